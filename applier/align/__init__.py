@@ -1,0 +1,1 @@
+"""Aligning a snippet with a file, which yields the snippet's readings."""

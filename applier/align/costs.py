@@ -1,0 +1,39 @@
+"""The cost model. A unit is roughly one natural log of odds against a reading; a gain is a negative cost."""
+
+# Choosing among readings
+MARGIN = 2.5  # a reading this far ahead of every other one is clear
+TIE = 0.2  # closer than this, nothing tells two places apart, and a model would only guess
+HORIZON = 12.0  # readings further behind than this are not followed
+DETOUR = 7.0  # how far behind a broken reading a sound one may be, and still be what was meant
+SUPPORT = 2.5  # the least gain that places a hunk
+
+# A snippet line that is a line of the file
+MOST_GAIN = 7.0
+ECHO_GAIN = 2.5  # a line that goes on with a run of the file's lines adds little: new code is often copied
+WEAK_GAIN = 1.0  # brackets alone
+CLOSER_GAIN = 3.0  # a closer that ends the block which the snippet ends there
+EDGE_GAIN = 2.5  # hunks begin and end with context
+LOOKALIKE = 0.15  # share of its gain that a line keeps inside a definition that the file lacks
+SIGNED_GAIN = 8.0  # a `-` line must be found
+HINT_GAIN = 3.0  # at the line number that a diff or a gutter gives
+NAMED_GAIN = 3.0  # inside a scope that the instruction names
+
+# Steps from one anchor to the next
+EDIT = 2.0  # opening a run of changes
+DELETE = 2.0  # leaving code out, plus the log of its length
+JUMP = 8.0  # a forgotten marker
+BACKWARD = 4.0  # a hunk out of order
+ESCAPE = 3.5  # leaving a block that the snippet shows the line in
+SHIFT = 1.5  # a change of indentation that the edit explains; twice this if it does not
+EMPTY_MARKER = 0.7
+OPEN_END = 0.8  # no marker at an end of the snippet that is not that end of the file
+
+# Whole readings
+IDLE = 2.2  # lines quoted for no reason
+MOVE = 5.0
+FLOATING = 1.0  # a new definition or import with no context
+FAULT = 3.0  # a hunk that belongs nowhere
+DUPLICATE = 6.0  # a name, key or run of lines that would stand twice
+DANGLING = 7.0  # a definition gone, but still used
+DEAD_CODE = 5.0  # a statement left after a return
+EVIDENT = 6.0  # going against a note, the instruction or a reading rule

@@ -1,0 +1,62 @@
+"""What the instruction and the snippet's notes say about names."""
+
+import re
+
+from applier.snippet.lines import Role
+from applier.snippet.read import Snippet
+
+_CLAUSE = re.compile(r"[;\n]|\.(?:\s|$)|,? \b(?:and|then|but|while) (?=(?:add|updat|chang|mak|us|keep|call|replac)\w*\b)")
+_REMOVES = re.compile(r"(?i)\b(?:remov|delet|drop|get(?:ting)? rid|no longer|strip|inlin|replac|merg|retir|stop)")
+_MOVES = re.compile(r"(?i)\b(?:mov(?:e|ed|es|ing)|reorder|swap|hoist|sort)")
+_RENAMES = re.compile(r"(?i)\b(?:renam|was\b|formerly|now called|becomes)")
+_RESTYLES = re.compile(
+    r"(?i)\b(?:quot|spac|whitespace|format|indent|semicolon|comment|docstring|style|lint|typograph|apostroph|align|todo)"
+)
+_CONTRAST = re.compile(r"(?i)\b(?:like|unlike|as in|same as|similar to|not|except|instead of|matching|mirror\w*) [^,.;]*")
+
+
+def mentions(text: str, name: str) -> bool:
+    return bool(name) and bool(re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", text))
+
+
+class Hints:
+    def __init__(self, instruction: str | None, snippet: Snippet) -> None:
+        self.instruction = instruction or ""
+        notes = [row.text for row in snippet.rows if row.role in (Role.NOTE, Role.REMOVAL)]
+        self._clauses = [*_CLAUSE.split(self.instruction), *notes]
+        labels = [row.text for row in snippet.rows if row.role is Role.NOTE]
+        self._targets = _CONTRAST.sub("", " . ".join([self.instruction, *labels]))
+
+    def _says(self, verb: re.Pattern[str], name: str) -> bool:
+        return any(verb.search(clause) and mentions(clause, name) for clause in self._clauses)
+
+    def targets(self, name: str) -> bool:
+        return mentions(self._targets, name)
+
+    def removes(self, name: str) -> bool:
+        """The name must be the verb's object: "remove the check from parse" does not remove parse."""
+        objects = (re.split(r" (?:from|in|inside|with|into|after|before|of|so|since) ", clause)[0] for clause in self._clauses)
+        return any(_REMOVES.search(clause) and mentions(clause, name) for clause in objects)
+
+    def moves(self, name: str) -> bool:
+        return self._says(_MOVES, name)
+
+    def renames(self, name: str) -> bool:
+        return self._says(_RENAMES, name)
+
+    @property
+    def removes_something(self) -> bool:
+        return bool(_REMOVES.search(self.instruction))
+
+    @property
+    def moves_something(self) -> bool:
+        return bool(_MOVES.search(self.instruction))
+
+    @property
+    def restyles(self) -> bool:
+        return bool(_RESTYLES.search(self.instruction))
+
+    def neighbours(self) -> list[tuple[bool, str]]:
+        """(Is it after?, name) for each "after foo" or "above foo"."""
+        found = re.findall(r"(?i)\b(?:(after|below|following|next to)|before|above) (?:the )?`?([\w.]*\w)", self._targets)
+        return [(bool(after), name.split(".")[-1]) for after, name in found]

@@ -1,0 +1,104 @@
+"""The depth of each row in the result, and how far the file's own lines shift."""
+
+from applier.align.plan import BLANK, Alignment, Choice
+from applier.snippet.lines import Sign
+from applier.syntax.outline import NO_LINE
+
+
+class Indentation:
+    def __init__(self, alignment: Alignment, choices: list[Choice], deleted: set[int]) -> None:
+        self._alignment, self._source, self._snippet = alignment, alignment.source, alignment.snippet
+        self._deleted = deleted
+        self.depths: dict[int, int] = {}  # by row
+        self.shifts: dict[int, int] = {}  # by line of the file
+        placed = {
+            next(row for row in insert.rows if row != BLANK): insert.indent
+            for choice in choices
+            for insert in choice.inserts
+            if insert.indent is not None
+        }
+        base = 0
+        for hunk in self._snippet.hunks:
+            if rows := self._snippet.filled(hunk):
+                base = self._base(rows, base)
+                self._indent_hunk(rows, base, placed)
+        for header, lines in (wrap for choice in choices for wrap in choice.wraps):
+            self._wrap(header, lines)
+        self._carry_into_blocks()
+
+    def _is_altered(self, row: int) -> bool:
+        line = self._alignment.line_of.get(row)
+        return line is None or bool(self.shifts.get(line))
+
+    def _base(self, rows: list[int], carried: int) -> int:
+        """The shift of the hunk as a whole."""
+        source, snippet, line_of = self._source, self._snippet, self._alignment.line_of
+        solid = [row for row in rows if not snippet.quoted[row]] or rows
+        anchored = [row for row in solid if row in line_of and not source.quoted[line_of[row]]]
+        if not anchored or any(self._is_altered(up) and up in self.depths for up in snippet.ancestors(rows[0])):
+            return carried
+        top = min(snippet.indents[row] for row in anchored)
+        shift = min(source.indents[line_of[row]] - top for row in anchored if snippet.indents[row] == top)
+        wrappers = [up for up in snippet.ancestors(anchored[0]) if up in rows]
+        if not wrappers or snippet.indents[wrappers[-1]] >= top or snippet.sign(wrappers[-1]) is not Sign.NONE:
+            return shift
+        return carried if shift <= carried else source.indents[line_of[anchored[0]]] - snippet.indents[wrappers[-1]]
+
+    def _indent_hunk(self, rows: list[int], base: int, placed: dict[int, int]) -> None:
+        source, snippet, line_of = self._source, self._snippet, self._alignment.line_of
+        stack: list[tuple[int, int]] = []  # (the snippet's indentation, its shift) of the rows that lead here
+        for row in rows:
+            own = snippet.indents[row]
+            while stack and stack[-1][0] > own and not snippet.quoted[row]:
+                stack.pop()
+            shift = placed[row] - own if row in placed else stack[-1][1] if stack else base
+            if row in line_of:
+                depth = self._anchored_depth(row, rows, own + shift)
+                self.shifts[line_of[row]] = depth - source.indents[line_of[row]]
+            else:
+                depth = own + shift
+            self.depths[row] = depth
+            if snippet.is_code(row) and not snippet.quoted[row] and not snippet.lexed[row].code.startswith("#"):
+                stack.append((own, depth - own))
+            elif row in placed:
+                base = shift
+
+    def _anchored_depth(self, row: int, hunk: list[int], as_written: int) -> int:
+        """A line keeps its place in its block, however it is quoted, unless the snippet gives it another block."""
+        source, snippet, alignment = self._source, self._snippet, self._alignment
+        line, parent = alignment.line_of[row], snippet.parents[row]
+        old_parent, depth = source.parents[line], source.indents[line]
+        if snippet.sign(row) is not Sign.NONE or (source.quoted[line] and source.is_code(line) and not source.language.offside):
+            return depth
+        if parent != NO_LINE and alignment.line_of.get(parent) == old_parent:
+            rewritten = snippet.keys[parent] != source.keys[old_parent] or snippet.keys[row] != source.keys[line]
+            aligned = source.lexed[old_parent].balance > 0 and not source.opens(old_parent)
+            return as_written if rewritten and aligned else depth + self.shifts.get(old_parent, 0)
+        if parent != NO_LINE and self._is_altered(parent) and (parent in hunk or snippet.ends[parent] >= row):
+            return as_written
+        leaves = source.language.offside and (parent in hunk or alignment.row_of.get(old_parent) in hunk)
+        ends_early = old_parent in alignment.row_of and snippet.closes(snippet.ends[alignment.row_of[old_parent]]) != NO_LINE and snippet.ends[alignment.row_of[old_parent]] < row
+        moved_in = parent in hunk and any(other in self._deleted for other in range(alignment.line_of[parent], line))
+        reshaped = source.is_code(line) and (leaves or ends_early or moved_in) or old_parent in self._deleted or bool(self.shifts.get(old_parent))
+        siblings = source.language.offside and source.is_code(line) and parent == NO_LINE and old_parent not in alignment.row_of and not source.language.markup
+        return as_written if reshaped or (siblings and row != hunk[0]) else depth
+
+    def _wrap(self, header: int, lines: range) -> None:
+        source, snippet = self._source, self._snippet
+        inside = [line for line, row in self._alignment.row_of.items() if header < row and line < lines.start and header in snippet.ancestors(row)]
+        if inside:
+            shift = self.shifts[max(inside)]
+        else:
+            depth = min((source.indents[line] for line in lines if not source.is_blank(line) and not source.quoted[line]), default=0)
+            shift = self.depths[header] + source.step - depth
+        for line in lines:
+            self.shifts.setdefault(line, shift)
+
+    def _carry_into_blocks(self) -> None:
+        """Lines under a marker follow their header, or their shown siblings where the header is gone."""
+        source = self._source
+        for header, shift in sorted(self.shifts.items(), reverse=True):
+            block = source.parents[header] if source.parents[header] in self._deleted else header
+            if shift:
+                for line in range(block + 1, source.ends[block] + 1):
+                    self.shifts.setdefault(line, shift)

@@ -1,0 +1,173 @@
+"""What can only be seen in a whole reading: what it duplicates, strands or leaves without support."""
+
+from collections import Counter
+
+from applier.align import costs, refusals
+from applier.align.plan import BLANK, Alignment, Choice
+from applier.align.render import Rendering
+from applier.errors import Refused
+from applier.snippet.lines import Role, Sign
+from applier.syntax import heads
+from applier.syntax.outline import NO_LINE
+from applier.syntax.tokens import WORD
+from applier.text import indent_of
+
+
+class Judge:
+    def __init__(self, alignment: Alignment, choices: list[Choice], rendering: Rendering) -> None:
+        self._alignment, self._source, self._snippet = alignment, alignment.source, alignment.snippet
+        self._choices, self._rendering = choices, rendering
+        self._inserted = {
+            piece.row: (line, indent_of(piece.text))
+            for line, pieces in rendering.pieces.items()
+            for piece in pieces
+            if piece.line == NO_LINE and piece.row != BLANK and piece.text.strip()
+        }
+        self._anchors_by_hunk = [
+            [anchor for anchor in alignment.anchored if anchor.row in hunk] for hunk in self._snippet.hunks
+        ]
+
+    def costs(self) -> dict[str, float]:
+        return {
+            "idle": costs.IDLE * self._idle_hunks(),
+            "named": -costs.NAMED_GAIN * self._named_scopes(),
+            "duplicate": costs.DUPLICATE * (self._duplicate_names() + self._repeated_runs()),
+            "dangling": costs.DANGLING * self._dangling_names(),
+            "dead": costs.DEAD_CODE * self._dead_statements(),
+        }
+
+    def fault(self) -> Refused | None:
+        found = next((choice.fault for choice in self._choices if choice.fault), None)
+        return found or self._conflict() or self._unsupported()
+
+    def _edits(self, index: int) -> bool:
+        anchors, hunk = self._anchors_by_hunk[index], self._snippet.hunks[index]
+        if any(row in self._rendering.added or self._snippet.rows[row].role is Role.REMOVAL for row in hunk):
+            return True
+        lines = range(anchors[0].line, anchors[-1].line + 2) if anchors else range(0)
+        return any(line in self._rendering.deleted or line in self._rendering.shifted for line in lines)
+
+    def _idle_hunks(self) -> int:
+        """Hunks that neither edit nor show the way to an edit."""
+        snippet = self._snippet
+
+        def shows_the_way(index: int) -> bool:
+            hunk = snippet.hunks[index]
+            rows = snippet.filled(hunk)
+            return all(snippet.closers[row] for row in rows) or any(snippet.ends[row] >= hunk.stop or snippet.opens(row) and row == rows[-1] for row in rows)
+
+        return sum(not self._edits(index) and not shows_the_way(index) for index in range(len(snippet.hunks)))
+
+    def _named_scopes(self) -> int:
+        source, hints = self._source, self._alignment.hints
+
+        def names(line: int) -> set[str]:
+            found = (source.definitions[up].short_name if up in source.definitions else source.head(up) for up in source.ancestors(line))
+            return {name.strip("[]# .") for name in found if name}
+
+        scopes = [names(anchors[len(anchors) // 2].line) for anchors in self._anchors_by_hunk if anchors]
+        return sum(min(2, sum(map(hints.targets, around))) for around in scopes) if hints.instruction else 0
+
+    def _siblings(self, position: int, depth: int) -> list[int]:
+        """The file's lines that stay, and share a block with a row inserted here."""
+        source = self._source
+        above = source.previous_code(position)
+        lineage = source.lineage(above) if above != NO_LINE else []
+        block = next((line for line in lineage if source.indents[line] < depth or (source.language.section and source.parents[line] == NO_LINE and line in source.definitions)), NO_LINE)
+        lines = range(block + 1, len(source) if block == NO_LINE else source.ends[block] + 1)
+        return [line for line in lines if source.parents[line] == block and source.is_code(line) and line not in self._rendering.deleted]
+
+    def _duplicate_names(self) -> int:
+        """New definitions, keys and assignments whose name a line that the snippet does not show has too."""
+        source, snippet, count = self._source, self._snippet, 0
+        for row, (position, depth) in self._inserted.items():
+            name = snippet.head(row)
+            if not name or snippet.parents[row] in self._inserted or snippet.sign(row) is Sign.ADD or snippet.keys[row].startswith("-"):
+                continue
+            if any(word not in source.word_counts for word in WORD.findall(name)):
+                continue
+            rivals = [line for line in self._siblings(position, depth) if line not in self._alignment.row_of and source.head(line) == name]
+            in_function = bool(rivals) and any(map(source.is_function, source.ancestors(rivals[0])))
+            reassigns = in_function and row not in snippet.definitions and not source.keys[rivals[0]].startswith(("const ", "let ", "val ", '"'))
+            count += bool(rivals) and not reassigns
+        return count
+
+    def _repeated_runs(self) -> int:
+        """Inserted rows that repeat the lines which a marker keeps right beside them."""
+        source, snippet, count = self._source, self._snippet, 0
+        for insert in (insert for choice in self._choices for insert in choice.inserts):
+            rows = [row for row in insert.rows if row != BLANK and not snippet.is_blank(row)]
+            strong = [row for row in rows if not self._alignment.anchors.is_weak(row) and snippet.parents[row] not in rows]
+            near = range(max(insert.position - len(rows) - 2, 0), min(insert.position + len(rows) + 2, len(source)))
+            kept = {source.keys[line] for line in near if line not in self._rendering.deleted and line not in self._alignment.row_of}
+            count += bool(strong) and all(snippet.keys[row] in kept for row in rows) and snippet.sign(rows[0]) is Sign.NONE
+        return count
+
+    def _dangling_names(self) -> int:
+        """Definitions that the reading takes away though the result still uses them."""
+        source, snippet, rendering = self._source, self._snippet, self._rendering
+        gone = {source.definitions[line].short_name for line in rendering.deleted if line in source.definitions
+                and snippet.sign(self._alignment.row_of.get(line, 0)) is not Sign.DELETE}  # fmt: skip
+        if not gone:
+            return 0
+        gone -= {definition.short_name for line, definition in source.definitions.items() if line not in rendering.deleted}
+        gone -= {name.split(".")[-1] for row in rendering.added if (name := snippet.head(row))}
+        words = Counter(word for line in range(len(source)) if source.is_code(line) and line not in rendering.deleted
+                        for word in WORD.findall(source.lexed[line].bare))  # fmt: skip
+        words.update(word for row in rendering.added if snippet.is_code(row) for word in WORD.findall(snippet.lexed[row].bare))
+        hints = self._alignment.hints
+        return min(1, sum(words[name] > 0 and not hints.renames(name) and not hints.removes(name) for name in gone))
+
+    def _dead_statements(self) -> int:
+        """Places where a new statement and a kept one meet, and the first of them returns."""
+        source, snippet, count = self._source, self._snippet, 0
+        if source.language.keyed or source.language.markup:
+            return 0
+        stays = lambda line: line != NO_LINE and line not in self._rendering.deleted and line not in self._alignment.row_of  # noqa: E731
+        for row, (position, depth) in self._inserted.items():
+            if not snippet.is_code(row) or snippet.closers[row] or snippet.parents[row] in self._inserted or snippet.sign(row) is Sign.ADD:
+                continue
+            above, below = source.previous_code(position), source.next_code(position - 1)
+            above = next((line for line in source.lineage(above) if source.indents[line] <= depth and not source.closers[line]), NO_LINE) if above != NO_LINE else above
+            is_label = lambda code: code.startswith(("case ", "default", "#", "function "))  # noqa: E731
+            if stays(above) and source.indents[above] == depth and heads.is_terminal(source.lexed[above].code):
+                count += not is_label(snippet.lexed[row].code)
+            elif stays(below) and source.indents[below] == depth and heads.is_terminal(snippet.lexed[row].code):
+                count += not source.closers[below] and not is_label(source.lexed[below].code)
+        return min(count, 1)
+
+    def _conflict(self) -> Refused | None:
+        """Two hunks that want different things of the same lines."""
+        alignment, seen = self._alignment, dict[int, int]()
+        dropped = alignment.moved | {line for choice in self._choices for line in choice.deleted}
+        for anchor in alignment.anchored:
+            edits = not anchor.exact or self._snippet.sign(anchor.row) is Sign.DELETE
+            earlier = seen.get(anchor.line)
+            twice = earlier is not None and (edits or earlier in self._rendering.added or self._snippet.sign(earlier) is Sign.DELETE)
+            if twice or anchor.line in dropped:
+                return refusals.overlap(alignment, anchor.row, anchor.line)
+            seen[anchor.line] = anchor.row
+        spans = sorted((anchors[0].line, anchors[-1].line, anchors[0].row) for anchors in self._anchors_by_hunk if anchors)
+        for (_, stop, _), (start, end, row) in zip(spans, spans[1:]):
+            shared = range(start + 1, min(stop, end) + 1)
+            if any(position in shared for position, _ in self._inserted.values()) and not any(choice.jumps for choice in self._choices):
+                return refusals.overlap(alignment, row, start)
+        return None
+
+    def _unsupported(self) -> Refused | None:
+        """A hunk that edits on the strength of too little context may be meant for another file."""
+        alignment, snippet = self._alignment, self._snippet
+        for index, anchors in enumerate(self._anchors_by_hunk):
+            if not anchors or not self._edits(index):
+                continue
+            rows = snippet.filled(snippet.hunks[index])
+            strong = [anchor for anchor in anchors if not alignment.anchors.is_weak(anchor.row)]
+            shown = any(up in alignment.line_of and up not in rows for row in (rows[0], rows[-1]) for up in snippet.ancestors(row))
+            loose = [row for row in rows if row not in alignment.line_of and not alignment.anchors.is_lookalike(row)]
+            if shown or not loose and not strong:
+                continue
+            open_edges = sum(row in loose for row in (rows[0], rows[-1]))
+            support = sum(max(anchor.gain, 0) for anchor in strong) + 0.5 * (len(anchors) - len(strong))
+            if support < costs.SUPPORT + 1.5 * open_edges + 0.25 * min(len(loose), 12) * bool(open_edges):
+                return refusals.weak_context(alignment, loose[0] if loose else rows[0])
+        return None

@@ -1,0 +1,109 @@
+"""Deletions that a note asks for, and definitions that the snippet shows in a new place."""
+
+import re
+from dataclasses import dataclass
+
+from applier.align import costs, refusals
+from applier.align.anchors import Anchors
+from applier.align.hints import mentions
+from applier.align.plan import Alignment, Choice
+from applier.snippet.lines import Role, Sign
+from applier.snippet.markers import comment_body
+from applier.syntax.source import Source
+
+_FILLER = re.compile(
+    r"(?i)(?:re)?mov\w*|delet\w*|drop\w*|the|an?|old|was|were|is|are|has|have|been|here|this|these|that|now|and|"
+    r"lines?|calls?|fields?|columns?|tags?|imports?|methods?|functions?|rules?|keys?|entry|blocks?|unused|entirely"
+)
+
+
+def with_spacing(source: Source, lines: range) -> list[int]:
+    """A block's lines, and the blank lines that set it off on one side."""
+    start, stop = lines.start, lines.stop
+    while stop < len(source) and source.is_blank(stop):
+        stop += 1
+    while start > 0 and source.is_blank(start - 1):
+        start -= 1
+    last_in_block = stop == len(source) or source.indents[stop] < source.indents[lines.start]
+    first_in_block = start == 0 or source.opens(start - 1)
+    takes_above = last_in_block or (not first_in_block and lines.start - start < stop - lines.stop)
+    return list(range(start, lines.stop) if takes_above else range(lines.start, stop))
+
+
+def named_definitions(alignment: Alignment, row: int) -> list[int]:
+    note = re.split(r"\b(?:use|see|replaced by|in favou?r of|to|into|from|after|before)\b", alignment.snippet.rows[row].text)[0]
+    source = alignment.source
+    return [
+        line
+        for line, definition in source.definitions.items()
+        if mentions(note, definition.short_name) and line not in alignment.row_of and not _FILLER.fullmatch(definition.short_name)
+    ]
+
+
+def noted_removal(alignment: Alignment, row: int, lines: range) -> Choice:
+    """What a removal note beside a marker deletes, of the lines that the marker would keep."""
+    source, snippet = alignment.source, alignment.snippet
+    named = named_definitions(alignment, row)
+    found = [line for line in named if line in lines] or named
+    names = [source.definitions[line].short_name for line in found]
+    note = re.split(r"[,;]| - |\b(?:use|see|from|since|because)\b", comment_body(snippet.rows[row].text) or "")[0]
+    words = [word.lower() for word in re.findall(r"\w+", note) if not _FILLER.fullmatch(word)]
+    if not found and words:
+        found = [line for line in lines if source.is_code(line) and all(word in source.keys[line].lower() for word in words)]
+        found = [line for line in found if not any(up in found for up in source.ancestors(line))]
+        names = [""] * len(found)
+    if found and len(set(names)) == len(names):
+        return Choice(deleted=[line for header in found for line in with_spacing(source, source.extent(header))])
+    gone_already = not found and any(word not in source.text.lower() for word in words)
+    if gone_already and not alignment.edited_rows:
+        return Choice()
+    return Choice(costs.FAULT, fault=refusals.vague_removal(alignment, row, found))
+
+
+@dataclass(frozen=True)
+class Move:
+    """The hypothesis that some definitions leave their place for the one where the snippet shows them."""
+
+    rows: frozenset[int] = frozenset()
+    deleted: tuple[int, ...] = ()
+    cost: float = 0.0
+
+
+def possible_moves(anchors: Anchors) -> list[Move]:
+    snippet = anchors.snippet
+    singles = [move for header in snippet.definitions if (move := _move_of(anchors, header))][:6]
+    asked = [move for move, evident in singles if evident]
+    together = Move(
+        frozenset().union(*(move.rows for move in asked)),
+        tuple(line for move in asked for line in move.deleted),
+        sum(move.cost for move in asked),
+    )
+    return [move for move, _ in singles] + [together] * (len(asked) > 1)
+
+
+def _move_of(anchors: Anchors, header: int) -> tuple[Move, bool] | None:
+    source, snippet, hints = anchors.source, anchors.snippet, anchors.hints
+    definition = snippet.definitions[header]
+    homes = source.defined.get(definition.name, [])
+    homes = [line for line in homes if line in anchors.places(header)] if len(homes) > 1 else homes
+    if len(homes) != 1 or not anchors.is_whole(header) or snippet.sign(header) is not Sign.NONE:
+        return None
+    rows, home = snippet.extent(header), source.extent(homes[0])
+    evident = hints.moves(definition.short_name) or any(
+        row.role is Role.REMOVAL and mentions(row.text, definition.short_name) for row in snippet.rows
+    )
+    hunk = snippet.hunks[snippet.hunk_of[header]]
+
+    def nearest(others: range) -> int | None:
+        return next((places[0] for row in others if row in anchors.gains and len(places := anchors.places(row)) == 1), None)
+
+    above, below = nearest(range(rows.start - 1, hunk.start - 1, -1)), nearest(range(rows.stop, hunk.stop))
+    out_of_order = (above is not None and above >= home.stop) or (below is not None and below < home.start)
+    if not (evident or out_of_order):
+        return None
+    old_keys = set(source.keys[home.start : home.stop])
+    kept = [row for row in snippet.filled(rows) if snippet.keys[row] in old_keys]
+    edited = len(kept) < len(snippet.filled(rows))
+    cost = -costs.EVIDENT if evident else costs.MOVE + 3 * costs.EVIDENT * edited - costs.MOVE * hints.moves_something
+    credit = sum(anchors.gains.get(row, 0.0) + costs.CLOSER_GAIN * snippet.closers[row] for row in kept)
+    return Move(frozenset(rows), tuple(with_spacing(source, home)), cost - credit), evident

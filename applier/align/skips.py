@@ -1,0 +1,202 @@
+"""Code left out with no marker is deleted, unless the marker was forgotten. This prices both readings."""
+
+import math
+import re
+
+from applier.align import costs
+from applier.align.likeness import resemblance
+from applier.align.plan import Alignment, Gap
+from applier.snippet.lines import Role
+from applier.syntax.heads import is_terminal
+from applier.syntax.outline import NO_LINE
+
+_LONG = 20
+_LITERAL = re.compile(r"(?:[=:(,\[]|^|\breturn|\bdefault)\s*[{\[]$")
+
+
+def skipped_definitions(alignment: Alignment, gap: Gap) -> list[int]:
+    """Outermost definitions that lie whole in the gap. Those local to a function are just its statements."""
+    source, found = alignment.source, [NO_LINE]
+    for line in gap.lines:
+        whole = line in source.definitions and source.ends[line] < gap.below.line
+        if whole and (found[-1] == NO_LINE or line > source.ends[found[-1]]):
+            owner = next((up for up in source.ancestors(line) if source.is_function(up)), NO_LINE)
+            found += [line] if owner == NO_LINE else []
+    return found[1:]
+
+
+def delete_and_keep_costs(alignment: Alignment, gap: Gap) -> tuple[float, float]:
+    source, snippet = alignment.source, alignment.snippet
+    length = source.code_count(gap.lines.start, gap.lines.stop)
+    added = snippet.filled(gap.rows)
+    delete, keep = costs.DELETE + math.log(length), costs.JUMP - costs.EDIT * (not added)
+    if snippet.has(Role.REMOVAL, gap.rows):
+        return costs.DELETE, costs.DELETE + costs.EVIDENT
+    if snippet.has(Role.NOTE, gap.rows):
+        keep = min(keep, costs.DELETE) if length > 2 * len(added) + 2 else keep
+    idle = costs.IDLE * sum(not edited for edited in _sides_edited(alignment, gap))
+    if _enters_unseen(alignment, gap):
+        return delete + costs.EVIDENT + 2, keep + idle / 2
+    if definitions := skipped_definitions(alignment, gap):
+        return _definition_costs(alignment, gap, definitions)
+    if (path := _path_costs(alignment, gap)) is not None:
+        return path
+    if _is_restated(alignment, gap):
+        return delete, keep + costs.EVIDENT
+    return delete, keep + idle + (2 if length < _LONG else 0)
+
+
+def _sides_edited(alignment: Alignment, gap: Gap) -> tuple[bool, bool]:
+    """Whether the rows on each side of the gap have an edit of their own to be there for."""
+    hunk = alignment.snippet.hunks[alignment.snippet.hunk_of[gap.above.row]]
+    edited = alignment.edited_rows
+    before, after = range(hunk.start, gap.below.row), range(gap.below.row, hunk.stop)
+    own = {gap.below.row} if gap.below.exact else set()
+    return not edited.isdisjoint(before), not (edited - own).isdisjoint(after)
+
+
+def _enters_unseen(alignment: Alignment, gap: Gap) -> bool:
+    """Deleting would take a definition's header and leave the rest of its body."""
+    source, snippet = alignment.source, alignment.snippet
+    entered = [up for up in source.ancestors(gap.below.line) if up in gap.lines and up in source.definitions]
+    if not entered:
+        return False
+    replaced = any(row in gap.rows for row in snippet.ancestors(gap.below.row))
+    unwrapped = gap.below.shift != gap.above.shift
+    return not replaced and not unwrapped
+
+
+def _is_restated(alignment: Alignment, gap: Gap) -> bool:
+    """Whether the gap lies in a function that the snippet shows from start to end."""
+    source = alignment.source
+    first = source.next_code(gap.above.line)
+    headers = (alignment.row_of.get(up) for up in source.ancestors(first) if source.is_function(up))
+    return alignment.is_whole_file or any(
+        header is not None and alignment.anchors.is_whole(header) and source.ends[alignment.line_of[header]] >= gap.lines[-1] - 2
+        for header in headers
+    )
+
+
+def _definition_costs(alignment: Alignment, gap: Gap, definitions: list[int]) -> tuple[float, float]:
+    source, snippet, hints = alignment.source, alignment.snippet, alignment.hints
+    shown = {snippet.definitions[row].name for row in snippet.definitions if row not in alignment.line_of}
+
+    def is_evident(line: int) -> bool:
+        definition = source.definitions[line]
+        named = hints.removes(definition.short_name) or hints.renames(definition.short_name)
+        return named or definition.name in shown or _is_replaced(alignment, gap, line)
+
+    if all(map(is_evident, definitions)):
+        return costs.DELETE, costs.DELETE + costs.EVIDENT + costs.DANGLING / 2
+    if alignment.is_whole_file:
+        return costs.DELETE, costs.DELETE + costs.EVIDENT
+    parent = source.parents[definitions[0]]
+    shows_path = gap.above.line == parent or source.closes(gap.below.line) == parent != NO_LINE
+    sides = _sides_edited(alignment, gap)
+    if all(sides) or (any(sides) and shows_path and not hints.removes_something):
+        return costs.DELETE + costs.EVIDENT, costs.DELETE + 1
+    if any(sides):
+        return costs.DELETE + 2 + math.log(len(definitions)) - 2 * hints.removes_something, costs.DELETE + 2
+    return costs.DELETE + 1, costs.DELETE + 1 + 2 * costs.IDLE
+
+
+def _is_replaced(alignment: Alignment, gap: Gap, header: int) -> bool:
+    """Whether a new definition in the gap is this one under another name."""
+    source, snippet = alignment.source, alignment.snippet
+    old = " ".join(source.keys[header : source.ends[header] + 1])
+    new = (" ".join(snippet.keys[row : snippet.ends[row] + 1]) for row in gap.rows if row in snippet.definitions)
+    return any(resemblance(text, old, source) > 0.6 for text in new)
+
+
+def _path_costs(alignment: Alignment, gap: Gap) -> tuple[float, float] | None:
+    """A mapping or an element that shows only its edited parts keeps the others."""
+    source, snippet = alignment.source, alignment.snippet
+    block = source.parents[source.next_code(gap.above.line)]
+    header = alignment.row_of.get(block)
+    if header is None or source.is_function(block) or alignment.is_whole_file:
+        return None
+    code = source.lexed[block].bare
+    is_container = block in source.definitions or code.startswith("<") or _LITERAL.search(code)
+    if not (source.language.keyed or is_container):
+        return None
+    rows = range(header + 1, snippet.inside_end(header))
+    children = [row for row in rows if snippet.parents[row] == header and snippet.is_code(row) and not snippet.closers[row]]
+    edited = alignment.edited_rows - {anchor.row for anchor in alignment.anchored if anchor.exact and snippet.ends[anchor.row] == anchor.row and snippet.parents[anchor.row] == header}
+
+    def leads_to_edit(row: int) -> bool:
+        inner = range(row + 1, snippet.ends[row] + 1)
+        return row in alignment.line_of and (not edited.isdisjoint(inner) or snippet.has(Role.MARKER, inner))
+
+    def is_new(row: int) -> bool:
+        return row not in alignment.line_of or snippet.keys[row] != source.keys[alignment.line_of[row]]
+
+    if not children or not all(leads_to_edit(row) or is_new(row) for row in children):
+        return None
+    doubt = costs.EVIDENT * (not alignment.hints.removes_something)
+    if any(map(leads_to_edit, children)) and (source.language.keyed or not snippet.filled(gap.rows)):
+        return costs.DELETE + doubt, costs.DELETE
+    if all(snippet.head(row) for row in children):
+        versions = all(row in alignment.line_of and snippet.head(row) == source.head(alignment.line_of[row]) for row in children)
+        return costs.DELETE + (doubt if versions else 0.5), costs.DELETE + (not versions)
+    return None
+
+
+def unfinished_blocks(alignment: Alignment, gap: Gap, rows: list[int]) -> list[tuple[float, float, range]]:
+    """(Cost to delete, cost to keep, lines) for the rest of a block that the snippet ends sooner than the file does."""
+    source, snippet, above = alignment.source, alignment.snippet, gap.above
+    last = max([above.row, *snippet.filled(range(above.row, rows[-1] + 1))]) if rows else above.row
+    found = []
+    for header in snippet.lineage(above.row):
+        line = alignment.line_of.get(header, NO_LINE)
+        if line == NO_LINE or snippet.hunk_of[header] != snippet.hunk_of[above.row] or not line <= above.line:
+            continue
+        end = _statement_end(alignment, line)
+        if end <= above.line or above.line < gap.below.line <= end:
+            continue
+        shown = range(header, min(snippet.ends[header], last) + 1)
+        tail = range(above.line + 1, end + 1)
+        closed = snippet.balance(shown) <= 0 and (source.balance(range(line, tail.start)) > 0 or _ends_sooner(alignment, shown, line))
+        if closed:
+            found.append((1.0, 1.0 + costs.EVIDENT, tail))
+        elif source.is_function(line) and source.closes(end) != line and len(shown) > 1 and alignment.anchors.is_whole(header):
+            found.append((*_tail_costs(alignment, gap, header, tail), tail))
+    return found[-1:]
+
+
+def _statement_end(alignment: Alignment, line: int) -> int:
+    """A function's last line; for any other statement, where its brackets close or its continuation lines end."""
+    source, depth = alignment.source, 0
+    if source.lexed[line].balance > 0 and not source.is_function(line):
+        for index in range(line, len(source)):
+            depth += source.balance(range(index, index + 1))
+            if depth <= 0:
+                return index
+    return source.ends[line]
+
+
+def _ends_sooner(alignment: Alignment, shown: range, line: int) -> bool:
+    """A statement that the snippet ends with `;`, and the file continues on deeper lines."""
+    source, snippet = alignment.source, alignment.snippet
+    plain = not source.is_function(line) and not source.opens(line) and not source.language.offside
+    return plain and snippet.lexed[shown[-1]].code.endswith(";") and not source.lexed[line].code.endswith(";")
+
+
+def _tail_costs(alignment: Alignment, gap: Gap, header: int, tail: range) -> tuple[float, float]:
+    """A function with no closing line may be restated in full, or only begun."""
+    source, snippet = alignment.source, alignment.snippet
+    end = snippet.ends[header]
+    below = next((row for row in range(end + 1, len(snippet)) if not snippet.rows[row].is_blank), None)
+    marked = below is not None and snippet.rows[below].role is Role.MARKER
+    last = next(row for row in snippet.lineage(end) if snippet.parents[row] == header or row == header)
+    if is_terminal(snippet.lexed[last].code):
+        return 1.0, 1.0 + costs.EVIDENT
+    if below is not None and not marked:
+        return costs.DELETE, costs.DELETE + costs.EVIDENT / 2
+    words = set(re.findall(r"\w{4,}", " ".join(source.keys[line] for line in tail)))
+    if not marked and any(map(alignment.hints.removes, words - {snippet.definitions[header].short_name})) if header in snippet.definitions else False:
+        return 1.0, 1.0 + costs.EVIDENT / 2
+    ends_with_context = end == gap.above.row and gap.above.exact
+    if marked or ends_with_context:
+        return costs.EVIDENT, 0.0
+    unmarked = not snippet.has(Role.MARKER, range(len(snippet)))
+    return (1.0, 2.0) if unmarked else (2.0, 1.0)

@@ -1,0 +1,60 @@
+"""The ways a merge can end without a result."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Reason(StrEnum):
+    """Why a merge was refused. The values appear in `--json` output; new ones may be added."""
+
+    AMBIGUOUS = "ambiguous"
+    NO_MATCH = "no_match"
+    WRONG_FILE = "wrong_file"
+    TRUNCATED = "truncated"
+    UNRESOLVED_MARKER = "unresolved_marker"
+    COSMETIC = "cosmetic"
+    SYNTAX = "syntax"
+    UNVERIFIED = "unverified"
+    LIMIT = "limit"
+    ENCODING = "encoding"
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A place in the file that the snippet might mean. Lines count from 1."""
+
+    line: int
+    text: str
+    scope: str | None = None
+
+
+class ApplyEditError(Exception):
+    """Base of every error that apply-edit raises on purpose."""
+
+
+class InputError(ApplyEditError):
+    """A file, snippet or option that cannot be used."""
+
+
+class ModelError(ApplyEditError):
+    """The model could not be loaded or run."""
+
+
+class Refused(ApplyEditError):
+    """The snippet has no single safe reading. Nothing was written."""
+
+    def __init__(
+        self,
+        reason: Reason,
+        problem: str,
+        *,
+        remedy: str,
+        snippet_line: int | None = None,
+        candidates: tuple[Candidate, ...] = (),
+    ) -> None:
+        where = f"snippet line {snippet_line}: " if snippet_line else ""
+        self.message = f"{where}{problem}. {remedy}."
+        super().__init__(self.message)
+        self.reason = reason
+        self.snippet_line = snippet_line
+        self.candidates = candidates

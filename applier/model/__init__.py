@@ -1,0 +1,1 @@
+"""Decoding with MLX. Only this package imports it, and only once a model is needed."""

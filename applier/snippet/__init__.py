@@ -1,0 +1,1 @@
+"""Reading a reply or snippet into code lines, markers and notes."""

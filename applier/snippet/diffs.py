@@ -1,0 +1,204 @@
+"""Unified diffs, `+`/`-` lines between markers and SEARCH/REPLACE blocks become signed lines."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from itertools import groupby
+
+from rapidfuzz.distance import Indel
+
+from applier.errors import Reason, Refused
+from applier.snippet import markers
+from applier.snippet.lines import Line, Role, Sign, marker_at
+from applier.snippet.reply import names_another_file, wrong_file
+from applier.syntax.source import Source
+from applier.syntax.tokens import lex
+from applier.text import indent_of, with_indent
+
+_HUNK_HEADER = re.compile(r"@@(?: -(\d+)(?:,\d+)? \+\d+(?:,\d+)? @@| .*|@*$)")
+_FILE_HEADER = re.compile(
+    r"(?:diff --git |index [0-9a-f]+\.\.|--- \S|\+\+\+ (?P<new>[^\t]+)|\*\*\* (?:Begin Patch|Update File: (?P<file>.+)))"
+)
+_TRAILER = re.compile(r"\\ No newline at end|\*\*\* End (?:Patch|of File)")
+_SEARCH, _DIVIDER, _REPLACE = (re.compile(text) for text in (r"[<-]{5,} ?SEARCH", r"={5,}\s*$", r"[>+]{5,} ?REPLACE"))
+
+
+def read_signs(lines: list[Line], source: Source) -> list[Line]:
+    if any(_SEARCH.match(line.text) and not source.find(line.text) for line in lines):
+        return _search_and_replace(lines)
+    lines, is_diff = _without_headers(lines, source)
+    hunks = [list(group) for _, group in groupby(lines, _separates)]
+    signed = [hunk for hunk in hunks if not _separates(hunk[0]) and (is_diff or _has_signs(hunk, source))]
+    if not signed:
+        return lines
+    # Once one hunk is surely signed, a lone `+` elsewhere is a sign too.
+    signed += [hunk for hunk in hunks if hunk not in signed and any(_adds(line, source) for line in hunk)]
+    context_offset = _offset([line.text for hunk in signed for line in hunk if line.text[:1] not in "+-"], source)
+    prefixed = context_offset == 1 or (is_diff and context_offset is None)
+    read = [[_signed(line, source, prefixed=prefixed) for line in hunk] if hunk in signed else hunk for hunk in hunks]
+    return _realigned([line for hunk in read for line in hunk], source, context_offset)
+
+
+def _separates(line: Line) -> bool:
+    if line.role is not Role.TEXT:
+        return True
+    body = markers.comment_body(line.text) if not line.text.startswith("-- ") or "..." in line.text else None
+    return markers.is_dots(line.text) or bool(body and body.startswith(("...", "…")))
+
+
+def _without_headers(lines: list[Line], source: Source) -> tuple[list[Line], bool]:
+    """Hunk counts are ignored, since models get them wrong; a start line is kept as a hint."""
+    headed = len(lines) > 2 and lines[0].text.startswith("--- ") and lines[1].text.startswith("+++ ")
+    if not headed and not any(_HUNK_HEADER.match(line.text) and not source.find(line.text) for line in lines):
+        return lines, False
+    kept: list[Line] = []
+    hint, in_header = None, True
+    for line, below in zip(lines, [*lines[1:], lines[-1]]):
+        in_header |= line.text.startswith(("diff --git ", "*** ")) or (line.text[:4], below.text[:4]) == ("--- ", "+++ ")
+        if in_header and (header := _FILE_HEADER.match(line.text)):
+            name = (header["new"] or header["file"] or "").strip()
+            if "." in name and names_another_file(name, source):
+                raise wrong_file(name, source, line.number)
+        elif start := _HUNK_HEADER.match(line.text):
+            hint, in_header = int(start[1]) - 1 if start[1] else None, False
+            kept.append(marker_at(line.number))
+            if not start[1] and source.find(scope := line.text.strip("@ ")):
+                kept += [Line(" " + source.lines[source.find(scope)[0]], line.number), marker_at(line.number)]
+        elif not _TRAILER.match(line.text):
+            kept.append(replace(line, hint=hint))
+            hint = hint if hint is None or line.text.startswith("+") else hint + 1
+    return [*kept, marker_at(lines[-1].number)], True
+
+
+def _adds(line: Line, source: Source) -> bool:
+    return line.text.startswith("+") and not any(source.lines[at].startswith("+") for at in source.find(line.text))
+
+
+def _deletes(line: Line, source: Source) -> bool:
+    content = any(source.lines[at].startswith("-") for at in source.find(line.text))
+    return line.text.startswith("-") and not content and bool(source.find(line.text[1:]))
+
+
+def _has_signs(hunk: list[Line], source: Source) -> bool:
+    if any(_deletes(line, source) for line in hunk):
+        return True
+    plus_is_content = any(line.startswith("+") for line in source.lines)
+    if not plus_is_content and any(_adds(line, source) for line in hunk):
+        return True
+    # A `-` line that the file lacks: in code it can only be a deletion that no longer applies.
+    minus_is_content = source.language.offside or any(line.startswith("-") for line in source.lines)
+    return not minus_is_content and any(re.match(r"-(?!-)", line.text) for line in hunk)
+
+
+def _offset(texts: list[str], source: Source) -> int | None:
+    """How much deeper these lines mostly stand than in the file."""
+    offsets: Counter[int] = Counter()
+    for text in texts:
+        width = len(text) - len(text.lstrip())
+        lines = [source.lines[place] for place in source.find(text)[:20]]
+        offsets.update({width - (len(line) - len(line.lstrip())) for line in lines})
+    return max(offsets, key=lambda offset: (offsets[offset], -abs(offset))) if offsets else None
+
+
+def _signed(line: Line, source: Source, *, prefixed: bool) -> Line:
+    sign = line.text[:1]
+    quotes_file = any(source.lines[place] == line.text for place in source.find(line.text))
+    if sign in ("+", "-") and (prefixed or not quotes_file):
+        comment = line.text.startswith("--") and "--" in source.language.comments and not source.find(line.text[1:])
+        if not comment:
+            return replace(line, text=line.text[1:], sign=Sign(sign))
+    return replace(line, text=line.text.removeprefix(" ") if prefixed else line.text, sign=Sign.CONTEXT)
+
+
+def _realigned(lines: list[Line], source: Source, context_offset: int | None) -> list[Line]:
+    """A sign may stand before the margin, take the margin's first column, or come with a space of its own."""
+    changed = (Sign.ADD, Sign.DELETE)
+    offset = _offset([line.text for line in lines if line.sign is Sign.DELETE], source)
+    if context_offset == 2 and offset in (None, 1):  # "+ ", "- ", and two spaces before context
+        return [replace(line, text=line.text.removeprefix(" " if line.sign in changed else "  ")) if line.sign.value
+                else line for line in lines]  # fmt: skip
+    if offset is None:
+        offset = max((0, -1, 1), key=lambda offset: _fit(lines, offset, source))
+    elif context_offset not in (None, 1):
+        offset -= context_offset or 0
+    if abs(offset) != 1:
+        return lines
+    return [
+        replace(line, text=_moved(line.text, offset, source)) if line.sign in changed and line.is_filled else line
+        for line in lines
+    ]
+
+
+def _moved(text: str, offset: int, source: Source) -> str:
+    if offset > 0:
+        return text.removeprefix(" ")
+    return with_indent(text, indent_of(text) + 1) if indent_of(text) and not source.uses_tabs else text
+
+
+def _fit(lines: list[Line], offset: int, source: Source) -> int:
+    """How well the added lines would sit among their neighbours with this offset undone."""
+    filled = [line for line in lines if line.is_filled and line.sign is not Sign.NONE]
+    depths = [indent_of(line.text) - offset * (line.sign is Sign.ADD) for line in filled]
+    fit = sum(depth % source.step == 0 for depth in depths)
+    for index, (above, below) in enumerate(zip(filled, filled[1:])):
+        if above.sign is not below.sign:
+            opens = lex(above.text, source.language).code.endswith(tuple("{([:"))
+            closes = below.text.lstrip().startswith(tuple("})]"))
+            fit += depths[index + 1] == depths[index] + source.step * (opens - closes)
+    return fit
+
+
+def _search_and_replace(lines: list[Line]) -> list[Line]:
+    read: list[Line] = []
+    sides: list[list[Line]] = []
+    for line in lines:
+        if _SEARCH.match(line.text):
+            sides = [[]]
+        elif len(sides) == 1 and _DIVIDER.match(line.text):
+            sides.append([])
+        elif len(sides) == 2 and _REPLACE.match(line.text):
+            read += [marker_at(line.number), *_compared(*sides)]
+            sides = []
+        elif sides:
+            sides[-1].append(line)
+    if sides:
+        problem = "a SEARCH block has no end, so the reply was cut off"
+        raise Refused(Reason.TRUNCATED, problem, remedy="Send the whole block", snippet_line=lines[-1].number)
+    return [*read, marker_at(lines[-1].number)]
+
+
+def _compared(old: list[Line], new: list[Line]) -> list[Line]:
+    signed = []
+    for step in Indel.opcodes([line.text for line in old], [line.text for line in new]):
+        sign = Sign.CONTEXT if step.tag == "equal" else Sign.DELETE
+        signed += [replace(line, sign=sign) for line in old[step.src_start : step.src_end]]
+        if step.tag != "equal":
+            signed += [replace(line, sign=Sign.ADD) for line in new[step.dest_start : step.dest_end]]
+    return signed
+
+
+def settle_applied(lines: list[Line], source: Source) -> list[Line]:
+    """A signed hunk whose outcome the file already holds is only context."""
+    text = "\n" + "".join(f"{line.strip()}\n" for line in source.lines if line.strip())
+
+    def count(hunk: list[Line], without: Sign) -> int:
+        side = "".join(f"{line.text.strip()}\n" for line in hunk if line.is_filled and line.sign is not without)
+        return text.count("\n" + side) if side else 0
+
+    settled = []
+    for is_text, group in groupby(lines, lambda line: line.role is Role.TEXT):
+        hunk = list(group)
+        signs = {line.sign for line in hunk if line.is_filled}
+        if is_text and signs & {Sign.ADD, Sign.DELETE} and (after := count(hunk, Sign.DELETE)):
+            before = count(hunk, Sign.ADD)
+            # Context on one side only is there whether or not a deletion was made.
+            stale = Sign.ADD not in signs and not _is_framed(hunk)
+            if not stale and (before == 0 or (Sign.DELETE not in signs and before <= after and Sign.CONTEXT in signs)):
+                hunk = [replace(line, sign=Sign.CONTEXT) for line in hunk if line.sign is not Sign.DELETE]
+        settled += hunk
+    return settled
+
+
+def _is_framed(hunk: list[Line]) -> bool:
+    filled = [line for line in hunk if line.is_filled]
+    return filled[0].sign is filled[-1].sign is Sign.CONTEXT

@@ -1,0 +1,39 @@
+"""The lines of a snippet once it is read."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+
+class Role(Enum):
+    TEXT = auto()  # may reach the file
+    MARKER = auto()  # stands for lines of the file
+    NOTE = auto()  # speaks to the merger: a label or narration
+    REMOVAL = auto()  # a note that something was removed or moved from here
+
+
+class Sign(Enum):
+    NONE = ""
+    CONTEXT = " "
+    ADD = "+"
+    DELETE = "-"
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str
+    number: int  # in the snippet as it was given, from 1
+    role: Role = Role.TEXT
+    sign: Sign = Sign.NONE
+    hint: int | None = None  # the file's line, from 0, by a diff header or a gutter
+
+    @property
+    def is_blank(self) -> bool:
+        return self.role is Role.TEXT and not self.text.strip()
+
+    @property
+    def is_filled(self) -> bool:
+        return self.role is Role.TEXT and bool(self.text.strip())
+
+
+def marker_at(number: int, margin: str = "") -> Line:
+    return Line(f"{margin}...", number, Role.MARKER)

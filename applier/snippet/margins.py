@@ -1,0 +1,75 @@
+"""Puts a snippet's indentation into the file's units, before any shift to its place."""
+
+from collections import Counter
+from dataclasses import replace
+from fractions import Fraction
+
+from applier.snippet.lines import Line, Role
+from applier.syntax.source import Source
+from applier.text import TAB_WIDTH, indent_of, indent_step, with_indent
+
+
+def normalise_margins(lines: list[Line], source: Source) -> list[Line]:
+    lines = _with_first_margin(lines, source)
+    filled = [line.text for line in lines if line.is_filled]
+    has_tabs = any(text.startswith("\t") for text in filled)
+    indents = [indent_of(text) for text in filled]
+    if has_tabs == source.uses_tabs or not any(indents):
+        scale = _observed_scale(lines, source)
+    elif has_tabs:
+        quoted = any(source.lines[place] == text for text in filled if "\t" in text for place in source.find(text))
+        if quoted:
+            return lines  # the file mixes both, and the snippet follows it
+        scale = Fraction(source.step, TAB_WIDTH)
+    else:
+        if any(source.lines[place] == text for text in filled if text[0] == " " and "*" not in text
+               for place in source.find(text)):  # fmt: skip
+            return lines
+        scale = Fraction(TAB_WIDTH, indent_step(indents) or min(TAB_WIDTH, *filter(None, indents)))
+        scale = Fraction(1) if indents == [1] * len(indents) else scale
+    if scale == 1 and has_tabs == source.uses_tabs:
+        return lines
+    return [replace(line, text=_scaled(line.text, scale, source)) if line.text.strip() else line for line in lines]
+
+
+def _scaled(text: str, scale: Fraction, source: Source) -> str:
+    columns = indent_of(text)
+    star = columns % 2 if text.lstrip().startswith("*") else 0  # the inside of a block comment
+    return with_indent(text.lstrip(" \t"), int((columns - star) * scale) + star, tabs=source.uses_tabs)
+
+
+def _file_indent(line: Line, source: Source) -> int | None:
+    indents = {source.indents[place] for place in source.find(line.text)[:20]} if line.is_filled else set()
+    return indents.pop() if len(indents) == 1 else None
+
+
+def _observed_scale(lines: list[Line], source: Source) -> Fraction:
+    """How the file's steps compare with the snippet's, between neighbouring lines that both have."""
+    ratios: Counter[Fraction] = Counter()
+    filled = [line for line in lines if not line.is_blank]
+    for above, below in zip(filled, filled[1:]):
+        upper, lower = _file_indent(above, source), _file_indent(below, source)
+        step = indent_of(below.text) - indent_of(above.text)
+        if upper is not None and lower is not None and step:
+            ratios[Fraction(lower - upper, step)] += 1
+    own_step = indent_step([indent_of(line.text) for line in filled if line.is_filled])
+    by_steps = Fraction(source.step, own_step or source.step)
+    return by_steps if ratios[by_steps] > ratios[Fraction(1)] else Fraction(1)
+
+
+def _with_first_margin(lines: list[Line], source: Source) -> list[Line]:
+    """Trimming a snippet takes the margin off its first line only."""
+    if len(lines) < 2 or lines[0].role is not Role.TEXT or indent_of(lines[0].text):
+        return lines
+    rest = [line for line in lines[1:] if line.is_filled]
+    known = [(indent_of(line.text), depth) for line in rest if (depth := _file_indent(line, source)) is not None]
+    in_place = sum(own == depth for own, depth in known)
+    if not known or 2 * in_place <= len(known) or not all(indent_of(line.text) for line in rest[:3]):
+        return lines
+    depth = _file_indent(lines[0], source)
+    if depth is None:
+        opens = lines[0].text.rstrip().endswith(tuple("{([:>")) or indent_of(rest[0].text) == source.step
+        below = source.find(rest[0].text)
+        heads_it = len(below) == 1 and (header := source.parents[below[0]]) >= 0 and source.indents[header] == 0
+        depth = 0 if heads_it else indent_of(rest[0].text) - source.step * opens
+    return [replace(lines[0], text=with_indent(lines[0].text, depth, tabs=source.uses_tabs)), *lines[1:]]

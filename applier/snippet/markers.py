@@ -1,0 +1,122 @@
+"""Tells markers and notes to the merger from ordinary comments, by their wording."""
+
+import re
+
+_COMMENT = re.compile(
+    r"""\{?\s*/\*+(?P<a>.*?)\*+/\s*\}?,?|<!--(?P<b>.*?)-->|\{\#(?P<c>.*?)\#\}|\(\*(?P<d>.*?)\*\)|<%\#(?P<e>.*?)%>"""
+    r"""|"{3}(?P<f>.*?)"{3}|(?://+|\#+(?![\w\[!])|\#(?=\.)|--(?![\w-])|;+ |%+ |' |REM )(?P<g>.*)"""
+)
+_DOTS = r"(?:\.{3,}|…+|(?:\. ){2}\.|⋯|。{3})"
+_CODE = (
+    r"(?:code|methods?|functions?|class(?:es)?|files?|imports?|fields?|propert(?:y|ies)|props|logic|implementations?|"
+    r"body|content|contents|styles?|rules|tests?|cases|routes|endpoints|handlers|members|lines|config(?:uration)?|"
+    r"components?|modules?|definitions|declarations|helpers|setup|args|arguments|param(?:eter)?s|options|entries|"
+    r"items|keys|steps|jobs|sections?|markup|jsx|html|css|template|script|constructor|variables|constants|types|"
+    r"attributes|settings|dependencies|columns|stuff|things|blocks?|statements|hooks|state|exports|services|variants|"
+    r"arms|getters|setters|includes|targets|page|form|struct|impl|enum|interface|document|validation|initiali[sz]ation)"
+)
+_SAME = (
+    r"(?:unchanged|unmodified|untouched|omitted|elided|not shown|(?:the )?same(?: as (?:before|above|original|"
+    r"previous(?:ly)?))?|as (?:before|is|they (?:are|were)|it (?:is|was))|as-is|intact|no changes?)"
+)
+_TAIL = r"(?: (?:here|below|above|for brevity|for clarity|as before|needed|from before|goes here|follows?|continues?))*"
+_FOREIGN_SAME = (
+    r"不变|不變|省略|原有|现有|現有|其余|其餘|同上|未修改|既存|変更なし|そのまま|기존|생략|나머지|без изменений|остальн|существующ|"
+    r"sin cambios|c[oó]digo existente|resto del? |sem altera|inchangé|code existant|reste du |unverändert|"
+    r"bestehender|bleibt gleich|restlicher|invariat|codice esistente"
+)
+# Wordings that mark elided code even with no ellipsis.
+_WORDED = re.compile(
+    rf"(?:(?:all |the |your |my )*(?:existing|previous|original|remaining|other|unchanged|more|same|old|rest of)"
+    rf"(?: [\w/()'`-]+,?){{0,3}}? {_CODE}(?: (?:and|&) [\w ]{{1,24}})?(?: (?:of|in|for) [\w .()`]{{1,40}})?"
+    rf"|(?:the )?(?:rest|remainder)(?: of(?: the)? [\w .()`]{{1,40}})?|{_SAME}|etc\.?|snip|and so on|everything else"
+    rf"|(?:keep|leave|retain) (?:all |the )*(?:existing|rest|other|remaining|original) (?:[\w ]* )?{_CODE}\b.*"
+    rf"|(?:keep|leave) .{{1,60}} {_SAME}|same \w+(?: \w+)? as before|no changes? (?:to|in) .{{1,50}}"
+    rf"|(?P<subject>[^.;:]{{1,70}}?)[ :,(-]+(?:(?:is|are|stays?|remains?|kept|left|all) )*{_SAME}){_TAIL}",
+    re.IGNORECASE,
+)
+_EXPLAINS = re.compile(r"(?i)\b(?:if|when|so|because|since|must|should|that|which|unless|until|while|ensures?|"
+                       r"returns?|not|can|may|will|be|we|it|always|never|only|do|does|look|pass\w*|check|verify)\b")  # fmt: skip
+_ELIDES = re.compile(rf"(?i)\b(?:existing|rest of|remaining|previous|other|more|original|{_SAME})\b|{_FOREIGN_SAME}")
+_LABEL = re.compile(
+    r"(?:[A-Z]+_EDIT|EDIT[ _#]*\d+|(?i:(?:first|second|third|next|last) edit|(?:edit|change|hunk) #?\d+))\b\s*(?:[:.-].*)?"
+    r"|[-=<>* ]*(?:(?:START|END|BEGIN)(?: OF)? )?(?:NEW|ADDED|CHANGED|MODIFIED|UPDATED|CHANGES?|EDIT)"
+    r"(?: CODE| LINES?| HERE| STARTS?| ENDS?)*[-=<>*: ]*"
+)
+_NARRATION = re.compile(
+    r"(?i)(?:(?:and|then|now|next|finally|also|first),? )*(?:"
+    r"(?:add|insert|put|place|paste|append|replace|change|update|modify|swap) (?:this|these|the following)\b.*"
+    r"|(?:add|insert|put|place|replace|change|update|modify|swap)\b.*(?:\b(?:with|to|like|as) (?:this|these|the following|"
+    r"follows)\b.*|\b(?:top|end|bottom) of (?:the )?(?:file|class|module)\b.*|\b(?:to|with) (?:the |your )?(?:other |existing )?imports)"
+    r"|(?:add|insert|replace|change|update|modify|swap|in|inside|within|at|near|after|before|later|further|around)\b.*:"
+    r"|(?:later|further down|elsewhere) in .*|around line \d+.*)"
+)
+_GONE = r"(?:removed|deleted|dropped|moved)"
+_REMOVED = re.compile(
+    rf"(?i){_GONE}\b.*|(?P<subject>.{{1,80}}?)[ :(-]+(?:(?:was|were|is|are|has been|have been|now) )*{_GONE}"
+    r"(?: (?:here|entirely|completely|above|below|up|down|(?:to|from|into) .*))?\)?(?: ?[(,;:—–-].*)?"
+)
+_REMOVE = re.compile(r"(?i)(?:remove|delete|drop)\b.*")
+
+
+def comment_body(line: str) -> str | None:
+    """The words of a whole-line comment in any language's syntax: writers often use the wrong one."""
+    found = _COMMENT.fullmatch(line.strip())
+    return next(body for body in found.groups() if body is not None).strip() if found else None
+
+
+def _unbracketed(body: str) -> str:
+    return body.strip(" ([<-=*>]).")
+
+
+def is_dots(text: str) -> bool:
+    return bool(re.fullmatch(rf"[\[(<{{]?\s*{_DOTS}\s*[\])>}}]?[,;]?", text.strip()))
+
+
+def is_canonical(body: str) -> bool:
+    return bool(re.fullmatch(rf"(?i){_DOTS}\s*existing code\s*{_DOTS}", body))
+
+
+def is_marker_wording(body: str) -> bool:
+    """Whether a comment's words stand for code that was left out."""
+    if re.match(rf"[-=(\[< ]*{_DOTS}", body):
+        # "...and then retry" carries on a sentence from an earlier comment.
+        continues = re.match(rf"(?i){_DOTS}\s*(?:and|but|or|then|unless|so|which|except|otherwise)\b", body)
+        return not continues or bool(_ELIDES.search(body) or re.search(rf"{_DOTS}$|so on", body))
+    if re.search(rf"{_DOTS}[ )\]>]*$", body) and _ELIDES.search(body) and not _EXPLAINS.search(body):
+        return True
+    words = _unbracketed(body)
+    if len(words) < 40 and not words.isascii() and re.search(r"(?i)不变|省略|変更なし|생략|без изменений|unverändert|inchangé", words):
+        return True
+    if re.fullmatch(r"(?i)(?:[\w ]{1,40} )?(?:sin cambios|c[oó]digo existente|bleibt gleich)|(?:原有|现有|其余|其他)\w{0,4}(?:代码|方法)", words):
+        return True
+    found = _WORDED.fullmatch(words)
+    return bool(found) and not (found and found["subject"] and _EXPLAINS.search(found["subject"]))
+
+
+def is_bare_marker(text: str) -> bool:
+    """A marker outside any comment, such as `... existing code ...`, but not the spread `...rest`."""
+    text = text.strip()
+    inner = re.fullmatch(rf"[\[(<{{]?{_DOTS}\s*(\(?\w+ [\w ,()-]+?)\s*({_DOTS})?[\])>}}]?", text)
+    quoted = re.fullmatch(rf'"(?:{_DOTS}|//)[^"]*"(?:: *"[^"]*")?,?', text) and re.search(_DOTS, text)
+    return is_dots(text) or bool(quoted) or bool(inner and (inner[2] or _ELIDES.search(inner[1])))
+
+
+def is_label(body: str) -> bool:
+    return bool(_LABEL.fullmatch(body))
+
+
+def is_narration(body: str) -> bool:
+    return bool(_NARRATION.fullmatch(body))
+
+
+def tells_of_removal(body: str) -> bool:
+    """`(removed foo)`, `foo() moved below`: the past tense speaks of the edit, not of what the code does."""
+    found = _REMOVED.fullmatch(body.strip(" ([.…])-"))
+    subject = found and found["subject"]
+    return bool(found) and not (subject and re.search(r"(?i)\b(?:if|when|once|until|after|be|not|never)\b", subject))
+
+
+def asks_for_removal(body: str) -> bool:
+    """`Remove foo`: as often an ordinary comment on the code below it."""
+    return bool(_REMOVE.fullmatch(_unbracketed(body)))

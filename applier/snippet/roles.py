@@ -1,0 +1,160 @@
+"""Gives each line its role. Wording suggests one; the file and the neighbouring lines settle it."""
+
+import re
+from dataclasses import replace
+
+from applier.snippet import markers
+from applier.snippet.lines import Line, Role, Sign
+from applier.syntax import heads
+from applier.syntax.source import Source, kind_of
+from applier.syntax.outline import Kind
+from applier.syntax.tokens import WORD, lex
+from applier.text import indent_of
+
+_STUB_CONTEXT = re.compile(r"\b(?:Protocol|ABC|abstractmethod|overload)\b|^\s*\.\.\.\s*$|: \.\.\.\s*$", re.MULTILINE)
+
+
+def assign_roles(lines: list[Line], source: Source) -> list[Line]:
+    return [
+        replace(line, role=_role(lines, index, source)) if line.is_filled else line for index, line in enumerate(lines)
+    ]
+
+
+def _role(lines: list[Line], index: int, source: Source) -> Role:
+    line = lines[index]
+    if markers.is_bare_marker(line.text):
+        return Role.TEXT if _dots_are_code(lines, index, source) else Role.MARKER
+    body = markers.comment_body(line.text)
+    if body is None:
+        return Role.TEXT
+    if markers.is_canonical(body):
+        # Where the file has this very line, the marker keeps it like any other.
+        return Role.TEXT if line.sign is Sign.DELETE and source.find(line.text) else Role.MARKER
+    if source.find(line.text):
+        quotes_it = line.sign is not Sign.NONE or not markers.is_marker_wording(body)
+        return Role.TEXT if quotes_it or _is_in_its_place(lines, index, source) else Role.MARKER
+    heading = source.language.name == "markdown" and line.text.startswith("#")
+    if (heading or line.sign is Sign.ADD or _continues_comment(lines, index, source)) and not body.startswith(("...", "…")):
+        return Role.TEXT
+    if markers.tells_of_removal(body) and _is_removal(lines, index, body, source, past=True):
+        return Role.REMOVAL
+    if markers.is_marker_wording(body) and not _heads_new_code(lines, index, body, source):
+        return Role.MARKER
+    if markers.asks_for_removal(body) and _is_removal(lines, index, body, source, past=False):
+        return Role.REMOVAL
+    if markers.is_label(body) or _narrates(lines, index, body, source):
+        return Role.NOTE
+    return Role.TEXT
+
+
+def _neighbour(lines: list[Line], index: int, direction: int) -> Line | None:
+    others = lines[index + 1 :] if direction > 0 else reversed(lines[:index])
+    return next((line for line in others if not line.is_blank), None)
+
+
+def _is_in_its_place(lines: list[Line], index: int, source: Source) -> bool:
+    """Whether the file has the line beside one of the same neighbours."""
+    for direction in (-1, 1):
+        beside = _neighbour(lines, index, direction)
+        for place in source.find(lines[index].text)[:50] if beside else ():
+            others = range(place + 1, len(source)) if direction > 0 else range(place - 1, -1, -1)
+            key = next((source.keys[other] for other in others if not source.is_blank(other)), None)
+            if beside and key == lex(beside.text, source.language).key:
+                return True
+    return False
+
+
+def _is_elision(line: Line) -> bool:
+    return markers.is_bare_marker(line.text) or markers.is_marker_wording(markers.comment_body(line.text) or "")
+
+
+def _continues_comment(lines: list[Line], index: int, source: Source) -> bool:
+    """Whether the line is part of a paragraph of comment, where any words may come first or last."""
+    beside = [lines[other] for other in (index - 1, index + 1) if 0 <= other < len(lines)]
+    bodies = [
+        markers.comment_body(line.text) or ""
+        for line in beside
+        if kind_of(line.text, source.language) is Kind.COMMENT
+        and indent_of(line.text) == indent_of(lines[index].text)
+        and not _is_elision(line)
+        and not source.find(line.text)
+    ]
+    spoken = (markers.tells_of_removal, markers.is_label, markers.is_narration)
+    return any(len(body.split()) > 5 and not any(says(body) for says in spoken) for body in bodies)
+
+
+def _is_new_code(line: Line | None, source: Source) -> bool:
+    return bool(line and line.is_filled and not source.find(line.text) and markers.comment_body(line.text) is None)
+
+
+def _heads_new_code(lines: list[Line], index: int, body: str, source: Source) -> bool:
+    """`# Other settings` above new settings is their heading, and `# the cursor stays the same` explains them."""
+    below = lines[index + 1] if index + 1 < len(lines) else None
+    sure = re.search(r"(?i)\.\.\.|…|existing|unchanged|rest of|as before|omitted|remains? the same|^\(", body)
+    return not sure and body.isascii() and _is_new_code(below, source) and not _is_elision(lines[index + 1])
+
+
+def _dots_are_code(lines: list[Line], index: int, source: Source) -> bool:
+    line = lines[index]
+    if line.sign in (Sign.ADD, Sign.DELETE) and line.text.strip() == "...":
+        return source.language.name == "python" or source.language.markup or bool(source.find(line.text))
+    if source.language.name != "python" or line.text.strip() != "...":
+        return _is_in_its_place(lines, index, source)
+    header = _stub_header(lines, index)
+    if header is None:
+        return _is_in_its_place(lines, index, source)
+    return is_stub(header.text, lines, source)
+
+
+def is_stub(header: str, lines: list[Line], source: Source) -> bool:
+    """Whether `...` as the whole body of this Python definition is meant literally."""
+    definition = heads.definition_in(header.strip(), source.language, has_body=False, top_level=False)
+    if definition is None:
+        return False
+    same = [line for line in source.find(header) if line in source.definitions] or source.defined.get(definition.name)
+    if same and not any("overload" in line.text for line in lines):
+        return any(source.keys[source.ends[line]].endswith("...") for line in same)
+    shown = " ".join(line.text for line in lines if "..." not in line.text)
+    return not definition.is_function or bool(_STUB_CONTEXT.search(source.text) or _STUB_CONTEXT.search(shown))
+
+
+def _stub_header(lines: list[Line], index: int) -> Line | None:
+    """The header of which the line is the whole body, a docstring aside."""
+    depth, below = indent_of(lines[index].text), _neighbour(lines, index, 1)
+    if below and indent_of(below.text) >= depth and not _is_elision(below):
+        return None
+    body: list[str] = []
+    for line in reversed(lines[:index]):
+        text = line.text.strip()
+        if text and indent_of(line.text) < depth and not text.startswith(")"):
+            return line if not body or body[0].endswith(('"""', "'''", ":")) else None
+        body += [text] if text else []
+    return None
+
+
+def _named_definitions(body: str, source: Source) -> bool:
+    names = {definition.short_name for definition in source.definitions.values()}
+    return any(word in names and re.search(r"_|.[A-Z]", word) for word in WORD.findall(body))
+
+
+def _is_removal(lines: list[Line], index: int, body: str, source: Source, *, past: bool) -> bool:
+    below = lines[index + 1] if index + 1 < len(lines) else None
+    if past and re.match(r"(?i)[(\[]|\.\.\.|(?:removed|deleted):", body):
+        return True
+    if past:
+        return not _is_new_code(below, source) or _named_definitions(body, source)
+    if re.match(r"(?i)\W*(?:remove|delete) (?:this|these|the following)\b", body):
+        return not _is_new_code(below, source)
+    stands_alone = below is None or below.is_blank or _is_elision(below) or heads.is_closer(below.text.strip())
+    return stands_alone or (_named_definitions(body, source) and not _is_new_code(below, source))
+
+
+def _narrates(lines: list[Line], index: int, body: str, source: Source) -> bool:
+    above, below = _neighbour(lines, index, -1), _neighbour(lines, index, 1)
+    if markers.is_narration(body):
+        speaks_of_edit = re.search(r"(?i)\b(?:th(?:is|ese) (?:new )?(?:version|methods?|functions?|imports?)|the file)\b", body)
+        return above is None or _is_elision(above) or bool(speaks_of_edit) or indent_of(lines[index].text) == 0
+    # "Update foo to ..." directly above foo describes the edit, not foo.
+    about = re.match(r"(?i)(?:update|modify|change|replace|rename|rewrite)d? (?:the )?`?(\w+)", body)
+    defined = below and heads.definition_in(below.text.strip(), source.language, has_body=True, top_level=False)
+    return bool(about and defined and about[1] == defined.short_name and defined.name in source.defined)

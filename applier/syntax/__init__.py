@@ -1,0 +1,1 @@
+"""Languages, the outline of a text, parsing and scoping."""

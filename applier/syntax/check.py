@@ -1,0 +1,45 @@
+"""Whether an edit broke the syntax. Some valid files have errors by the grammar, so before is compared with after."""
+
+from functools import cached_property
+
+from applier.syntax import parse
+from applier.syntax.source import Source
+from applier.text import BOM, chomp, source_lines
+
+
+class SyntaxCheck:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._verdicts: dict[str, int | None] = {source.text: None}
+
+    def new_error(self, text: str) -> int | None:
+        """The line, from 1, of an error in `text` that the file did not have."""
+        if text not in self._verdicts:
+            row = self._new_error_row(text)
+            self._verdicts[text] = None if row is None else row + 1
+        return self._verdicts[text]
+
+    @cached_property
+    def _strictly_valid(self) -> bool:
+        language = self._source.language
+        return parse.has_strict_parser(language) and parse.strict_error_row(self._source.lines, language) is None
+
+    def _new_error_row(self, text: str) -> int | None:
+        source = self._source
+        lines = [chomp(line) for line in source_lines(text.removeprefix(BOM))]
+        if self._strictly_valid:
+            return parse.strict_error_row(lines, source.language)
+        first_change = next((row for row, pair in enumerate(zip(lines, source.lines)) if pair[0] != pair[1]), 0)
+        tree = parse.parse(lines, source.language)
+        if tree and source.tree:
+            before, after = parse.error_rows(source.tree), parse.error_rows(tree)
+            if len(after) > len(before):
+                return next((row for row in after if row >= first_change), after[-1])
+            if not before:
+                return None
+        # With no grammar, or one that already fails on the file, brackets are the evidence that is left.
+        if source.language.markup:
+            return None
+        result = Source(text, source.path)
+        before_balance, after_balance = source.balance(range(len(source))), result.balance(range(len(result)))
+        return first_change if abs(after_balance) > abs(before_balance) else None

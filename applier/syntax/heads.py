@@ -1,0 +1,98 @@
+"""What a line begins: a definition, a keyed entry, an import, or the end of a block."""
+
+import re
+from typing import NamedTuple
+
+from applier.syntax.languages import Language
+
+_MODIFIERS = (
+    r"(?:(?:@\w+(?:\([^)]*\))?|export|default|declare|pub(?:\([\w ]+\))?|public|private|protected|internal|fileprivate|"
+    r"open|static|final|abstract|sealed|partial|async|unsafe|extern|inline|override|suspend|data|case|local|const|"
+    r"mutating|typedef|readonly|companion|annotation|implicit|lazy|operator|class(?= func)|enum(?= class))\s+)*"
+)
+_FUNCTION = re.compile(
+    _MODIFIERS + r"(?:def|defp|function\*?|func|fn|fun|sub|Sub|Function|macro_rules!)\s+"
+    r"(?:\(\w* ?\*?(\w+)[^)]*\)\s*|<[^>]*>\s*)?([\w$.:?!]*[\w?!])"
+)
+_CONTAINER = re.compile(
+    _MODIFIERS + r"(?:class|struct|enum|interface|trait|type|module|mod|namespace|object|record|protocol|extension|"
+    r"union|message|Module|Class)\s+([\w.:]*\w)(?![\w.:]*\s+\**\w+\s*[;=,(\[])(?!.*\bfrom\b)"
+)
+_IMPL = re.compile(r"(?:unsafe )?(impl\b[^{]*?)\s*(?:\{|$)")
+_ARROW = re.compile(
+    _MODIFIERS + r"(?:(?:let|var|val)\s+)?([\w$.]+)\s*(?::[^=]+)?=\s*(?:\w+(?:\.\w+)?\()?(?:async\s*)?"
+    r"(?:function\b|(?:\(.*\)|\w+)\s*(?::[^=]+)?=>)"
+)
+_TITLED = re.compile(r"""([\w.]+)[( ]\s*(['"`])(.+?)\2.*(?:=>\s*\{|function\b.*\{|\bdo\b[ |\w,]*)$""")
+_METHOD = re.compile(r"((?:[\w@:<>\[\],.?*&]+\s+)*)[*&#]*([\w$:~]+)\s*(?:<[^()]*>)?\(")
+_NOT_A_NAME = re.compile(
+    r"\b(?:if|else|elif|elseif|for|foreach|while|switch|catch|return|new|await|throw|yield|case|do|using|lock|match|"
+    r"when|with|guard|try|synchronized|defer|go|typeof|sizeof|delete(?= )|assert|raise|function|func|not|and|or|in|"
+    r"import|var|let|val|echo|puts|unless|until|default)\b"
+)
+_TOP_VARIABLE = re.compile(_MODIFIERS + r"(?:(?:let|var|val)\s+)?(\w+)\s*(?::[^=]+)?=(?!=)")
+_ENTRY = re.compile(
+    r"""(?:- )?(?:[\w<>\[\],?*&]+\s+)*?[*&]*("[^"]*"|'[^']*'|[\w$@.\-\[\]"'>]+)\??\s*(?::(?![:/])|[+?|]?=(?!=)|:=)"""
+)
+_IMPORT = re.compile(
+    r"(?:import[ {(\"']|from \S+ import |#\s*(?:include|import)\b|(?:pub )?use [\w:{\\]|using [\w. =]+;|"
+    r"require(?:_relative)?[ (]|@import |@use |Imports |(?:const|let|var|local) .*= require\()"
+)
+_CLOSER = re.compile(r"[)\]}]|/?>|</|(?:end|fi|done|esac|End \w+)\b(?!\s*[=:(.\[+\-*,]\s*\S)")
+_DECORATOR = re.compile(r"@[\w.]+(?:\(.*)?$|#\[|\[[A-Z][\w.]*(?:\(.*\))?\]$|template\s*<.*>$")
+_TERMINAL = re.compile(r"(?:return|raise|throw|continue|break)\b(?!.*\b(?:if|unless)\b(?!.*\belse\b))")
+
+
+class Definition(NamedTuple):
+    name: str
+    is_function: bool
+
+    @property
+    def short_name(self) -> str:
+        """The name as a caller or an instruction would write it."""
+        return self.name.split(" ", 1)[1] if " " in self.name else re.split(r"[.:]", self.name)[-1]
+
+
+def definition_in(code: str, language: Language, *, has_body: bool, top_level: bool) -> Definition | None:
+    """`has_body`: a brace block follows the line's brackets, which tells a method from a call."""
+    if language.definition:
+        if found := re.match(language.definition, code):
+            return Definition(found[1], code.startswith(("def", "async")) or language.name == "make")
+    elif found := _FUNCTION.match(code):
+        return Definition(".".join(filter(None, found.groups())), True)
+    elif found := _CONTAINER.match(code) or _IMPL.match(code):
+        return Definition(found[1], False)
+    elif found := _ARROW.match(code):
+        return Definition(found[1], True)
+    elif found := _TITLED.match(code):
+        return Definition(f"{found[1]} {found[3]}", found[1] not in ("describe", "context", "RSpec.describe"))
+    elif (found := _METHOD.match(code[:300])) and not _NOT_A_NAME.search(found[0]):
+        typed = found[1] and not found[1].rstrip().endswith((":", ",")) and not language.markup
+        if has_body or (typed and not code.endswith((";", ",")) and not language.optional_semicolon):
+            return Definition(found[2], True)
+    if top_level and not language.keyed and not language.markup and (found := _TOP_VARIABLE.match(code)):
+        return Definition(found[1], False)
+    return None
+
+
+def entry_in(code: str) -> str | None:
+    """The key, field or variable that the line gives a value."""
+    found = _ENTRY.match(code[:200])
+    return found[1].strip("\"'") if found and not _NOT_A_NAME.match(re.sub(r"^(?:var|let|val) ", "", code)) else None
+
+
+def is_import(code: str) -> bool:
+    return bool(_IMPORT.match(code))
+
+
+def is_closer(code: str) -> bool:
+    return bool(_CLOSER.match(code))
+
+
+def is_decorator(code: str) -> bool:
+    return bool(_DECORATOR.match(code))
+
+
+def is_terminal(code: str) -> bool:
+    """Whether nothing after this statement can run."""
+    return bool(_TERMINAL.match(code))

@@ -1,0 +1,172 @@
+"""The block structure of some lines, by indentation. It holds for fragments, so snippets have one too."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from functools import cached_property
+
+from applier.syntax import heads
+from applier.syntax.languages import Language
+from applier.syntax.tokens import lex
+from applier.text import indent_of
+
+NO_LINE = -1
+# These stand at a column of their own, whatever block they are in.
+_OUTDENTED = re.compile(r"#\s*(?:if|else|elif|endif|pragma|region|endregion|undef)|(?:public|private|protected):$")
+
+
+class Kind(Enum):
+    BLANK = auto()
+    COMMENT = auto()  # docstrings too
+    CODE = auto()
+
+
+class Outline:
+    """Parallel lists, one item a line. `quoted[i]`: line i starts inside a string or a block comment."""
+
+    def __init__(self, lines: list[str], language: Language, kinds: list[Kind], quoted: list[bool]) -> None:
+        self.lines = lines
+        self.language = language
+        self.kinds = kinds
+        self.quoted = quoted
+        self.lexed = [lex(line, language) for line in lines]
+        self.keys = [lexed.key for lexed in self.lexed]
+        self.indents = [indent_of(line) for line in lines]
+        self.parents = [NO_LINE] * len(lines)  # a closer's parent is the line that it closes
+        self.ends = list(range(len(lines)))  # the last line of the block that each line heads
+        self.closers = [False] * len(lines)
+        self._nest()
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def _level(self, index: int) -> int:
+        section = self.language.section and re.match(self.language.section, self.lines[index])
+        if section and not self.quoted[index]:
+            return section[1].count("#") - 7
+        # A YAML list may stand at the depth of its key.
+        return 2 * self.indents[index] + (self.language.name == "yaml" and self.lexed[index].code.startswith("- "))
+
+    def _nest(self) -> None:
+        stack: list[tuple[int, int]] = []
+        for index, kind in enumerate(self.kinds):
+            if kind is Kind.BLANK:
+                continue
+            code, level = self.lexed[index].code, self._level(index)
+            allman = code == "{" and bool(stack) and stack[-1][1] >= level and self._awaits_brace(index)
+            if self.quoted[index] or _OUTDENTED.match(code):
+                around = [line for line, _ in stack]
+            elif kind is Kind.COMMENT:
+                around = [line for line, depth in stack if depth < level]
+            else:
+                closes = heads.is_closer(code) and self.language.name != "markdown"
+                while stack and stack[-1][1] >= level + (closes or allman):
+                    stack.pop()
+                self.closers[index] = closes
+                around = [line for line, _ in stack]
+                if not (closes or allman) or not stack or stack[-1][1] < level:
+                    stack.append((index, level))
+            self.parents[index] = around[-1] if around else NO_LINE
+            for line in around:
+                self.ends[line] = index
+
+    def _awaits_brace(self, index: int) -> bool:
+        above = self.previous_code(index)
+        return above != NO_LINE and not self.lexed[above].code.endswith((",", ";", "{", "}", "["))
+
+    def is_code(self, index: int) -> bool:
+        return self.kinds[index] is Kind.CODE
+
+    def is_blank(self, index: int) -> bool:
+        return self.kinds[index] is Kind.BLANK
+
+    def next_code(self, index: int) -> int:
+        return next((line for line in range(index + 1, len(self)) if self.is_code(line)), NO_LINE)
+
+    def previous_code(self, index: int) -> int:
+        return next((line for line in range(index - 1, -1, -1) if self.is_code(line)), NO_LINE)
+
+    def ancestors(self, index: int) -> Iterator[int]:
+        while (index := self.parents[index]) != NO_LINE:
+            yield index
+
+    def lineage(self, index: int) -> list[int]:
+        return [index, *self.ancestors(index)]
+
+    def closes(self, index: int) -> int:
+        """The header whose block this line closes."""
+        header = self.parents[index]
+        paired = self.closers[index] and header != NO_LINE and self.indents[header] == self.indents[index]
+        return header if paired else NO_LINE
+
+    def inside_end(self, header: int) -> int:
+        """The position just after the last line inside a block."""
+        end = self.ends[header]
+        return end if end > header and self.closes(end) == header else end + 1
+
+    def start(self, index: int) -> int:
+        """The first line of the comments and decorators that belong to a line."""
+        while index > 0 and not self.is_blank(above := index - 1):
+            header = above if self.is_code(above) and self.indents[above] == self.indents[index] else NO_LINE
+            if self.is_code(above) and (self.closers[above] or header == NO_LINE):
+                header = next((up for up in self.ancestors(above) if self.indents[up] == self.indents[index]), NO_LINE)
+            if header != NO_LINE and header < index and self.is_decorator(header):
+                index = header
+            elif self.kinds[above] is Kind.COMMENT and not self.is_docstring(above):
+                index = above
+            else:
+                break
+        return index
+
+    def is_decorator(self, index: int) -> bool:
+        return not self.language.keyed and heads.is_decorator(self.lexed[index].code)
+
+    def is_docstring(self, index: int) -> bool:
+        if self.language.name != "python" or self.kinds[index] is not Kind.COMMENT:
+            return False
+        return self.quoted[index] or not self.keys[index].startswith("#")
+
+    def extent(self, header: int) -> range:
+        return range(self.start(header), self.ends[header] + 1)
+
+    def balance(self, lines: range) -> int:
+        return sum(self.lexed[line].balance for line in lines if self.is_code(line))
+
+    def opens(self, index: int) -> bool:
+        """Whether deeper lines must follow this one."""
+        bare = self.lexed[index].bare
+        if bare.startswith("<") and bare.endswith(">"):
+            return "</" not in bare and not bare.endswith("/>") and not re.match(r"<(?:!|br|hr|img|input|meta|link)", bare)
+        return self.is_code(index) and bool(re.search(r"(?:[{(\[:]|\b(?:do|then|else|begin)|\bdo \|.*\|)$", bare))
+
+    def _has_body(self, header: int) -> bool:
+        """Whether a `{` follows once the header's round brackets are closed."""
+        depth = 0
+        for index in range(header, min(self.ends[header], header + 30) + 1):
+            bare = self.lexed[index].bare
+            depth += bare.count("(") - bare.count(")")
+            if depth <= 0:
+                below = self.lexed[index + 1].code if index + 1 < len(self) else ""
+                return bool(re.search(r"\)[^()=]*\{(?:.*\})?$", bare)) or below == "{"
+        return False
+
+    @cached_property
+    def definitions(self) -> dict[int, heads.Definition]:
+        """By header line, in order."""
+        found = {}
+        for index, lexed in enumerate(self.lexed):
+            if self.is_code(index) and not self.quoted[index] and not self.closers[index]:
+                top_level = self.indents[index] == 0 and self.ends[index] > index
+                has_body = "(" in lexed.bare and self._has_body(index)
+                if definition := heads.definition_in(lexed.code, self.language, has_body=has_body, top_level=top_level):
+                    found[index] = definition
+        return found
+
+    def head(self, index: int) -> str | None:
+        """The name that a line defines or assigns."""
+        if index in self.definitions:
+            return self.definitions[index].name
+        return heads.entry_in(self.lexed[index].code) if self.is_code(index) else None
+
+    def is_function(self, index: int) -> bool:
+        return index in self.definitions and self.definitions[index].is_function

@@ -1,0 +1,85 @@
+"""Tree-sitter: parsing, where comments and strings lie, and syntax errors."""
+
+import ast
+import importlib
+import json
+import tomllib
+import warnings
+from collections.abc import Callable, Iterator
+from functools import cache
+
+import tree_sitter
+
+from applier.syntax.languages import Language
+from applier.text import BOM, indent_of
+
+_DEEPEST_YAML = 200  # its scanner overflows a fixed buffer at about 250 levels and kills the process
+_COMMENTS = ("comment", "line_comment", "block_comment", "multiline_comment")
+_STRINGS = (
+    "string", "template_string", "raw_string_literal", "string_literal", "text_block", "heredoc_body", "block_scalar",
+    "verbatim_string_literal", "multi_line_string_literal", "multiline_string_literal", "fenced_code_block",
+)  # fmt: skip
+# These grammars accept text that the language's own parser rejects.
+_STRICT: dict[str, Callable[[str], object]] = {"python": ast.parse, "json": json.loads, "toml": tomllib.loads}
+
+
+@cache
+def _grammar(language: Language) -> tree_sitter.Language:
+    module, _, function = (language.grammar or "").partition(":")
+    return tree_sitter.Language(getattr(importlib.import_module(f"tree_sitter_{module}"), function)())
+
+
+def parse(lines: list[str], language: Language) -> tree_sitter.Node | None:
+    """The root node of lines that have no endings, or None where no grammar applies."""
+    if language.grammar is None:
+        return None
+    if language.name == "yaml":
+        levels = len(set(map(indent_of, lines))) + max((line.count("- ") for line in lines), default=0)
+        if levels > _DEEPEST_YAML:
+            return None
+    source = "\n".join([*lines, ""]).encode(errors="replace")
+    return tree_sitter.Parser(_grammar(language)).parse(source).root_node
+
+
+def last_row(node: tree_sitter.Node) -> int:
+    row, column = node.end_point
+    return row - 1 if column == 0 and row > node.start_point[0] else row
+
+
+def comments_and_strings(root: tree_sitter.Node) -> Iterator[tuple[bool, tree_sitter.Node]]:
+    """Yield (is a comment, node) for each that spans several lines."""
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        if node.type in _COMMENTS or node.type in _STRINGS:
+            yield node.type in _COMMENTS, node
+        else:
+            pending += [child for child in node.children if child.end_point[0] > child.start_point[0]]
+
+
+def error_rows(root: tree_sitter.Node) -> list[int]:
+    rows, pending = [], [root]
+    while pending:
+        node = pending.pop()
+        faulty = [child for child in node.children if child.has_error]
+        if node.is_error or node.is_missing or (node.has_error and not faulty):
+            rows.append(node.start_point[0])
+        pending += faulty
+    return sorted(rows)
+
+
+def strict_error_row(lines: list[str], language: Language) -> int | None:
+    """Where the language's own parser stops, if the standard library has one."""
+    if language.name not in _STRICT:
+        return None
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            _STRICT[language.name]("\n".join([*lines, ""]).removeprefix(BOM))
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        return (getattr(error, "lineno", None) or 1) - 1
+    return None
+
+
+def has_strict_parser(language: Language) -> bool:
+    return language.name in _STRICT

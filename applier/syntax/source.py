@@ -1,0 +1,112 @@
+"""The file being edited: its bytes as lines, their outline, and an index of them."""
+
+from collections import Counter, defaultdict
+from functools import cached_property
+from itertools import accumulate
+
+from applier.errors import Candidate
+from applier.syntax import parse
+from applier.syntax.languages import Language, language_of
+from applier.syntax.outline import Kind, Outline
+from applier.syntax.tokens import WORD, lex
+from applier.text import BOM, TAB_WIDTH, chomp, indent_step, source_lines, usual_ending
+
+BLOCK_COMMENTS = {"/*": "*/", "{/*": "*/", "<!--": "-->"}
+
+
+def kind_of(line: str, language: Language) -> Kind:
+    """The kind of a line that does not start inside a string or comment."""
+    text = line.strip()
+    if not text:
+        return Kind.BLANK
+    if not text.startswith(language.comments) or text.startswith("#!"):
+        return Kind.CODE
+    closer = next((end for start, end in BLOCK_COMMENTS.items() if text.startswith(start)), None)
+    return Kind.CODE if closer and text.partition(closer)[2].strip("} ") else Kind.COMMENT
+
+
+def unclosed_comment(line: str, language: Language) -> str | None:
+    """What will end the block comment that the line starts and leaves open."""
+    text = line.strip()
+    ends = (end for start, end in BLOCK_COMMENTS.items() if start in language.comments and text.startswith(start))
+    return next((end for end in ends if end not in text), None)
+
+
+def starts_docstring(line: str, code_above: str, language: Language) -> bool:
+    quoted = line.strip().lstrip("ru").startswith(('"""', "'''"))
+    return language.name == "python" and quoted and not lex(code_above, language).code.endswith(tuple("(,=[\\+"))
+
+
+class Source(Outline):
+    def __init__(self, text: str, path: str) -> None:
+        self.text = text
+        self.path = path
+        self.bom = BOM if text.startswith(BOM) else ""
+        self.raw = source_lines(text.removeprefix(BOM))
+        self.ending = usual_ending(self.raw)
+        language, lines = language_of(path), [chomp(line) for line in self.raw]
+        self.tree = parse.parse(lines, language)
+        super().__init__(lines, language, *self._classify(lines, language))
+        self.places: dict[str, list[int]] = defaultdict(list)
+        for index, key in enumerate(self.keys):
+            if key:
+                self.places[key].append(index)
+        self.places = dict(self.places)
+        self._code_before = [0, *accumulate(kind is Kind.CODE for kind in self.kinds)]
+
+    def _classify(self, lines: list[str], language: Language) -> tuple[list[Kind], list[bool]]:
+        kinds, quoted = [kind_of(line, language) for line in lines], [False] * len(lines)
+        spans, awaited, code_above = {}, None, ""
+        if self.tree:
+            spans = {node.start_point[0]: (comment, parse.last_row(node))
+                     for comment, node in parse.comments_and_strings(self.tree)}  # fmt: skip
+        for index, line in enumerate(lines):
+            if awaited:
+                kinds[index], quoted[index] = Kind.COMMENT if line.strip() else Kind.BLANK, True
+                awaited = None if awaited in line else awaited
+            elif not quoted[index]:
+                awaited = unclosed_comment(line, language)
+                if starts_docstring(line, code_above, language):
+                    kinds[index] = Kind.COMMENT
+            if index in spans and not awaited:
+                comment, last = spans[index]
+                inner = Kind.COMMENT if comment or kinds[index] is Kind.COMMENT else Kind.CODE
+                for row in range(index + 1, min(last + 1, len(lines))):
+                    kinds[row], quoted[row] = inner if lines[row].strip() else Kind.BLANK, True
+            if kinds[index] is Kind.CODE:
+                code_above = line
+        return kinds, quoted
+
+    def find(self, line: str) -> list[int]:
+        """The lines that mean the same as this one."""
+        return self.places.get(lex(line, self.language).key, [])
+
+    def code_count(self, start: int, stop: int) -> int:
+        return self._code_before[stop] - self._code_before[start] if stop > start else 0
+
+    @cached_property
+    def uses_tabs(self) -> bool:
+        margins = Counter(line[0] for index, line in enumerate(self.lines) if self.is_code(index))
+        return margins["\t"] > margins[" "] or (self.language.name in ("make", "go") and not margins[" "])
+
+    @cached_property
+    def step(self) -> int:
+        """Columns from one level of indentation to the next."""
+        indents = [indent for index, indent in enumerate(self.indents) if self.is_code(index)]
+        return TAB_WIDTH if self.uses_tabs else indent_step(indents) or 4
+
+    @cached_property
+    def word_counts(self) -> Counter[str]:
+        return Counter(WORD.findall(self.text))
+
+    @cached_property
+    def defined(self) -> dict[str, list[int]]:
+        """Header lines by name."""
+        names = defaultdict(list)
+        for index, definition in self.definitions.items():
+            names[definition.name].append(index)
+        return dict(names)
+
+    def candidate(self, index: int) -> Candidate:
+        names = [name for line in self.ancestors(index) if (name := self.head(line))]
+        return Candidate(index + 1, self.lines[index].strip()[:200], " > ".join(reversed(names)) or None)
