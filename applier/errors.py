@@ -17,6 +17,7 @@ class Reason(StrEnum):
     UNVERIFIED = "unverified"
     LIMIT = "limit"
     ENCODING = "encoding"
+    CHANGED = "changed"
 
 
 @dataclass(frozen=True)

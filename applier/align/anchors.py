@@ -9,12 +9,14 @@ from rapidfuzz import fuzz, process
 
 from applier.align import costs
 from applier.align.hints import Hints
-from applier.align.likeness import version_gain
+from applier.align.likeness import has_one_original, version_gain
 from applier.snippet.lines import Role, Sign
 from applier.snippet.read import Snippet
+from applier.syntax import heads
 from applier.syntax.outline import NO_LINE
 from applier.syntax.source import Source
 from applier.syntax.tokens import WORD
+from applier.text import indent_of
 
 _FEW = 24  # a line with more places than this is looked for only near other anchors
 _NEAREST = 3
@@ -26,11 +28,14 @@ class Anchors:
 
     def __init__(self, source: Source, snippet: Snippet, hints: Hints) -> None:
         self.source, self.snippet, self.hints = source, snippet, hints
-        self.rows = [row for row in snippet.filled(range(len(snippet))) if snippet.sign(row) is not Sign.ADD]
-        self._edges = {row for hunk in snippet.hunks for row in (hunk[0], hunk[-1])}
         self.new_definitions = [row for row in snippet.definitions if self._is_new_definition(row)]
-        self._lookalikes = {row for header in self.new_definitions for row in snippet.extent(header)}
-        self.gains = {row: self._exact_gain(above, row) for above, row in pairwise([NO_LINE, *self.rows])}
+        lookalikes = [row for row in range(len(snippet)) if self._is_lookalike(row)]
+        # A new block is often a copy of an old one with a few changes; its lines are no context.
+        self.new_rows = {row for header in (*self.new_definitions, *lookalikes) for row in snippet.extent(header)}
+        filled = snippet.filled(range(len(snippet)))
+        self.rows = [row for row in filled if snippet.sign(row) is not Sign.ADD and row not in self.new_rows]
+        self._edges = {row for hunk in snippet.hunks for row in (hunk[0], hunk[-1])}
+        self.gains = {row: self._exact_gain(above, row) for above, row in pairwise([NO_LINE, *filled])}
         self._versions: dict[tuple[int, int], float] = {}
         self._static = self._static_places()
 
@@ -39,30 +44,59 @@ class Anchors:
 
     def is_weak(self, row: int) -> bool:
         key = self.snippet.keys[row]
-        return not WORD.search(key) or (self.snippet.closers[row] and bool(re.fullmatch(r"\W*\w+\W*", key)))
+        bracket = not WORD.search(key) or (self.snippet.closers[row] and bool(re.fullmatch(r"\W*\w+\W*", key)))
+        return bracket and len(self.places(row)) != 1
 
     def is_whole(self, header: int) -> bool:
-        """Whether the snippet shows this definition from start to end."""
-        snippet = self.snippet
-        body = range(header, snippet.ends[header] + 1)
+        """Whether the snippet shows this block from start to end."""
+        snippet, last = self.snippet, self.snippet.ends[header]
+        body = range(header, last + 1)
         if snippet.has(Role.MARKER, body) or snippet.balance(body) or (len(body) == 1 and snippet.opens(header)):
             return False
+        if snippet.closes(last) == header or len(body) == 1:
+            return True
+        if snippet.lexed[header].code.startswith("<") or snippet.lexed[header].code.endswith((" do", " then")):
+            return False
         below = next((row for row in snippet.rows[body.stop :] if not row.is_blank), None)
-        inner = below and below.role is Role.MARKER and len(below.text) - len(below.text.lstrip()) > snippet.indents[header]
-        return not inner or snippet.closes(body[-1]) == header
+        if below is not None and below.role is not Role.MARKER:
+            return True
+        # With no closing line, a block that stops at a line of the file may only be stopping at context.
+        returns = snippet.parents[last] == header and heads.is_terminal(snippet.lexed[last].code)
+        set_off = below is None or snippet.rows[body.stop].is_blank
+        inner = below is not None and indent_of(below.text) > snippet.indents[header]
+        return not inner and (returns or set_off or not self.places(last))
 
     def _is_new_definition(self, header: int) -> bool:
         source, snippet = self.source, self.snippet
-        if not self.is_whole(header):
+        if snippet.sign(header) is not Sign.NONE or not self.is_whole(header):
             return False
         definition = snippet.definitions[header]
         if namesakes := source.defined.get(definition.name):
+            shown = {line for row in snippet.definitions if row != header for line in self.places(row)}
+            if not self.places(header) and shown.issuperset(namesakes):
+                return True  # one more overload
             home = self._container(header)
             return home != NO_LINE and not any(home in source.ancestors(line) for line in namesakes)
         if self.places(header) or any(source.head(line) == definition.name for line in self._assigned(definition.name)):
             return False
-        renamed = self.hints.renames(definition.short_name) or self._body_fits_one(header)
-        return not renamed
+        return not (self.hints.renames(definition.short_name) or self._body_fits_one(header))
+
+    def _is_lookalike(self, header: int) -> bool:
+        """A whole block with something new in it, and nothing that ties it to one block of the file."""
+        source, snippet = self.source, self.snippet
+        rows = snippet.filled(range(header, snippet.ends[header] + 1))
+        if len(rows) < 3 or header in snippet.definitions or snippet.sign(header) is not Sign.NONE:
+            return False
+        if all(map(self.places, rows)) or not self.is_whole(header):
+            return False
+        name = snippet.head(header)
+        if source.language.keyed and name:
+            is_new = not self.places(header) and not any(source.head(line) == name for line in self._assigned(name))
+            return is_new and not self.hints.renames(name) and any(not self.places(row) for row in rows[1:])
+        if any(len(self.places(row)) == 1 for row in rows):
+            return False
+        telling = next(row for row in rows if not self.places(row))
+        return rows.index(telling) < 3 and not has_one_original(snippet, telling, source, self.hints)
 
     def _assigned(self, name: str) -> list[int]:
         known = name in self.source.word_counts
@@ -75,7 +109,9 @@ class Anchors:
         hunk = snippet.hunks[snippet.hunk_of[header]]
         around = [*range(own.start - 1, hunk.start - 1, -1), *range(own.stop, hunk.stop)]
         parent = snippet.parents[header]
-        if parent != NO_LINE and all(self.places(row) for row in snippet.filled(snippet.hunks[snippet.hunk_of[parent]])):
+        if parent != NO_LINE and all(
+            self.places(row) for row in snippet.filled(snippet.hunks[snippet.hunk_of[parent]])
+        ):
             around.append(parent)
         for row in around:
             sibling = row == parent or parent == NO_LINE or parent in snippet.ancestors(row)
@@ -92,8 +128,12 @@ class Anchors:
         if not strong or not all(self.places(row) for row in body):
             return False
         keys = [snippet.keys[row] for row in body]
-        owners = {up for line in self.places(strong[0])[:_FEW] for up in source.ancestors(line) if up in source.definitions}
-        bodies = [[source.keys[line] for line in range(up + 1, source.ends[up] + 1) if source.is_code(line)] for up in owners]
+        owners = {
+            up for line in self.places(strong[0])[:_FEW] for up in source.ancestors(line) if up in source.definitions
+        }
+        bodies = [
+            [source.keys[line] for line in range(up + 1, source.ends[up] + 1) if source.is_code(line)] for up in owners
+        ]
         shown = {definition.name for definition in snippet.definitions.values()}
         fits = [up for up, lines in zip(owners, bodies) if lines[: len(keys)] == keys]
         return len(fits) == 1 and source.definitions[fits[0]].name not in shown
@@ -110,22 +150,18 @@ class Anchors:
             if snippet.keys[above] in before and not self.is_weak(above):
                 gain = min(gain, costs.ECHO_GAIN + (len(places) == 1))
         gain = costs.WEAK_GAIN if self.is_weak(row) else max(gain - math.log(len(places)), min(gain, 2.0))
-        gain += costs.EDGE_GAIN * (row in self._edges)
-        if snippet.sign(row) is not Sign.NONE:
-            return gain + costs.SIGNED_GAIN
-        return gain * costs.LOOKALIKE if row in self._lookalikes else gain
-
-    def is_lookalike(self, row: int) -> bool:
-        return row in self._lookalikes
+        gain += costs.EDGE_GAIN * (row in self._edges) + costs.NAME_GAIN * (row in snippet.definitions)
+        return gain + costs.SIGNED_GAIN * (snippet.sign(row) is not Sign.NONE)
 
     def gain(self, row: int, line: int) -> float:
         if self.snippet.keys[row] == self.source.keys[line]:
             return self.gains[row] + costs.HINT_GAIN * (self.snippet.rows[row].hint == line)
         if (row, line) not in self._versions:
             gain = version_gain(self.snippet, row, self.source, line, self.hints)
-            if gain > 0:
-                # A line that the file has elsewhere is likelier to be that line than a version of this one.
-                gain *= costs.LOOKALIKE if row in self._lookalikes else 0.5 if self.places(row) else 1
+            if gain > 0 and self.places(row):
+                gain *= costs.QUOTED_ELSEWHERE
+            elif gain > 0 and row not in self._edges and row not in self.snippet.definitions:
+                gain *= costs.INNER_VERSION
             self._versions[row, line] = gain
         return self._versions[row, line]
 
@@ -137,12 +173,20 @@ class Anchors:
         static = {row: set(self.places(row)) if len(self.places(row)) <= _FEW else set() for row in self.rows}
         keys = list(source.places)
         for row in self.rows:
-            if self.may_change(row) and not self.places(row) and row not in self._lookalikes:
+            if self.may_change(row) and not self.places(row):
                 similar = process.extract(snippet.keys[row], keys, scorer=fuzz.ratio, limit=_SIMILAR, score_cutoff=55)
                 lines = [line for key, _, _ in similar for line in source.places[key][:_FEW]]
                 head = snippet.head(row)
-                lines += [line for line in self._assigned(WORD.findall(head)[-1]) if source.head(line) == head][:_FEW] if head and WORD.search(head) else []
-                lines += [line for line, old in source.definitions.items() if self.hints.renames(old.short_name)] if row in snippet.definitions else []
+                lines += (
+                    [line for line in self._assigned(WORD.findall(head)[-1]) if source.head(line) == head][:_FEW]
+                    if head and WORD.search(head)
+                    else []
+                )
+                lines += (
+                    [line for line, old in source.definitions.items() if self.hints.renames(old.short_name)]
+                    if row in snippet.definitions
+                    else []
+                )
                 static[row] |= {line for line in lines if self.gain(row, line) > -1}
         for hunk in snippet.hunks:
             rows = [row for row in hunk if row in static]
@@ -161,7 +205,9 @@ class Anchors:
     def _just_before(self, row: int, line: int) -> list[int]:
         places = self.places(row)
         index = bisect_left(places, line)
-        above = next((other for other in range(line - 1, -1, -1) if self.source.kinds[other] is self.snippet.kinds[row]), NO_LINE)
+        above = next(
+            (other for other in range(line - 1, -1, -1) if self.source.kinds[other] is self.snippet.kinds[row]), NO_LINE
+        )
         versions = [other for other in (above, self.source.parents[line]) if other != NO_LINE and self.may_change(row)]
         return [*places[max(index - 1, 0) : index], *(other for other in versions if self.gain(row, other) > -4.5)]
 
@@ -171,13 +217,20 @@ class Anchors:
         index = bisect_right(places, after)
         found = self._static[row] | set(places[index : index + _NEAREST])
         if self.snippet.closers[row]:
-            ends = [source.ends[line] for line in (*scopes.values(), *source.ancestors(after)) if line >= 0] if after >= 0 else []
+            ends = (
+                [source.ends[line] for line in (*scopes.values(), *source.ancestors(after)) if line >= 0]
+                if after >= 0
+                else []
+            )
             found |= {*places[-1:], *(end for end in ends if source.keys[end] == self.snippet.keys[row])}
             opener = scopes.get(self.snippet.closes(row), NO_LINE)
             if opener >= 0 and source.closes(source.ends[opener]) == opener and self.may_change(row):
                 found.add(source.ends[opener])
         if after >= 0 and self.may_change(row):
-            below = next((line for line in range(after + 1, len(source)) if source.kinds[line] is self.snippet.kinds[row]), NO_LINE)
+            below = next(
+                (line for line in range(after + 1, len(source)) if source.kinds[line] is self.snippet.kinds[row]),
+                NO_LINE,
+            )
             if below != NO_LINE and self.gain(row, below) > -4.5:
                 found.add(below)
         return found

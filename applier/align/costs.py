@@ -2,6 +2,7 @@
 
 # Choosing among readings
 MARGIN = 2.5  # a reading this far ahead of every other one is clear
+PLAUSIBLE = 5.0  # how far behind a reading may be, and still be offered under `--engine model`
 TIE = 0.2  # closer than this, nothing tells two places apart, and a model would only guess
 HORIZON = 12.0  # readings further behind than this are not followed
 DETOUR = 7.0  # how far behind a broken reading a sound one may be, and still be what was meant
@@ -13,10 +14,14 @@ ECHO_GAIN = 2.5  # a line that goes on with a run of the file's lines adds littl
 WEAK_GAIN = 1.0  # brackets alone
 CLOSER_GAIN = 3.0  # a closer that ends the block which the snippet ends there
 EDGE_GAIN = 2.5  # hunks begin and end with context
-LOOKALIKE = 0.15  # share of its gain that a line keeps inside a definition that the file lacks
+NAME_GAIN = 2.0  # the header of a definition
 SIGNED_GAIN = 8.0  # a `-` line must be found
 HINT_GAIN = 3.0  # at the line number that a diff or a gutter gives
 NAMED_GAIN = 3.0  # inside a scope that the instruction names
+
+# Shares of its gain that a new version of a line keeps
+QUOTED_ELSEWHERE = 0.1  # the file has this very line somewhere else
+INNER_VERSION = 0.7  # inside a hunk, where the rows around it say more
 
 # Steps from one anchor to the next
 EDIT = 2.0  # opening a run of changes
@@ -24,12 +29,13 @@ DELETE = 2.0  # leaving code out, plus the log of its length
 JUMP = 8.0  # a forgotten marker
 BACKWARD = 4.0  # a hunk out of order
 ESCAPE = 3.5  # leaving a block that the snippet shows the line in
+CROSSING = 3.0  # code left out across the end of one block and the start of another
 SHIFT = 1.5  # a change of indentation that the edit explains; twice this if it does not
 EMPTY_MARKER = 0.7
 OPEN_END = 0.8  # no marker at an end of the snippet that is not that end of the file
 
 # Whole readings
-IDLE = 2.2  # lines quoted for no reason
+IDLE = 2.7  # lines quoted for no reason
 MOVE = 5.0
 FLOATING = 1.0  # a new definition or import with no context
 FAULT = 3.0  # a hunk that belongs nowhere

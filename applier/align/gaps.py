@@ -30,7 +30,9 @@ def _closed(alignment: Alignment, gap: Gap) -> list[Choice]:
         return _jumps(alignment, gap, costs.JUMP) if skipped else [rewrite_signed(alignment, gap)]
     if not skipped:
         found = rewrite(alignment, gap)
-        return [_merged(found, *(removals.noted_removal(alignment, row, gap.lines) for row in notes if not found.deleted))]
+        return [
+            _merged(found, *(removals.noted_removal(alignment, row, gap.lines) for row in notes if not found.deleted))
+        ]
     if all(line in alignment.moved for line in gap.lines if source.is_code(line)):
         return [rewrite(alignment, gap)]
     definitions = skips.skipped_definitions(alignment, gap)
@@ -47,11 +49,17 @@ def _jumps(alignment: Alignment, gap: Gap, cost: float) -> list[Choice]:
     rows, filled = list(gap.rows), snippet.filled(gap.rows)
     if not filled:
         splits = [(0, 0.0)]
-    elif breaks := [row for row in rows if snippet.is_blank(row) and (not snippet.rows[row].is_blank or _is_outermost(alignment, gap, row))]:
+    elif breaks := [
+        row
+        for row in rows
+        if snippet.is_blank(row) and (not snippet.rows[row].is_blank or _is_outermost(alignment, gap, row))
+    ]:
         splits = [(rows.index(breaks[-1]), 0.0)]
     else:
         above, below = gap.above, gap.below
-        fits_above = snippet.indents[filled[0]] >= snippet.indents[above.row] and snippet.closes(below.row) not in filled
+        fits_above = (
+            snippet.indents[filled[0]] >= snippet.indents[above.row] and snippet.closes(below.row) not in filled
+        )
         in_path = snippet.closers[below.row] or snippet.opens(above.row)
         splits = [(len(rows), 0.0 if fits_above else costs.MARGIN), (0, costs.MARGIN + 0.5 if in_path else 1.0)]
     found = []
@@ -95,7 +103,11 @@ def _around_markers(alignment: Alignment, gap: Gap, runs: list[list[int]]) -> li
     elif not all(map(snippet.is_blank, last)):
         shared.append(place.before_anchor(alignment, gap.below, last, gap.lines.start if forward else 0))
     if gap.above.row >= 0 and snippet.sign(gap.above.row) is not Sign.NONE:
-        reach = replace(gap.below, row=first[-1] + 1 if first else gap.above.row + 1, line=gap.below.line if forward else len(alignment.source))
+        reach = replace(
+            gap.below,
+            row=first[-1] + 1 if first else gap.above.row + 1,
+            line=gap.below.line if forward else len(alignment.source),
+        )
         return [_merged(rewrite_signed(alignment, Gap(gap.index, gap.above, reach)), *shared)]
     tails = [(0.0, range(0))]
     for delete, keep, lines in skips.unfinished_blocks(alignment, gap, first) if gap.above.row >= 0 else ():
@@ -145,7 +157,10 @@ def _with_wraps(alignment: Alignment, gap: Gap, choice: Choice) -> Choice:
             continue
         start = positions.get(above, gap.lines.start)
         kept = [line for line in range(start, positions.get(below, gap.below.line)) if not source.is_blank(line)]
-        depth = min((source.indents[line] for line in alignment.row_of if header < alignment.row_of[line] <= above), default=source.indents[kept[0]] if kept else 0)
+        depth = min(
+            (source.indents[line] for line in alignment.row_of if header < alignment.row_of[line] <= above),
+            default=source.indents[kept[0]] if kept else 0,
+        )
         wrapped = [line for line in kept if source.indents[line] >= depth or source.quoted[line]]
         bounded = below < len(snippet) and len(wrapped) == len(kept)
         nothing = not kept and above == header
@@ -164,7 +179,12 @@ def _new_block_around(alignment: Alignment, rows: range) -> int:
         if header in alignment.line_of or not snippet.is_code(header):
             continue
         shown = range(header, above + 1)
-        if snippet.ends[header] <= above and snippet.closes(snippet.ends[header]) == header and snippet.balance(shown) <= 0 and not snippet.opens(above):
+        if (
+            snippet.ends[header] <= above
+            and snippet.closes(snippet.ends[header]) == header
+            and snippet.balance(shown) <= 0
+            and not snippet.opens(above)
+        ):
             continue
         unclosed = snippet.balance(shown) > 0 or (header == above and snippet.opens(header))
         closes_later = snippet.ends[header] > above and snippet.closes(snippet.ends[header]) == header

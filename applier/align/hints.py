@@ -4,15 +4,20 @@ import re
 
 from applier.snippet.lines import Role
 from applier.snippet.read import Snippet
+from applier.syntax.tokens import WORD
 
-_CLAUSE = re.compile(r"[;\n]|\.(?:\s|$)|,? \b(?:and|then|but|while) (?=(?:add|updat|chang|mak|us|keep|call|replac)\w*\b)")
+_CLAUSE = re.compile(
+    r"[;\n]|\.(?:\s|$)|,? \b(?:and|then|but|while) (?=(?:add|updat|chang|mak|us|keep|call|replac)\w*\b)"
+)
 _REMOVES = re.compile(r"(?i)\b(?:remov|delet|drop|get(?:ting)? rid|no longer|strip|inlin|replac|merg|retir|stop)")
 _MOVES = re.compile(r"(?i)\b(?:mov(?:e|ed|es|ing)|reorder|swap|hoist|sort)")
 _RENAMES = re.compile(r"(?i)\b(?:renam|was\b|formerly|now called|becomes)")
 _RESTYLES = re.compile(
     r"(?i)\b(?:quot|spac|whitespace|format|indent|semicolon|comment|docstring|style|lint|typograph|apostroph|align|todo)"
 )
-_CONTRAST = re.compile(r"(?i)\b(?:like|unlike|as in|same as|similar to|not|except|instead of|matching|mirror\w*) [^,.;]*")
+_CONTRAST = re.compile(
+    r"(?i)\b(?:like|unlike|as in|same as|similar to|not|except|instead of|matching|mirror\w*) [^,.;]*"
+)
 
 
 def mentions(text: str, name: str) -> bool:
@@ -35,14 +40,24 @@ class Hints:
 
     def removes(self, name: str) -> bool:
         """The name must be the verb's object: "remove the check from parse" does not remove parse."""
-        objects = (re.split(r" (?:from|in|inside|with|into|after|before|of|so|since) ", clause)[0] for clause in self._clauses)
+        objects = (
+            re.split(r" (?:from|in|inside|with|into|after|before|of|so|since) ", clause)[0] for clause in self._clauses
+        )
         return any(_REMOVES.search(clause) and mentions(clause, name) for clause in objects)
 
     def moves(self, name: str) -> bool:
-        return self._says(_MOVES, name)
+        objects = (
+            re.split(r" (?:above|below|before|after|to|into|from|so|next) ", clause)[0] for clause in self._clauses
+        )
+        return any(_MOVES.search(clause) and mentions(clause, name) for clause in objects)
 
     def renames(self, name: str) -> bool:
         return self._says(_RENAMES, name)
+
+    def renames_in(self, old: str, new: str) -> bool:
+        """Whether two lines differ only by a rename that is asked for."""
+        changed = set(WORD.findall(old)) ^ set(WORD.findall(new))
+        return len(changed) == 2 and all(map(self.renames, changed))
 
     @property
     def removes_something(self) -> bool:
@@ -58,5 +73,7 @@ class Hints:
 
     def neighbours(self) -> list[tuple[bool, str]]:
         """(Is it after?, name) for each "after foo" or "above foo"."""
-        found = re.findall(r"(?i)\b(?:(after|below|following|next to)|before|above) (?:the )?`?([\w.]*\w)", self._targets)
+        found = re.findall(
+            r"(?i)\b(?:(after|below|following|next to)|before|above) (?:the )?`?([\w.]*\w)", self._targets
+        )
         return [(bool(after), name.split(".")[-1]) for after, name in found]

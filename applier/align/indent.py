@@ -68,7 +68,9 @@ class Indentation:
         source, snippet, alignment = self._source, self._snippet, self._alignment
         line, parent = alignment.line_of[row], snippet.parents[row]
         old_parent, depth = source.parents[line], source.indents[line]
-        if snippet.sign(row) is not Sign.NONE or (source.quoted[line] and source.is_code(line) and not source.language.offside):
+        if snippet.sign(row) is not Sign.NONE or (
+            source.quoted[line] and source.is_code(line) and not source.language.offside
+        ):
             return depth
         if parent != NO_LINE and alignment.line_of.get(parent) == old_parent:
             rewritten = snippet.keys[parent] != source.keys[old_parent] or snippet.keys[row] != source.keys[line]
@@ -77,19 +79,41 @@ class Indentation:
         if parent != NO_LINE and self._is_altered(parent) and (parent in hunk or snippet.ends[parent] >= row):
             return as_written
         leaves = source.language.offside and (parent in hunk or alignment.row_of.get(old_parent) in hunk)
-        ends_early = old_parent in alignment.row_of and snippet.closes(snippet.ends[alignment.row_of[old_parent]]) != NO_LINE and snippet.ends[alignment.row_of[old_parent]] < row
+        ends_early = (
+            old_parent in alignment.row_of
+            and snippet.closes(snippet.ends[alignment.row_of[old_parent]]) != NO_LINE
+            and snippet.ends[alignment.row_of[old_parent]] < row
+        )
         moved_in = parent in hunk and any(other in self._deleted for other in range(alignment.line_of[parent], line))
-        reshaped = source.is_code(line) and (leaves or ends_early or moved_in) or old_parent in self._deleted or bool(self.shifts.get(old_parent))
-        siblings = source.language.offside and source.is_code(line) and parent == NO_LINE and old_parent not in alignment.row_of and not source.language.markup
+        reshaped = (
+            (source.is_code(line)
+            and (leaves or ends_early or moved_in))
+            or old_parent in self._deleted
+            or bool(self.shifts.get(old_parent))
+        )
+        siblings = (
+            source.language.offside
+            and source.is_code(line)
+            and parent == NO_LINE
+            and old_parent not in alignment.row_of
+            and not source.language.markup
+        )
         return as_written if reshaped or (siblings and row != hunk[0]) else depth
 
     def _wrap(self, header: int, lines: range) -> None:
         source, snippet = self._source, self._snippet
-        inside = [line for line, row in self._alignment.row_of.items() if header < row and line < lines.start and header in snippet.ancestors(row)]
+        inside = [
+            line
+            for line, row in self._alignment.row_of.items()
+            if header < row and line < lines.start and header in snippet.ancestors(row)
+        ]
         if inside:
             shift = self.shifts[max(inside)]
         else:
-            depth = min((source.indents[line] for line in lines if not source.is_blank(line) and not source.quoted[line]), default=0)
+            depth = min(
+                (source.indents[line] for line in lines if not source.is_blank(line) and not source.quoted[line]),
+                default=0,
+            )
             shift = self.depths[header] + source.step - depth
         for line in lines:
             self.shifts.setdefault(line, shift)

@@ -1,5 +1,6 @@
 """What can only be seen in a whole reading: what it duplicates, strands or leaves without support."""
 
+import re
 from collections import Counter
 
 from applier.align import costs, refusals
@@ -54,7 +55,18 @@ class Judge:
         def shows_the_way(index: int) -> bool:
             hunk = snippet.hunks[index]
             rows = snippet.filled(hunk)
-            return all(snippet.closers[row] for row in rows) or any(snippet.ends[row] >= hunk.stop or snippet.opens(row) and row == rows[-1] for row in rows)
+            own, following = self._anchors_by_hunk[index], self._anchors_by_hunk[index + 1 : index + 2]
+            block = self._source.parents[own[-1].line] if own else NO_LINE
+            if (
+                block != NO_LINE
+                and following
+                and following[0]
+                and own[-1].line < following[0][0].line <= self._source.ends[block]
+            ):
+                return True
+            return all(snippet.closers[row] for row in rows) or any(
+                snippet.ends[row] >= hunk.stop or (snippet.opens(row) and row == rows[-1]) for row in rows
+            )
 
         return sum(not self._edits(index) and not shows_the_way(index) for index in range(len(snippet.hunks)))
 
@@ -62,7 +74,10 @@ class Judge:
         source, hints = self._source, self._alignment.hints
 
         def names(line: int) -> set[str]:
-            found = (source.definitions[up].short_name if up in source.definitions else source.head(up) for up in source.ancestors(line))
+            found = (
+                source.definitions[up].short_name if up in source.definitions else source.head(up)
+                for up in source.ancestors(line)
+            )
             return {name.strip("[]# .") for name in found if name}
 
         scopes = [names(anchors[len(anchors) // 2].line) for anchors in self._anchors_by_hunk if anchors]
@@ -73,22 +88,47 @@ class Judge:
         source = self._source
         above = source.previous_code(position)
         lineage = source.lineage(above) if above != NO_LINE else []
-        block = next((line for line in lineage if source.indents[line] < depth or (source.language.section and source.parents[line] == NO_LINE and line in source.definitions)), NO_LINE)
+        block = next(
+            (
+                line
+                for line in lineage
+                if source.indents[line] < depth
+                or (source.language.section and source.parents[line] == NO_LINE and line in source.definitions)
+            ),
+            NO_LINE,
+        )
         lines = range(block + 1, len(source) if block == NO_LINE else source.ends[block] + 1)
-        return [line for line in lines if source.parents[line] == block and source.is_code(line) and line not in self._rendering.deleted]
+        return [
+            line
+            for line in lines
+            if source.parents[line] == block and source.is_code(line) and line not in self._rendering.deleted
+        ]
 
     def _duplicate_names(self) -> int:
         """New definitions, keys and assignments whose name a line that the snippet does not show has too."""
         source, snippet, count = self._source, self._snippet, 0
         for row, (position, depth) in self._inserted.items():
             name = snippet.head(row)
-            if not name or snippet.parents[row] in self._inserted or snippet.sign(row) is Sign.ADD or snippet.keys[row].startswith("-"):
+            if (
+                not name
+                or snippet.parents[row] in self._inserted
+                or snippet.sign(row) is Sign.ADD
+                or snippet.keys[row].startswith("-")
+            ):
                 continue
             if any(word not in source.word_counts for word in WORD.findall(name)):
                 continue
-            rivals = [line for line in self._siblings(position, depth) if line not in self._alignment.row_of and source.head(line) == name]
+            rivals = [
+                line
+                for line in self._siblings(position, depth)
+                if line not in self._alignment.row_of and source.head(line) == name
+            ]
             in_function = bool(rivals) and any(map(source.is_function, source.ancestors(rivals[0])))
-            reassigns = in_function and row not in snippet.definitions and not source.keys[rivals[0]].startswith(("const ", "let ", "val ", '"'))
+            reassigns = (
+                in_function
+                and row not in snippet.definitions
+                and not source.keys[rivals[0]].startswith(("const ", "let ", "val ", '"'))
+            )
             count += bool(rivals) and not reassigns
         return count
 
@@ -97,10 +137,31 @@ class Judge:
         source, snippet, count = self._source, self._snippet, 0
         for insert in (insert for choice in self._choices for insert in choice.inserts):
             rows = [row for row in insert.rows if row != BLANK and not snippet.is_blank(row)]
-            strong = [row for row in rows if not self._alignment.anchors.is_weak(row) and snippet.parents[row] not in rows]
+            strong = [
+                row for row in rows if not self._alignment.anchors.is_weak(row) and snippet.parents[row] not in rows
+            ]
             near = range(max(insert.position - len(rows) - 2, 0), min(insert.position + len(rows) + 2, len(source)))
-            kept = {source.keys[line] for line in near if line not in self._rendering.deleted and line not in self._alignment.row_of}
-            count += bool(strong) and all(snippet.keys[row] in kept for row in rows) and snippet.sign(rows[0]) is Sign.NONE
+            kept = {
+                source.keys[line]
+                for line in near
+                if line not in self._rendering.deleted and line not in self._alignment.row_of
+            }
+            beside = (
+                ((rows[0], source.next_code(insert.position - 1)), (rows[-1], source.previous_code(insert.position)))
+                if rows
+                else ()
+            )
+            echoes = any(
+                row in strong
+                and line != NO_LINE
+                and snippet.keys[row] == source.keys[line]
+                and snippet.keys[row] in kept
+                and snippet.ends[row] == row
+                and not snippet.is_decorator(row)
+                for row, line in beside
+            )
+            repeats = bool(strong) and all(snippet.keys[row] in kept for row in rows)
+            count += (echoes or repeats) and snippet.sign(rows[0]) is Sign.NONE
         return count
 
     def _dangling_names(self) -> int:
@@ -110,11 +171,15 @@ class Judge:
                 and snippet.sign(self._alignment.row_of.get(line, 0)) is not Sign.DELETE}  # fmt: skip
         if not gone:
             return 0
-        gone -= {definition.short_name for line, definition in source.definitions.items() if line not in rendering.deleted}
-        gone -= {name.split(".")[-1] for row in rendering.added if (name := snippet.head(row))}
+        gone -= {
+            definition.short_name for line, definition in source.definitions.items() if line not in rendering.deleted
+        }
+        gone -= {re.split(r"[.:]", name)[-1] for row in rendering.added if (name := snippet.head(row))}
         words = Counter(word for line in range(len(source)) if source.is_code(line) and line not in rendering.deleted
                         for word in WORD.findall(source.lexed[line].bare))  # fmt: skip
-        words.update(word for row in rendering.added if snippet.is_code(row) for word in WORD.findall(snippet.lexed[row].bare))
+        words.update(
+            word for row in rendering.added if snippet.is_code(row) for word in WORD.findall(snippet.lexed[row].bare)
+        )
         hints = self._alignment.hints
         return min(1, sum(words[name] > 0 and not hints.renames(name) and not hints.removes(name) for name in gone))
 
@@ -123,12 +188,30 @@ class Judge:
         source, snippet, count = self._source, self._snippet, 0
         if source.language.keyed or source.language.markup:
             return 0
-        stays = lambda line: line != NO_LINE and line not in self._rendering.deleted and line not in self._alignment.row_of  # noqa: E731
+        stays = lambda line: (
+            line != NO_LINE and line not in self._rendering.deleted and line not in self._alignment.row_of
+        )
         for row, (position, depth) in self._inserted.items():
-            if not snippet.is_code(row) or snippet.closers[row] or snippet.parents[row] in self._inserted or snippet.sign(row) is Sign.ADD:
+            if (
+                not snippet.is_code(row)
+                or snippet.closers[row]
+                or snippet.parents[row] in self._inserted
+                or snippet.sign(row) is Sign.ADD
+            ):
                 continue
             above, below = source.previous_code(position), source.next_code(position - 1)
-            above = next((line for line in source.lineage(above) if source.indents[line] <= depth and not source.closers[line]), NO_LINE) if above != NO_LINE else above
+            above = (
+                next(
+                    (
+                        line
+                        for line in source.lineage(above)
+                        if source.indents[line] <= depth and not source.closers[line]
+                    ),
+                    NO_LINE,
+                )
+                if above != NO_LINE
+                else above
+            )
             is_label = lambda code: code.startswith(("case ", "default", "#", "function "))  # noqa: E731
             if stays(above) and source.indents[above] == depth and heads.is_terminal(source.lexed[above].code):
                 count += not is_label(snippet.lexed[row].code)
@@ -143,14 +226,20 @@ class Judge:
         for anchor in alignment.anchored:
             edits = not anchor.exact or self._snippet.sign(anchor.row) is Sign.DELETE
             earlier = seen.get(anchor.line)
-            twice = earlier is not None and (edits or earlier in self._rendering.added or self._snippet.sign(earlier) is Sign.DELETE)
+            twice = earlier is not None and (
+                edits or earlier in self._rendering.added or self._snippet.sign(earlier) is Sign.DELETE
+            )
             if twice or anchor.line in dropped:
                 return refusals.overlap(alignment, anchor.row, anchor.line)
             seen[anchor.line] = anchor.row
-        spans = sorted((anchors[0].line, anchors[-1].line, anchors[0].row) for anchors in self._anchors_by_hunk if anchors)
+        spans = sorted(
+            (anchors[0].line, anchors[-1].line, anchors[0].row) for anchors in self._anchors_by_hunk if anchors
+        )
         for (_, stop, _), (start, end, row) in zip(spans, spans[1:]):
             shared = range(start + 1, min(stop, end) + 1)
-            if any(position in shared for position, _ in self._inserted.values()) and not any(choice.jumps for choice in self._choices):
+            if any(position in shared for position, _ in self._inserted.values()) and not any(
+                choice.jumps for choice in self._choices
+            ):
                 return refusals.overlap(alignment, row, start)
         return None
 
@@ -162,9 +251,13 @@ class Judge:
                 continue
             rows = snippet.filled(snippet.hunks[index])
             strong = [anchor for anchor in anchors if not alignment.anchors.is_weak(anchor.row)]
-            shown = any(up in alignment.line_of and up not in rows for row in (rows[0], rows[-1]) for up in snippet.ancestors(row))
-            loose = [row for row in rows if row not in alignment.line_of and not alignment.anchors.is_lookalike(row)]
-            if shown or not loose and not strong:
+            shown = any(
+                up in alignment.line_of and up not in rows
+                for row in (rows[0], rows[-1])
+                for up in snippet.ancestors(row)
+            )
+            loose = [row for row in rows if row not in alignment.line_of and row not in alignment.anchors.new_rows]
+            if shown or (not loose and not strong):
                 continue
             open_edges = sum(row in loose for row in (rows[0], rows[-1]))
             support = sum(max(anchor.gain, 0) for anchor in strong) + 0.5 * (len(anchors) - len(strong))

@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from functools import lru_cache
 
-from rapidfuzz.distance import Indel
+from rapidfuzz import process
+from rapidfuzz.distance import Indel, Postfix, Prefix
 
 from applier.align.hints import Hints
 from applier.snippet.read import Snippet
@@ -34,7 +35,11 @@ def resemblance(new: str, old: str, source: Source) -> float:
 
     shared = weight(_tokens(new) & _tokens(old))
     shares = [shared / (weight(_tokens(key)) or 1) for key in (new, old)]
-    return 0.4 * max(shares) + 0.25 * min(shares) + 0.35 * Indel.normalized_similarity(new, old)
+    alike = 0.4 * max(shares) + 0.25 * min(shares) + 0.35 * Indel.normalized_similarity(new, old)
+    short, long = sorted((new, old), key=len)
+    kept = Prefix.similarity(new, old) + Postfix.similarity(new, old)
+    only_grew = kept >= len(short) > 4 and Prefix.similarity(new, old) > 2
+    return max(alike, 0.7 + 0.3 * len(short) / len(long)) if only_grew else alike
 
 
 def version_gain(snippet: Snippet, row: int, source: Source, line: int, hints: Hints) -> float:
@@ -49,17 +54,37 @@ def version_gain(snippet: Snippet, row: int, source: Source, line: int, hints: H
         if hints.renames(old_name.short_name) and new_name.name not in source.defined:
             return 3 + 3 * alike
         return -4.5 + 2.5 * alike
-    gain = max(-_MOST, min(_MOST, _SLOPE * (alike - _EVEN)))
-    new_head, old_head = snippet.head(row), source.head(line)
     if heads.is_import(snippet.lexed[row].code) and heads.is_import(source.lexed[line].code):
         return _import_gain(new, old, alike)
-    if new_head and new_head == old_head:
-        return max(gain, 1.5 + 3 * alike)
-    if new_head and old_head:
-        return 4.0 if hints.renames(old_head.split(".")[-1]) and alike > 0.4 else min(gain - 5, -1.0)
-    if snippet.closers[row] != source.closers[line]:
-        gain -= 3
-    return gain - 6 * _is_sibling(snippet, row, source, line, alike)
+    gain = _SLOPE * (alike - _EVEN)
+    gain = max(-_MOST, min(gain, 3 + gain / 3))
+    new_head, old_head = snippet.head(row), source.head(line)
+    if new_head and new_head == old_head and not any(source.head(other) == old_head for other in _beside(source, line)):
+        return max(gain, 2 + 4 * alike)
+    if new_head and old_head and new_head != old_head:
+        return _MOST if hints.renames(old_head.split(".")[-1]) and alike > 0.4 else min(gain - 6, -1.0)
+    if hints.renames_in(old, new):
+        return _MOST + 1
+    shape = (snippet.closers[row] != source.closers[line]) + (snippet.opens(row) != source.opens(line))
+    return max(gain - 2 * shape - 7 * _is_sibling(snippet, row, source, line, alike), -_MOST)
+
+
+def has_one_original(snippet: Snippet, row: int, source: Source, hints: Hints) -> bool:
+    """Whether the row is plainly a new version of one line, and not one more made to a pattern."""
+    key = snippet.keys[row]
+    similar = process.extract(key, list(source.places), scorer=Indel.normalized_similarity, limit=4, score_cutoff=0.5)
+    ranked = sorted(((resemblance(key, other, source), other) for other, _, _ in similar), reverse=True)
+    if not ranked or (len(ranked) > 1 and ranked[1][0] > ranked[0][0] - 0.1):
+        return False
+    return version_gain(snippet, row, source, source.places[ranked[0][1]][0], hints) > 2
+
+
+def _beside(source: Source, line: int) -> list[int]:
+    """The statements before and after a line, at its depth."""
+    above = source.previous_code(line)
+    before = [up for up in source.lineage(above) if not source.closers[up]] if above >= 0 else []
+    others = (*before, source.next_code(source.ends[line]))
+    return [other for other in others if other >= 0 and source.indents[other] == source.indents[line]]
 
 
 def _module(key: str) -> str:
@@ -74,12 +99,12 @@ def _import_gain(new: str, old: str, alike: float) -> float:
         shared = {name for name in names if name[0].isalnum()} - {"import", "from", "type", "const", "require"}
         return _MOST if shared else -1.0 if new.startswith(("use", "pub")) or "type" in new + old else 2.0
     names = new.replace(_module(new), "")
-    return 3.0 if names == old.replace(_module(old), "") and len(_tokens(names)) > 2 and "#" not in names else -5 + alike
+    return (
+        3.0 if names == old.replace(_module(old), "") and len(_tokens(names)) > 2 and "#" not in names else -5 + alike
+    )
 
 
 def _is_sibling(snippet: Snippet, row: int, source: Source, line: int, alike: float) -> bool:
     """In a list of similar lines, resembling one of them is no sign of replacing it."""
-    beside = (source.previous_code(line), source.next_code(line))
-    others = [source.keys[other] for other in beside if other >= 0 and source.indents[other] == source.indents[line]]
-    old = source.keys[line]
-    return any(other != old and resemblance(snippet.keys[row], other, source) > alike - 0.06 for other in others)
+    others = {source.keys[other] for other in _beside(source, line)} - {source.keys[line]}
+    return any(resemblance(snippet.keys[row], other, source) > alike - 0.1 for other in others)

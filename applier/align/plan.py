@@ -67,7 +67,9 @@ class Alignment:
     def edited_rows(self) -> set[int]:
         """Rows that are new or changed, or that follow code which the snippet leaves out."""
         snippet, source = self.snippet, self.source
-        unchanged = {anchor.row for anchor in self.anchored if anchor.exact and snippet.sign(anchor.row) is not Sign.DELETE}
+        unchanged = {
+            anchor.row for anchor in self.anchored if anchor.exact and snippet.sign(anchor.row) is not Sign.DELETE
+        }
         edited = set(snippet.filled(range(len(snippet)))) - unchanged
         for gap in self.gaps:
             skipped = not self.is_open(gap) and source.code_count(gap.lines.start, gap.lines.stop)
@@ -80,5 +82,7 @@ class Alignment:
         if not self.anchored or self.snippet.has(Role.MARKER, range(len(self.snippet))):
             return False
         source = self.source
-        outside = source.code_count(0, self.anchored[0].line) + source.code_count(self.anchored[-1].line + 1, len(source))
+        outside = source.code_count(0, self.anchored[0].line) + source.code_count(
+            self.anchored[-1].line + 1, len(source)
+        )
         return not outside and 2 * len(self.anchored) > source.code_count(0, len(source))

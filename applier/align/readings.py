@@ -8,7 +8,7 @@ from applier.align.anchors import Anchors
 from applier.align.hints import Hints
 from applier.align.judge import Judge
 from applier.align.plan import Alignment, Choice
-from applier.align.removals import Move, possible_moves
+from applier.align.removals import Move, possible_moves, with_moved_bodies
 from applier.align.render import Rendering, apply_splices, render
 from applier.align.search import Chain, Search
 from applier.errors import Refused
@@ -54,13 +54,17 @@ class _Explorer:
         expanded: list[Alignment] = []
         for _ in range(_ROUNDS):
             ranked = self._ranked()
-            sound = (reading for reading in ranked if not reading.fault and self._syntax.new_error(reading.text) is None)
+            sound = (
+                reading for reading in ranked if not reading.fault and self._syntax.new_error(reading.text) is None
+            )
             leaders = [reading for reading in (ranked[0], next(sound, ranked[0])) if reading.alignment not in expanded]
             if not leaders:
                 break
             expanded.append(leaders[0].alignment)
             search, move = self._origin[leaders[0]]
-            for _, chain in sorted(search.deviations(leaders[0].alignment.chain), key=lambda found: found[0])[:_DEVIATIONS]:
+            for _, chain in sorted(search.deviations(leaders[0].alignment.chain), key=lambda found: found[0])[
+                :_DEVIATIONS
+            ]:
                 self._price(search, move, chain)
         return self._ranked()
 
@@ -95,14 +99,20 @@ def _combinations(options: list[list[Choice]]) -> Iterator[list[Choice]]:
         for choice in choices[1:]:
             if choice.cost - choices[0].cost <= costs.HORIZON:
                 yield [*cheapest[:index], choice, *cheapest[index + 1 :]]
-    doubtful = [next((c for c in choices if c.jumps and c.cost - choices[0].cost < costs.EVIDENT), choices[0]) for choices in options]
+    doubtful = [
+        next((c for c in choices if c.jumps and c.cost - choices[0].cost < costs.EVIDENT), choices[0])
+        for choices in options
+    ]
     if sum(choice is not best for choice, best in zip(doubtful, cheapest)) > 1:
         yield doubtful
 
 
-def find_readings(source: Source, snippet: Snippet, instruction: str | None, syntax: SyntaxCheck, reach: float) -> Readings:
+def find_readings(
+    source: Source, snippet: Snippet, instruction: str | None, syntax: SyntaxCheck, reach: float
+) -> Readings:
     """The sound readings that cost at most `reach` more than the best. Raises Refused if a hunk has no place."""
     hints = Hints(instruction, snippet)
+    snippet = with_moved_bodies(snippet, source, hints)
     ranked = _Explorer(Anchors(source, snippet, hints), syntax).explore()
     sound: list[Reading] = []
     broken: list[Reading] = []
@@ -116,9 +126,16 @@ def find_readings(source: Source, snippet: Snippet, instruction: str | None, syn
         if not reading.fault:
             (sound if syntax.new_error(reading.text) is None else broken).append(reading)
     if not sound:
-        return Readings([], broken, refusals.broken(broken[0].alignment, syntax.new_error(broken[0].text) or 1, broken[0].text))
+        return Readings(
+            [], broken, refusals.broken(broken[0].alignment, syntax.new_error(broken[0].text) or 1, broken[0].text)
+        )
     best = sound[0]
     restyled = [snippet.hunks[index] for index in sorted(best.rendering.cosmetic)]
-    if restyled and not best.alignment.edited_rows and not hints.restyles and not any(choice.deleted for choice in best.choices):
+    if (
+        restyled
+        and not best.alignment.edited_rows
+        and not hints.restyles
+        and not any(choice.deleted for choice in best.choices)
+    ):
         raise refusals.cosmetic(best.alignment, snippet.filled(restyled[0])[0])
     return Readings(sound, broken, None)

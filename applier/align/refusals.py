@@ -8,7 +8,9 @@ from applier.errors import Candidate, Reason, Refused
 _QUOTE_CONTEXT = "Quote two or three lines of the file, as they are now, before and after the change"
 
 
-def _refusal(alignment: Alignment, row: int, reason: Reason, problem: str, remedy: str, lines: list[int] | None = None) -> Refused:
+def _refusal(
+    alignment: Alignment, row: int, reason: Reason, problem: str, remedy: str, lines: list[int] | None = None
+) -> Refused:
     source, line = alignment.source, alignment.snippet.rows[row]
     candidates = tuple(map(source.candidate, lines[:8])) if lines else _nearest(alignment, row)
     problem = problem.format(f"`{line.text.strip()[:100]}`")
@@ -17,7 +19,9 @@ def _refusal(alignment: Alignment, row: int, reason: Reason, problem: str, remed
 
 def _nearest(alignment: Alignment, row: int) -> tuple[Candidate, ...]:
     source = alignment.source
-    similar = process.extract(alignment.snippet.keys[row], list(source.places), scorer=fuzz.ratio, limit=3, score_cutoff=45)
+    similar = process.extract(
+        alignment.snippet.keys[row], list(source.places), scorer=fuzz.ratio, limit=3, score_cutoff=45
+    )
     return tuple(source.candidate(source.places[key][0]) for key, _, _ in similar)
 
 
@@ -51,7 +55,9 @@ def overlap(alignment: Alignment, row: int, line: int) -> Refused:
 
 
 def cosmetic(alignment: Alignment, row: int) -> Refused:
-    problem = "the code from {} on differs from the file only in spacing, quotes or comments, so it may be applied already"
+    problem = (
+        "the code from {} on differs from the file only in spacing, quotes or comments, so it may be applied already"
+    )
     remedy = "If that difference is the edit, say so in the instruction or send it as `-` and `+` lines"
     return _refusal(alignment, row, Reason.COSMETIC, problem, remedy, [alignment.line_of[row]])
 
@@ -60,10 +66,21 @@ def broken(alignment: Alignment, line: int, text: str) -> Refused:
     snippet = alignment.snippet
     rows = snippet.filled(range(len(snippet)))
     last = rows[-1]
-    unfinished = snippet.lexed[last].bare.count('"') % 2 or snippet.lexed[last].balance > 0 or snippet.lexed[last].code[-1:] in "=+*-,.&|"
+    unfinished = (
+        snippet.lexed[last].bare.count('"') % 2
+        or snippet.lexed[last].balance > 0
+        or snippet.lexed[last].code[-1:] in "=+*-,.&|"
+    )
     if last == len(snippet) - 1 and last in alignment.edited_rows and unfinished:
-        return _refusal(alignment, last, Reason.TRUNCATED, "the snippet stops in the middle of {}", "Send the whole snippet")
+        return _refusal(
+            alignment, last, Reason.TRUNCATED, "the snippet stops in the middle of {}", "Send the whole snippet"
+        )
     shown = text.split("\n")[line - 1 : line]
-    row = next((row for row in rows if shown and snippet.lines[row].strip() == shown[0].strip()), min(alignment.edited_rows, default=rows[0]))
+    row = next(
+        (row for row in rows if shown and snippet.lines[row].strip() == shown[0].strip()),
+        min(alignment.edited_rows, default=rows[0]),
+    )
     problem = f"merging {{}} would leave a syntax error at line {line} of the result"
-    return _refusal(alignment, row, Reason.SYNTAX, problem, "Close every block that the snippet opens, and show whole statements")
+    return _refusal(
+        alignment, row, Reason.SYNTAX, problem, "Close every block that the snippet opens, and show whole statements"
+    )

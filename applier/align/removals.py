@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 from applier.align import costs, refusals
 from applier.align.anchors import Anchors
-from applier.align.hints import mentions
+from applier.align.hints import Hints, mentions
 from applier.align.plan import Alignment, Choice
-from applier.snippet.lines import Role, Sign
+from applier.snippet.lines import Line, Role, Sign
 from applier.snippet.markers import comment_body
+from applier.snippet.read import Snippet
 from applier.syntax.source import Source
+from applier.text import indent_of, with_indent
 
 _FILLER = re.compile(
     r"(?i)(?:re)?mov\w*|delet\w*|drop\w*|the|an?|old|was|were|is|are|has|have|been|here|this|these|that|now|and|"
@@ -31,12 +33,16 @@ def with_spacing(source: Source, lines: range) -> list[int]:
 
 
 def named_definitions(alignment: Alignment, row: int) -> list[int]:
-    note = re.split(r"\b(?:use|see|replaced by|in favou?r of|to|into|from|after|before)\b", alignment.snippet.rows[row].text)[0]
+    note = re.split(
+        r"\b(?:use|see|replaced by|in favou?r of|to|into|from|after|before)\b", alignment.snippet.rows[row].text
+    )[0]
     source = alignment.source
     return [
         line
         for line, definition in source.definitions.items()
-        if mentions(note, definition.short_name) and line not in alignment.row_of and not _FILLER.fullmatch(definition.short_name)
+        if mentions(note, definition.short_name)
+        and line not in alignment.row_of
+        and not _FILLER.fullmatch(definition.short_name)
     ]
 
 
@@ -49,11 +55,14 @@ def noted_removal(alignment: Alignment, row: int, lines: range) -> Choice:
     note = re.split(r"[,;]| - |\b(?:use|see|from|since|because)\b", comment_body(snippet.rows[row].text) or "")[0]
     words = [word.lower() for word in re.findall(r"\w+", note) if not _FILLER.fullmatch(word)]
     if not found and words:
-        found = [line for line in lines if source.is_code(line) and all(word in source.keys[line].lower() for word in words)]
+        found = [
+            line for line in lines if source.is_code(line) and all(word in source.keys[line].lower() for word in words)
+        ]
         found = [line for line in found if not any(up in found for up in source.ancestors(line))]
         names = [""] * len(found)
     if found and len(set(names)) == len(names):
-        return Choice(deleted=[line for header in found for line in with_spacing(source, source.extent(header))])
+        elsewhere = costs.BACKWARD * (found[0] not in lines)
+        return Choice(elsewhere, [line for header in found for line in with_spacing(source, source.extent(header))])
     gone_already = not found and any(word not in source.text.lower() for word in words)
     if gone_already and not alignment.edited_rows:
         return Choice()
@@ -67,6 +76,25 @@ class Move:
     rows: frozenset[int] = frozenset()
     deleted: tuple[int, ...] = ()
     cost: float = 0.0
+
+
+def with_moved_bodies(snippet: Snippet, source: Source, hints: Hints) -> Snippet:
+    """A definition that moves takes its body along, so a marker for that body becomes the file's lines."""
+    rows = list(snippet.rows)
+    for header, definition in reversed(snippet.definitions.items()):
+        homes, end = source.find(snippet.lines[header]), snippet.ends[header]
+        body = range(header + 1, end if snippet.closes(end) == header else min(header + 2, len(rows)))
+        elided = len(body) == 1 and snippet.has(Role.MARKER, body) and (end == header or end == body.stop)
+        if elided and len(homes) == 1 and hints.moves(definition.short_name):
+            shift = snippet.indents[header] - source.indents[homes[0]]
+            rows[body.start : body.stop] = [
+                Line(
+                    with_indent(text, indent_of(text) + shift, tabs=source.uses_tabs) if text else "",
+                    rows[header].number,
+                )
+                for text in source.lines[homes[0] + 1 : source.inside_end(homes[0])]
+            ]
+    return snippet if rows == snippet.rows else Snippet(rows, source)
 
 
 def possible_moves(anchors: Anchors) -> list[Move]:
@@ -95,7 +123,9 @@ def _move_of(anchors: Anchors, header: int) -> tuple[Move, bool] | None:
     hunk = snippet.hunks[snippet.hunk_of[header]]
 
     def nearest(others: range) -> int | None:
-        return next((places[0] for row in others if row in anchors.gains and len(places := anchors.places(row)) == 1), None)
+        return next(
+            (places[0] for row in others if row in anchors.gains and len(places := anchors.places(row)) == 1), None
+        )
 
     above, below = nearest(range(rows.start - 1, hunk.start - 1, -1)), nearest(range(rows.stop, hunk.stop))
     out_of_order = (above is not None and above >= home.stop) or (below is not None and below < home.start)
@@ -104,6 +134,8 @@ def _move_of(anchors: Anchors, header: int) -> tuple[Move, bool] | None:
     old_keys = set(source.keys[home.start : home.stop])
     kept = [row for row in snippet.filled(rows) if snippet.keys[row] in old_keys]
     edited = len(kept) < len(snippet.filled(rows))
-    cost = -costs.EVIDENT if evident else costs.MOVE + 3 * costs.EVIDENT * edited - costs.MOVE * hints.moves_something
+    if edited and not evident and not hints.moves_something:
+        return None
+    cost = -costs.EVIDENT if evident else costs.MOVE * (not hints.moves_something)
     credit = sum(anchors.gains.get(row, 0.0) + costs.CLOSER_GAIN * snippet.closers[row] for row in kept)
     return Move(frozenset(rows), tuple(with_spacing(source, home)), cost - credit), evident

@@ -70,7 +70,9 @@ def render(alignment: Alignment, choices: list[Choice]) -> Rendering:
         return with_indent(text, indentation.depths[row], tabs=_tabs(source, text)) if text.strip() else text
 
     pieces: dict[int, list[Piece]] = {}
-    for insert in sorted((insert for choice in choices for insert in choice.inserts), key=lambda insert: insert.position):
+    for insert in sorted(
+        (insert for choice in choices for insert in choice.inserts), key=lambda insert: insert.position
+    ):
         pieces.setdefault(insert.position, []).extend(Piece(from_snippet(row), row=row) for row in insert.rows)
     rows_at = alignment.row_of | {alignment.line_of[row]: row for row in retyped}
     shifted = {line for line, shift in indentation.shifts.items() if shift and _can_shift(source, line)}
@@ -79,14 +81,25 @@ def render(alignment: Alignment, choices: list[Choice]) -> Rendering:
         if line in shifted:
             text = with_indent(text, source.indents[line] + indentation.shifts[line], tabs=source.uses_tabs)
         if row in retyped:
-            text = snippet.lines[row] if snippet.quoted[row] and not snippet.indents[row] else margin_of(text) + snippet.lines[row].lstrip(" \t")
+            text = (
+                snippet.lines[row]
+                if snippet.quoted[row] and not snippet.indents[row]
+                else margin_of(text) + snippet.lines[row].lstrip(" \t")
+            )
         elif row != NO_LINE and _comma_differs(alignment, row, line):
             text = toggle_comma(text, source)
         pieces.setdefault(line, []).extend([] if line in deleted else [Piece(text, line, row)])
     _mend_commas(source, pieces)
     added = {piece.row for group in pieces.values() for piece in group if piece.line == NO_LINE} - {BLANK}
     deleted |= {alignment.line_of[row] for row in retyped}
-    return Rendering(_splices(source, pieces), pieces, frozenset(deleted), frozenset(added | retyped), frozenset(shifted), frozenset(cosmetic))
+    return Rendering(
+        _splices(source, pieces),
+        pieces,
+        frozenset(deleted),
+        frozenset(added | retyped),
+        frozenset(shifted),
+        frozenset(cosmetic),
+    )
 
 
 def _tabs(source: Source, text: str) -> bool:
@@ -106,8 +119,16 @@ def _is_retyped(alignment: Alignment, anchor: Anchor) -> bool:
         return False
     comment, old_comment = snippet.lexed[anchor.row].comment, source.lexed[anchor.line].comment
     in_string = source.quoted[anchor.line] and source.is_code(anchor.line)
-    respaced = in_string and snippet.lines[anchor.row].split() != source.lines[anchor.line].split() and source.lines[anchor.line].isascii()
-    recommented = bool(comment) and snippet.is_code(anchor.row) and lex(comment, source.language).key != lex(old_comment, source.language).key
+    respaced = (
+        in_string
+        and snippet.lines[anchor.row].split() != source.lines[anchor.line].split()
+        and source.lines[anchor.line].isascii()
+    )
+    recommented = (
+        bool(comment)
+        and snippet.is_code(anchor.row)
+        and lex(comment, source.language).key != lex(old_comment, source.language).key
+    )
     return not anchor.exact or respaced or recommented
 
 
@@ -142,9 +163,15 @@ def _cosmetic_hunks(
         jumps = any(choice.jumps for gap, choice in zip(alignment.gaps, choices) if gap.above.row in hunk)
         if is_path or jumps or any(line in deleted or indentation.shifts.get(line) for line in lines):
             continue
-        restyled = {row for row in rows if snippet.lines[row].strip().rstrip(",") != source.lines[alignment.line_of[row]].strip().rstrip(",")}
+        restyled = {
+            row
+            for row in rows
+            if snippet.lines[row].strip().rstrip(",") != source.lines[alignment.line_of[row]].strip().rstrip(",")
+        }
         dropped = {line for line in lines if source.kinds[line] is Kind.COMMENT and line not in alignment.row_of}
-        dropped |= {line for line in lines if source.quoted[line] and source.is_blank(line) and dropped & {line - 1, line + 1}}
+        dropped |= {
+            line for line in lines if source.quoted[line] and source.is_blank(line) and dropped & {line - 1, line + 1}
+        }
         if restyled or dropped:
             found[index] = restyled, dropped
     return found
@@ -154,14 +181,26 @@ def _mend_commas(source: Source, pieces: dict[int, list[Piece]]) -> None:
     """A list gains or loses a separator where an edit meets the items around it."""
     if source.language.markup or source.language.spacing == "words":
         return
-    changed = [line for line, group in pieces.items() if len(group) != 1 or group[0].text != source.lines[min(line, len(source) - 1)]] if len(source) else []
+    changed = (
+        [
+            line
+            for line, group in pieces.items()
+            if len(group) != 1 or group[0].text != source.lines[min(line, len(source) - 1)]
+        ]
+        if len(source)
+        else []
+    )
     for line in changed:
         for other in (source.previous_code(line), source.next_code(line - 1), source.next_code(line)):
             if other != NO_LINE:
                 pieces.setdefault(other, [Piece(source.lines[other], other)])
     code = [(line, piece) for line in sorted(pieces) for piece in pieces[line] if _code(piece, source)]
     for (upper_line, upper), (lower_line, lower) in zip(code, code[1:]):
-        untouched = upper.line != NO_LINE and lower.line == source.next_code(upper.line) and (upper.text, lower.text) == (source.lines[upper.line], source.lines[lower.line])
+        untouched = (
+            upper.line != NO_LINE
+            and lower.line == source.next_code(upper.line)
+            and (upper.text, lower.text) == (source.lines[upper.line], source.lines[lower.line])
+        )
         apart = any(source.is_code(line) and line not in pieces for line in range(upper_line + 1, lower_line))
         if not untouched and not apart and _comma_is_wrong(source, upper, lower, upper_line):
             upper.text = toggle_comma(upper.text, source)
@@ -181,14 +220,23 @@ def _comma_is_wrong(source: Source, upper: Piece, lower: Piece, line: int) -> bo
         return not closes and not above.endswith(("{", "[", ":")) and not below.startswith(",")
     shown_together = upper.row != NO_LINE and lower.row != NO_LINE and 0 < lower.row - upper.row <= 1
     siblings = indent_of(upper.text) == indent_of(lower.text) and not closes
-    if shown_together or not siblings or not re.search(r"""[\w"'`)\]}]$""", above) or above.startswith(("@", "#", "*", "/", "<")):
+    if (
+        shown_together
+        or not siblings
+        or not re.search(r"""[\w"'`)\]}]$""", above)
+        or above.startswith(("@", "#", "*", "/", "<"))
+    ):
         return False
     item = upper.line if upper.line != NO_LINE else lower.line
     if item == NO_LINE or source.quoted[item] or re.match(r"[^\w\"'`{\[(]", below):
         return False
     item = source.closes(item) if source.closes(item) != NO_LINE else item
     neighbour = source.previous_code(item)
-    in_list = neighbour != NO_LINE and source.indents[neighbour] == source.indents[item] and source.lexed[neighbour].code.endswith(",")
+    in_list = (
+        neighbour != NO_LINE
+        and source.indents[neighbour] == source.indents[item]
+        and source.lexed[neighbour].code.endswith(",")
+    )
     return in_list and source.parents[item] != NO_LINE and source.lexed[source.parents[item]].balance > 0
 
 

@@ -65,7 +65,10 @@ def _stays(alignment: Alignment, gap: Gap, run: range, code: list[int], added: l
     if code and run.start > code[-1] and source.indents[run.start] > source.indents[below.line]:
         return False
     comments = [row for row in added if snippet.kinds[row] is Kind.COMMENT]
-    touching = ((above, above.line == run.start - 1 or source.quoted[run.start]), (below, below.line == run.stop or source.quoted[below.line]))
+    touching = (
+        (above, above.line == run.start - 1 or source.quoted[run.start]),
+        (below, below.line == run.stop or source.quoted[below.line]),
+    )
     joined = [anchor for anchor, touches in touching if touches and not source.is_code(anchor.line)]
     if joined and (comments or not all(anchor.exact for anchor in joined)):
         return False

@@ -91,7 +91,13 @@ class Search:
         gain = self._anchors.gain(row, line) + self._closer_gain(previous, row, line, marked=marked)
         scopes, escapes = self._scopes(previous, row, line)
         estimate = self._estimate(previous, row, line, marked=marked, exact=exact)
-        own_cost = escapes - gain + self._shift_cost(previous, shift, marked=marked, edited=estimate > 0)
+        own_cost = (
+            escapes * (1 if marked else 2)
+            - gain
+            + self._shift_cost(previous, shift, marked=marked, edited=estimate > 0)
+        )
+        if not marked and not backward and self._crosses(previous, row, line):
+            own_cost += costs.CROSSING
         if not exact and previous.exact and (marked or estimate == 0):
             own_cost += costs.EDIT
         if backward:
@@ -105,12 +111,22 @@ class Search:
         hunk_line = line if marked else previous.hunk_line
         return Anchor(row, line, exact, shift, gain, own_cost, total, previous, scopes, hunk_line)
 
+    def _crosses(self, previous: Anchor, row: int, line: int) -> bool:
+        """Whether the lines left out leave one block for another, though the snippet stays at its depth."""
+        source, snippet = self._source, self._snippet
+        entered = [up for up in source.ancestors(line) if up > previous.line]
+        if not entered or source.quoted[line]:
+            return False
+        shown = min(snippet.indents[other] for other in snippet.filled(range(previous.row, row + 1)))
+        leaves = source.indents[entered[-1]] < shown + previous.shift
+        return leaves or (source.closes(line) in entered and snippet.closes(row) <= previous.row and len(entered) > 1)
+
     def _may_restart(self, previous: Anchor, row: int, line: int) -> bool:
         """With no marker, only a definition, or a hunk under a note, can come out of order."""
         if self._notes[row] > self._notes[previous.row]:
             return True
         outside = not self._source.extent(line).stop > previous.line
-        return row in self._headers and outside and not self._anchors.is_lookalike(row)
+        return row in self._headers and outside
 
     def _closer_gain(self, previous: Anchor, row: int, line: int, *, marked: bool) -> float:
         source, snippet = self._source, self._snippet
@@ -119,12 +135,19 @@ class Search:
         opener, closed = snippet.closes(row), source.closes(line)
         shown_at = previous.scopes.get(opener)
         if opener == NO_LINE or shown_at == _ESCAPED:
+            if not marked and closed > previous.line:
+                return -costs.CLOSER_GAIN  # it would close a block that the snippet leaves out
             return costs.CLOSER_GAIN * (snippet.keys[row] == source.keys[line])
         if shown_at is not None:
-            return costs.CLOSER_GAIN if closed == shown_at else -costs.CLOSER_GAIN
+            if closed != shown_at:
+                return -costs.CLOSER_GAIN - self._anchors.gains[row]
+            # A closer is no better evidence than its opener.
+            doubt = min(0.0, self._anchors.gain(opener, shown_at) - costs.CLOSER_GAIN)
+            exact = snippet.keys[opener] == source.keys[shown_at]
+            return costs.CLOSER_GAIN if exact else max(costs.CLOSER_GAIN + 2 * doubt, -self._anchors.gains[row])
         # The block is new, so its closer is too, unless the block replaces one whose header is left out.
         replaces = not marked and closed > previous.hunk_line and closed not in previous.scopes.values()
-        return 0.0 if replaces else -costs.CLOSER_GAIN - self._anchors.gains[row]
+        return (costs.WEAK_GAIN if replaces else -costs.CLOSER_GAIN) - self._anchors.gains[row]
 
     def _scopes(self, previous: Anchor, row: int, line: int) -> tuple[dict[int, int], float]:
         scopes, escapes = {row: line}, 0
@@ -157,7 +180,7 @@ class Search:
         enters = any(up > previous.line and up in self._source.definitions for up in self._source.ancestors(line))
         if self._snippet.sign(row) is not Sign.NONE or (enters and not added):
             return costs.JUMP
-        return min(edit + costs.DELETE + math.log(left_out), costs.JUMP) + 2 * enters
+        return min(edit + costs.DELETE + math.log(left_out), costs.JUMP) + costs.ESCAPE * enters
 
     def _finish(self, previous: Anchor) -> Anchor:
         end = len(self._snippet)

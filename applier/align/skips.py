@@ -72,7 +72,9 @@ def _is_restated(alignment: Alignment, gap: Gap) -> bool:
     first = source.next_code(gap.above.line)
     headers = (alignment.row_of.get(up) for up in source.ancestors(first) if source.is_function(up))
     return alignment.is_whole_file or any(
-        header is not None and alignment.anchors.is_whole(header) and source.ends[alignment.line_of[header]] >= gap.lines[-1] - 2
+        header is not None
+        and alignment.anchors.is_whole(header)
+        and source.ends[alignment.line_of[header]] >= gap.lines[-1] - 2
         for header in headers
     )
 
@@ -80,6 +82,7 @@ def _is_restated(alignment: Alignment, gap: Gap) -> bool:
 def _definition_costs(alignment: Alignment, gap: Gap, definitions: list[int]) -> tuple[float, float]:
     source, snippet, hints = alignment.source, alignment.snippet, alignment.hints
     shown = {snippet.definitions[row].name for row in snippet.definitions if row not in alignment.line_of}
+    shown |= {name for row in alignment.edited_rows if snippet.indents[row] == 0 and (name := snippet.head(row))}
 
     def is_evident(line: int) -> bool:
         definition = source.definitions[line]
@@ -120,8 +123,14 @@ def _path_costs(alignment: Alignment, gap: Gap) -> tuple[float, float] | None:
     if not (source.language.keyed or is_container):
         return None
     rows = range(header + 1, snippet.inside_end(header))
-    children = [row for row in rows if snippet.parents[row] == header and snippet.is_code(row) and not snippet.closers[row]]
-    edited = alignment.edited_rows - {anchor.row for anchor in alignment.anchored if anchor.exact and snippet.ends[anchor.row] == anchor.row and snippet.parents[anchor.row] == header}
+    children = [
+        row for row in rows if snippet.parents[row] == header and snippet.is_code(row) and not snippet.closers[row]
+    ]
+    edited = alignment.edited_rows - {
+        anchor.row
+        for anchor in alignment.anchored
+        if anchor.exact and snippet.ends[anchor.row] == anchor.row and snippet.parents[anchor.row] == header
+    }
 
     def leads_to_edit(row: int) -> bool:
         inner = range(row + 1, snippet.ends[row] + 1)
@@ -136,7 +145,9 @@ def _path_costs(alignment: Alignment, gap: Gap) -> tuple[float, float] | None:
     if any(map(leads_to_edit, children)) and (source.language.keyed or not snippet.filled(gap.rows)):
         return costs.DELETE + doubt, costs.DELETE
     if all(snippet.head(row) for row in children):
-        versions = all(row in alignment.line_of and snippet.head(row) == source.head(alignment.line_of[row]) for row in children)
+        versions = all(
+            row in alignment.line_of and snippet.head(row) == source.head(alignment.line_of[row]) for row in children
+        )
         return costs.DELETE + (doubt if versions else 0.5), costs.DELETE + (not versions)
     return None
 
@@ -155,10 +166,17 @@ def unfinished_blocks(alignment: Alignment, gap: Gap, rows: list[int]) -> list[t
             continue
         shown = range(header, min(snippet.ends[header], last) + 1)
         tail = range(above.line + 1, end + 1)
-        closed = snippet.balance(shown) <= 0 and (source.balance(range(line, tail.start)) > 0 or _ends_sooner(alignment, shown, line))
+        closed = snippet.balance(shown) <= 0 and (
+            source.balance(range(line, tail.start)) > 0 or _ends_sooner(alignment, shown, line)
+        )
         if closed:
             found.append((1.0, 1.0 + costs.EVIDENT, tail))
-        elif source.is_function(line) and source.closes(end) != line and len(shown) > 1 and alignment.anchors.is_whole(header):
+        elif (
+            source.is_function(line)
+            and source.closes(end) != line
+            and len(shown) > 1
+            and alignment.anchors.is_whole(header)
+        ):
             found.append((*_tail_costs(alignment, gap, header, tail), tail))
     return found[-1:]
 
@@ -193,7 +211,11 @@ def _tail_costs(alignment: Alignment, gap: Gap, header: int, tail: range) -> tup
     if below is not None and not marked:
         return costs.DELETE, costs.DELETE + costs.EVIDENT / 2
     words = set(re.findall(r"\w{4,}", " ".join(source.keys[line] for line in tail)))
-    if not marked and any(map(alignment.hints.removes, words - {snippet.definitions[header].short_name})) if header in snippet.definitions else False:
+    if (
+        not marked and any(map(alignment.hints.removes, words - {snippet.definitions[header].short_name}))
+        if header in snippet.definitions
+        else False
+    ):
         return 1.0, 1.0 + costs.EVIDENT / 2
     ends_with_context = end == gap.above.row and gap.above.exact
     if marked or ends_with_context:

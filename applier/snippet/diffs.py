@@ -54,7 +54,10 @@ def _without_headers(lines: list[Line], source: Source) -> tuple[list[Line], boo
     kept: list[Line] = []
     hint, in_header = None, True
     for line, below in zip(lines, [*lines[1:], lines[-1]]):
-        in_header |= line.text.startswith(("diff --git ", "*** ")) or (line.text[:4], below.text[:4]) == ("--- ", "+++ ")
+        in_header |= line.text.startswith(("diff --git ", "*** ")) or (line.text[:4], below.text[:4]) == (
+            "--- ",
+            "+++ ",
+        )
         if in_header and (header := _FILE_HEADER.match(line.text)):
             name = (header["new"] or header["file"] or "").strip()
             if "." in name and names_another_file(name, source):

@@ -38,7 +38,10 @@ def _expand(line: Line, lines: list[Line], source: Source) -> list[Line]:
     if not lexed.code:
         return [line]
     comment = lexed.comment or "".join(re.findall(r"\s(// \.\.\..*)$", lexed.bare))
-    body, bare = markers.comment_body(comment) or "", replace(line, text=margin + lexed.code.removesuffix(comment).rstrip())
+    body, bare = (
+        markers.comment_body(comment) or "",
+        replace(line, text=margin + lexed.code.removesuffix(comment).rstrip()),
+    )
     if body and line.sign is Sign.NONE and _DELETE_NOTE.fullmatch(body) and source.find(bare.text):
         return [replace(bare, sign=Sign.DELETE)]
     if body and (markers.is_marker_wording(body) or _EDIT_NOTE.fullmatch(body)):
@@ -71,7 +74,11 @@ def _split(line: Line, lines: list[Line], source: Source) -> list[Line]:
             if not (before.endswith(("(", "{")) and after.startswith((")", "}"))):
                 continue  # `...` is a value in Python
         if parts := _resolve(line, before, after, source, sure=sure):
-            return [whole for part in parts for whole in (_split(part, lines, source) if _hides_more(part, after) else [part])]
+            return [
+                whole
+                for part in parts
+                for whole in (_split(part, lines, source) if _hides_more(part, after) else [part])
+            ]
         if sure:
             problem = f"no line of the file shows what the marker in `{lexed.code}` stands for"
             raise Refused(Reason.UNRESOLVED_MARKER, problem, remedy="Write the line in full", snippet_line=line.number)
@@ -107,7 +114,11 @@ def _resolve(line: Line, before: str, after: str, source: Source, *, sure: bool)
         return None
     place, text = places[0], texts.pop()
     whole = replace(line, text=margin + text)
-    if source.keys[place].endswith(end) and source.lexed[place].balance == lex(before + after, language).balance and end:
+    if (
+        source.keys[place].endswith(end)
+        and source.lexed[place].balance == lex(before + after, language).balance
+        and end
+    ):
         return [whole]
     if source.ends[place] > place and heads.is_closer(after) and source.lexed[place].code.endswith(before[-1]):
         return [whole, marker, replace(line, text=margin + after)]

@@ -86,9 +86,16 @@ def is_marker_wording(body: str) -> bool:
     if re.search(rf"{_DOTS}[ )\]>]*$", body) and _ELIDES.search(body) and not _EXPLAINS.search(body):
         return True
     words = _unbracketed(body)
-    if len(words) < 40 and not words.isascii() and re.search(r"(?i)不变|省略|変更なし|생략|без изменений|unverändert|inchangé", words):
+    if (
+        len(words) < 40
+        and not words.isascii()
+        and re.search(r"(?i)不变|省略|変更なし|생략|без изменений|unverändert|inchangé", words)
+    ):
         return True
-    if re.fullmatch(r"(?i)(?:[\w ]{1,40} )?(?:sin cambios|c[oó]digo existente|bleibt gleich)|(?:原有|现有|其余|其他)\w{0,4}(?:代码|方法)", words):
+    if re.fullmatch(
+        r"(?i)(?:[\w ]{1,40} )?(?:sin cambios|c[oó]digo existente|bleibt gleich)|(?:原有|现有|其余|其他)\w{0,4}(?:代码|方法)",
+        words,
+    ):
         return True
     found = _WORDED.fullmatch(words)
     return bool(found) and not (found and found["subject"] and _EXPLAINS.search(found["subject"]))

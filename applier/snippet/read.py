@@ -19,7 +19,8 @@ class Snippet(Outline):
     def __init__(self, rows: list[Line], source: Source) -> None:
         self.rows = rows
         texts = [row.text if row.role is Role.TEXT else "" for row in rows]
-        super().__init__(texts, source.language, *_classify(rows, source))
+        markers = frozenset(index for index, row in enumerate(rows) if row.role is Role.MARKER)
+        super().__init__(texts, source.language, *_classify(rows, source), markers)
         self.hunks: list[range] = []  # the runs between markers, from the first row with text or a removal to the last
         self.hunk_of: list[int] = []
         open_hunk = False

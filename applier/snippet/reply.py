@@ -20,7 +20,9 @@ _SHELL = ("sh", "bash", "shell", "console", "zsh", "text", "output", "plaintext"
 
 def unwrap(lines: list[Line], source: Source) -> list[Line]:
     lines = _trimmed(_without_reasoning(lines, source))
-    if len(lines) > 2 and all(_WRAPPER.match(line.text) and not source.find(line.text) for line in (lines[0], lines[-1])):
+    if len(lines) > 2 and all(
+        _WRAPPER.match(line.text) and not source.find(line.text) for line in (lines[0], lines[-1])
+    ):
         lines = lines[1:-1]
     blocks = [_without_file_name(_without_gutter(block, source), source) for block in _blocks(lines, source)]
     joined = blocks[0]
@@ -94,7 +96,7 @@ def _for_this_file(blocks: list[tuple[re.Match[str], int, list[Line]]], source: 
     chosen, refusal = [], None
     for opener, number, block in blocks:
         tag, *rest = re.split(r"[:\s=\"]+", opener[3].strip())
-        named = next(filter(None, map(_file_in, [*rest, tag])), None)
+        named = next(filter(None, map(_file_in, [*rest, tag * ("." in tag)])), None)
         named = named or (_file_in(comment_body(block[0].text) or "") if block and len(blocks) > 1 else None)
         if named and names_another_file(named, source):
             refusal = wrong_file(named, source, number)

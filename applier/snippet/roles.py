@@ -6,8 +6,8 @@ from dataclasses import replace
 from applier.snippet import markers
 from applier.snippet.lines import Line, Role, Sign
 from applier.syntax import heads
-from applier.syntax.source import Source, kind_of
 from applier.syntax.outline import Kind
+from applier.syntax.source import Source, kind_of
 from applier.syntax.tokens import WORD, lex
 from applier.text import indent_of
 
@@ -34,7 +34,9 @@ def _role(lines: list[Line], index: int, source: Source) -> Role:
         quotes_it = line.sign is not Sign.NONE or not markers.is_marker_wording(body)
         return Role.TEXT if quotes_it or _is_in_its_place(lines, index, source) else Role.MARKER
     heading = source.language.name == "markdown" and line.text.startswith("#")
-    if (heading or line.sign is Sign.ADD or _continues_comment(lines, index, source)) and not body.startswith(("...", "…")):
+    if (heading or line.sign is Sign.ADD or _continues_comment(lines, index, source)) and not body.startswith(
+        ("...", "…")
+    ):
         return Role.TEXT
     if markers.tells_of_removal(body) and _is_removal(lines, index, body, source, past=True):
         return Role.REMOVAL
@@ -142,7 +144,8 @@ def _is_removal(lines: list[Line], index: int, body: str, source: Source, *, pas
     if past and re.match(r"(?i)[(\[]|\.\.\.|(?:removed|deleted):", body):
         return True
     if past:
-        return not _is_new_code(below, source) or _named_definitions(body, source)
+        says_what = re.search(r"(?i)\w\W* (?:removed|deleted)$", body)
+        return not _is_new_code(below, source) or _named_definitions(body, source) or bool(says_what)
     if re.match(r"(?i)\W*(?:remove|delete) (?:this|these|the following)\b", body):
         return not _is_new_code(below, source)
     stands_alone = below is None or below.is_blank or _is_elision(below) or heads.is_closer(below.text.strip())
@@ -152,7 +155,9 @@ def _is_removal(lines: list[Line], index: int, body: str, source: Source, *, pas
 def _narrates(lines: list[Line], index: int, body: str, source: Source) -> bool:
     above, below = _neighbour(lines, index, -1), _neighbour(lines, index, 1)
     if markers.is_narration(body):
-        speaks_of_edit = re.search(r"(?i)\b(?:th(?:is|ese) (?:new )?(?:version|methods?|functions?|imports?)|the file)\b", body)
+        speaks_of_edit = re.search(
+            r"(?i)\b(?:th(?:is|ese) (?:new )?(?:version|methods?|functions?|imports?)|the file)\b", body
+        )
         return above is None or _is_elision(above) or bool(speaks_of_edit) or indent_of(lines[index].text) == 0
     # "Update foo to ..." directly above foo describes the edit, not foo.
     about = re.match(r"(?i)(?:update|modify|change|replace|rename|rewrite)d? (?:the )?`?(\w+)", body)

@@ -32,7 +32,7 @@ _NOT_A_NAME = re.compile(
 )
 _TOP_VARIABLE = re.compile(_MODIFIERS + r"(?:(?:let|var|val)\s+)?(\w+)\s*(?::[^=]+)?=(?!=)")
 _ENTRY = re.compile(
-    r"""(?:- )?(?:[\w<>\[\],?*&]+\s+)*?[*&]*("[^"]*"|'[^']*'|[\w$@.\-\[\]"'>]+)\??\s*(?::(?![:/])|[+?|]?=(?!=)|:=)"""
+    r"""(?![<-] ?\w)(?:[\w<>\[\],?*&]+\s+)*?[*&]*("[^"]*"|'[^']*'|[\w$@.\-\[\]"'>]+)\??\s*(?::(?![:/])|[+?|]?=(?!=)|:=)"""
 )
 _IMPORT = re.compile(
     r"(?:import[ {(\"']|from \S+ import |#\s*(?:include|import)\b|(?:pub )?use [\w:{\\]|using [\w. =]+;|"
@@ -65,7 +65,10 @@ def definition_in(code: str, language: Language, *, has_body: bool, top_level: b
     elif found := _ARROW.match(code):
         return Definition(found[1], True)
     elif found := _TITLED.match(code):
-        return Definition(f"{found[1]} {found[3]}", found[1] not in ("describe", "context", "RSpec.describe"))
+        return Definition(
+            f"{re.sub(r'[.](?:skip|only|todo)', '', found[1])} {found[3]}",
+            found[1] not in ("describe", "context", "RSpec.describe"),
+        )
     elif (found := _METHOD.match(code[:300])) and not _NOT_A_NAME.search(found[0]):
         typed = found[1] and not found[1].rstrip().endswith((":", ",")) and not language.markup
         if has_body or (typed and not code.endswith((";", ",")) and not language.optional_semicolon):

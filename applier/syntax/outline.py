@@ -13,6 +13,9 @@ from applier.text import indent_of
 NO_LINE = -1
 # These stand at a column of their own, whatever block they are in.
 _OUTDENTED = re.compile(r"#\s*(?:if|else|elif|endif|pragma|region|endregion|undef)|(?:public|private|protected):$")
+_KEYWORD_BLOCK = re.compile(
+    r"(?:local )?(?:def|class|module|function|if|unless|for|while|case|Sub|Module)\b.*[^;}]$|<\w[^>]*$|- \w+:|.*(?:=>?|\\)$"
+)
 
 
 class Kind(Enum):
@@ -24,7 +27,16 @@ class Kind(Enum):
 class Outline:
     """Parallel lists, one item a line. `quoted[i]`: line i starts inside a string or a block comment."""
 
-    def __init__(self, lines: list[str], language: Language, kinds: list[Kind], quoted: list[bool]) -> None:
+    def __init__(
+        self,
+        lines: list[str],
+        language: Language,
+        kinds: list[Kind],
+        quoted: list[bool],
+        breaks: frozenset[int] = frozenset(),
+    ) -> None:
+        """At each of `breaks` lines are missing, so only a block that is plainly open carries on past it."""
+        self._breaks = breaks
         self.lines = lines
         self.language = language
         self.kinds = kinds
@@ -50,25 +62,44 @@ class Outline:
     def _nest(self) -> None:
         stack: list[tuple[int, int]] = []
         for index, kind in enumerate(self.kinds):
+            if index in self._breaks:
+                stack = [(line, level) for line, level in stack if self.ends[line] > line or self._may_open(line)]
             if kind is Kind.BLANK:
                 continue
             code, level = self.lexed[index].code, self._level(index)
-            allman = code == "{" and bool(stack) and stack[-1][1] >= level and self._awaits_brace(index)
             if self.quoted[index] or _OUTDENTED.match(code):
                 around = [line for line, _ in stack]
             elif kind is Kind.COMMENT:
                 around = [line for line, depth in stack if depth < level]
             else:
-                closes = heads.is_closer(code) and self.language.name != "markdown"
-                while stack and stack[-1][1] >= level + (closes or allman):
-                    stack.pop()
-                self.closers[index] = closes
-                around = [line for line, _ in stack]
-                if not (closes or allman) or not stack or stack[-1][1] < level:
-                    stack.append((index, level))
+                around = self._enter(index, level, stack)
             self.parents[index] = around[-1] if around else NO_LINE
             for line in around:
                 self.ends[line] = index
+
+    def _enter(self, index: int, level: int, stack: list[tuple[int, int]]) -> list[int]:
+        """Update the stack of open blocks for a line of code, and return the blocks around it."""
+        code = self.lexed[index].code
+        closes = self.closers[index] = heads.is_closer(code) and self.language.name != "markdown"
+        while stack and stack[-1][1] > level:
+            stack.pop()
+        beside = stack[-1][0] if stack and stack[-1][1] == level else NO_LINE
+        ends_it = closes and beside != NO_LINE and (self.ends[beside] > beside or self._may_open(beside))
+        continues = ends_it or (beside != NO_LINE and code == "{" and self._awaits_brace(index))
+        if beside != NO_LINE and not continues:
+            stack.pop()
+        around = [line for line, _ in stack]
+        reopens = self.opens(index) or self.lexed[index].balance > 0 or code == ">" or code.startswith(")")
+        if ends_it and not reopens:
+            stack.pop()
+        elif not continues and (reopens or not closes):
+            stack.append((index, level))
+        return around
+
+    def _may_open(self, index: int) -> bool:
+        lexed = self.lexed[index]
+        ruled = self.language.section or self.language.name == "make"
+        return self.opens(index) or lexed.balance > 0 or bool(ruled) or bool(_KEYWORD_BLOCK.match(lexed.bare))
 
     def _awaits_brace(self, index: int) -> bool:
         above = self.previous_code(index)
@@ -136,7 +167,12 @@ class Outline:
         """Whether deeper lines must follow this one."""
         bare = self.lexed[index].bare
         if bare.startswith("<") and bare.endswith(">"):
-            return "</" not in bare and not bare.endswith("/>") and not re.match(r"<(?:!|br|hr|img|input|meta|link)", bare)
+            return (
+                self.is_code(index)
+                and "</" not in bare
+                and not bare.endswith("/>")
+                and not re.match(r"<(?:!|br|hr|img|input|meta|link)", bare)
+            )
         return self.is_code(index) and bool(re.search(r"(?:[{(\[:]|\b(?:do|then|else|begin)|\bdo \|.*\|)$", bare))
 
     def _has_body(self, header: int) -> bool:

@@ -1,0 +1,56 @@
+"""The entry point: chooses the command, and is the one place where errors become exit codes."""
+
+import os
+import sys
+from typing import Any
+
+import typer
+from typer.core import TyperGroup
+
+from applier.cli.apply import apply
+from applier.cli.report import BUG, INTERRUPTED, USAGE, report_failure
+from applier.errors import ApplyEditError, InputError
+
+
+class _DefaultsToApply(TyperGroup):
+    """`apply-edit FILE` is short for `apply-edit apply FILE`."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        named = bool(args) and args[0] in self.commands
+        return super().parse_args(ctx, args if named else ["apply", *args])
+
+
+app = typer.Typer(cls=_DefaultsToApply, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.command()(apply)
+
+
+@app.callback()
+def _commands() -> None:
+    """Merge an LLM's lazy edit into a file: right, or refused."""
+
+
+def run(arguments: list[str]) -> int:
+    as_json = "--json" in arguments
+    try:
+        return app(arguments, prog_name="apply-edit", standalone_mode=False) or 0
+    except ApplyEditError as error:
+        report_failure(error, as_json=as_json)
+        return USAGE
+    except (KeyboardInterrupt, typer.Abort):
+        return INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python fails again flushing at exit
+        return 0
+    except Exception as error:
+        if hasattr(error, "format_message"):  # Typer does not export its usage errors
+            report_failure(InputError(f"{error.format_message()} (see --help)"), as_json=as_json)
+            return USAGE
+        if os.environ.get("APPLY_EDIT_DEBUG"):
+            raise
+        problem = f"internal error ({error!r}); set APPLY_EDIT_DEBUG=1 for a traceback, and please report it"
+        report_failure(ApplyEditError(problem), as_json=as_json)
+        return BUG
+
+
+def main() -> None:
+    sys.exit(run(sys.argv[1:]))

@@ -1,0 +1,71 @@
+"""Batched sampling: one prefill, several rows sampled at once, finished rows dropped from the cache."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import mlx.core as mx
+from mlx_lm.sample_utils import make_repetition_penalty, make_sampler
+
+from applier.model.guide import Branch
+from applier.model.strategy import Hypothesis, SearchRequest
+
+
+@dataclass
+class _Row:
+    tokens: list[int]
+    branch: Branch
+    log_probability: float = 0.0
+
+
+@dataclass
+class BatchSampling:
+    size: int = 4
+    temperature: float = 0.7
+    top_p: float = 0.95
+    min_p: float = 0.0
+    repetition_penalty: float = 1.0
+    seed: int = 0
+    name: str = "batch"
+
+    def search(self, request: SearchRequest) -> list[Hypothesis]:
+        request.cache.resume(request.prompt[:-1])
+        guide, size = request.guide, self.size if self.temperature else 1  # at 0, every row would be the same
+        cache, rows = request.cache.fork(size), [_Row([], guide.root if guide else ()) for _ in range(size)]
+        sample = make_sampler(temp=self.temperature, top_p=self.top_p, min_p=self.min_p)
+        mx.random.seed(self.seed)
+        done = []
+        while rows:
+            log_probabilities = cache.feed([[(row.tokens or request.prompt)[-1]] for row in rows])[:, 0]
+            tokens = sample(self._adjusted(request, rows, log_probabilities))
+            chosen = mx.take_along_axis(log_probabilities, tokens[:, None], axis=-1)[:, 0].tolist()
+            request.stats.forward_passes += 1
+            request.stats.generated_tokens += len(rows)
+            alive = []
+            for index, (row, token, own) in enumerate(zip(rows, tokens.tolist(), chosen)):
+                row.log_probability += own
+                row.branch = guide.children(row.branch, len(row.tokens))[token] if guide else ()
+                stopped = token in request.stop_tokens
+                row.tokens += [] if stopped else [token]
+                finished = stopped or (not guide and request.is_complete(row.tokens))
+                if finished or len(row.tokens) >= request.max_tokens:
+                    score = guide.score(row.branch, row.log_probability) if guide else row.log_probability
+                    done.append(Hypothesis(row.tokens, score, finished))
+                else:
+                    alive.append(index)
+            rows = [rows[index] for index in alive]
+            if rows:
+                cache.reorder(alive)
+        return sorted(done, key=lambda hypothesis: -hypothesis.score)
+
+    def _adjusted(self, request: SearchRequest, rows: list[_Row], log_probabilities: Any) -> Any:
+        """Each row under its own history's penalty and its own branch's mask."""
+        if self.repetition_penalty == 1 and not request.guide:
+            return log_probabilities
+        penalise, adjusted = make_repetition_penalty(self.repetition_penalty), []
+        for index, row in enumerate(rows):
+            own = penalise(mx.array(row.tokens, dtype=mx.int32), mx.array(log_probabilities[index : index + 1]))[0]
+            if request.guide:
+                allowed = mx.array(list(request.guide.children(row.branch, len(row.tokens))))
+                own = mx.put_along_axis(mx.full(own.shape, -mx.inf), allowed, own[allowed], axis=0)
+            adjusted.append(own - mx.logsumexp(own))
+        return mx.stack(adjusted)

@@ -1,0 +1,56 @@
+"""Where a model's files are. The network is used only for one that is not cached."""
+
+import json
+import os
+import re
+import sys
+from pathlib import Path
+
+from applier.errors import ModelError
+
+DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+_REVISIONS = {DEFAULT_MODEL: "12fd25f77366fa6b3b4b768ec3050bf629380bac"}
+# No `*.py`: a model's own code is never fetched or run.
+_FILES = ["*.json", "model*.safetensors", "tokenizer.model", "*.tiktoken", "merges.txt", "*.jinja"]
+_SKIPPED = ["*/*"]
+
+
+def model_folder(name: str) -> Path:
+    folder = Path(name).expanduser()
+    if folder.is_dir():
+        if not (folder / "config.json").is_file():
+            raise ModelError(f"{name} is not a model's folder: it has no config.json")
+        return folder
+    # A mistyped path must not be sent to the hub as a name.
+    if not re.fullmatch(r"\w[\w.-]*/[\w.-]+", name) or folder.parent.is_dir():
+        raise ModelError(f"the model folder {name} does not exist")
+    return _cached(name) or _download(name)
+
+
+def _cached(name: str) -> Path | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    config = try_to_load_from_cache(name, "config.json", revision=_REVISIONS.get(name))
+    return Path(config).parent if isinstance(config, str) and _is_complete(Path(config).parent) else None
+
+
+def _is_complete(folder: Path) -> bool:
+    """An interrupted download leaves some of the files."""
+    index = folder / "model.safetensors.index.json"
+    weights = set(json.loads(index.read_bytes())["weight_map"].values()) if index.is_file() else {"model.safetensors"}
+    has_tokenizer = any((folder / file).is_file() for file in ("tokenizer.json", "tokenizer.model"))
+    return has_tokenizer and all((folder / file).is_file() for file in (*weights, "tokenizer_config.json"))
+
+
+def _download(name: str) -> Path:
+    from huggingface_hub import snapshot_download
+    from huggingface_hub.utils.tqdm import disable_progress_bars
+
+    if not sys.stderr.isatty() and "HF_HUB_DISABLE_PROGRESS_BARS" not in os.environ:
+        disable_progress_bars()
+    try:
+        folder = snapshot_download(name, revision=_REVISIONS.get(name), allow_patterns=_FILES, ignore_patterns=_SKIPPED)
+    except Exception as error:  # the hub's errors share no base
+        cause = str(error).strip().split("\n")[0][:160]
+        raise ModelError(f"cannot download the model {name}: {cause}") from error
+    return Path(folder)

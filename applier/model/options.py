@@ -1,0 +1,39 @@
+"""The decoder's settings."""
+
+from dataclasses import dataclass
+
+from applier.errors import InputError
+from applier.model.strategy import SearchStrategy
+
+STRATEGIES = ("auto", "speculative", "batch", "beam")
+
+
+@dataclass(frozen=True, kw_only=True)
+class DecodeOptions:
+    model: str | None = None  # a hub name or a folder; None for the default
+    profile: str | None = None  # a built-in profile's name or a TOML file; None to go by the model's name
+    guide: bool = True
+    strategy: str | SearchStrategy = "auto"
+    lookahead: int = 512  # the most tokens drafted for one pass
+    prefill_step_size: int = 512
+    max_tokens: int | None = None  # for one region; None allows what its code and edit could need
+    min_acceptance: float = 0.6  # below this, `auto` falls back
+    batch_size: int = 4
+    temperature: float = 0.7
+    top_p: float = 0.95
+    min_p: float = 0.0
+    repetition_penalty: float = 1.0  # 1 is none: any penalty fights copying
+    seed: int = 0
+    beam_width: int = 4
+
+    def __post_init__(self) -> None:
+        for name in ("lookahead", "prefill_step_size", "max_tokens", "batch_size", "beam_width"):
+            if (value := getattr(self, name)) is not None and value < 1:
+                raise InputError(f"{name} must be at least 1")
+        for name in ("min_acceptance", "top_p", "min_p"):
+            if not 0 <= getattr(self, name) <= 1:
+                raise InputError(f"{name} must be between 0 and 1")
+        if self.temperature < 0 or self.repetition_penalty <= 0 or self.seed < 0:
+            raise InputError("temperature and seed must not be negative, and repetition_penalty must be above 0")
+        if isinstance(self.strategy, str) and self.strategy not in STRATEGIES:
+            raise InputError(f"unknown strategy {self.strategy!r}: use {', '.join(STRATEGIES)}")

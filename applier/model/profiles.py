@@ -1,0 +1,82 @@
+"""How to talk to a model, as a row of data."""
+
+import tomllib
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+from applier.errors import InputError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Profile:
+    user: str  # with {code} and {edit}, and if wanted {instruction} and {language}
+    system: str = ""
+    open_tag: str = ""  # starts the answer; it is written for the model
+    close_tag: str = ""
+    stop: tuple[str, ...] = ()  # tokens that end the answer, besides the model's own
+    chat: bool = True  # use the model's chat template, if it has one
+    trust: float = 1.0  # the weight of the model's log probability against the aligner's cost
+    margin: float = 2.5  # the lead, in those units, below which a choice is refused
+
+
+_MERGE = "You merge code edits. Apply the update to the code, change nothing else, and answer with all of the code."
+GENERIC = "generic"
+PROFILES = {
+    GENERIC: Profile(
+        system=_MERGE,
+        user="{instruction}\n<code>\n{code}</code>\n<update>\n{edit}</update>",
+        open_tag="<merged>\n",
+        close_tag="</merged>",
+        # A model that was not trained to merge is often sure and wrong.
+        trust=0.25,
+    ),
+    "fastapply": Profile(
+        system=_MERGE,
+        user="Merge the <update> snippet into the <code>. Keep its structure, order, comments and indentation, and "
+        "answer only with the result inside <updated-code> tags.\n\n<code>{code}</code>\n\n<update>{edit}</update>",
+        open_tag="<updated-code>",
+        close_tag="</updated-code>",
+    ),
+    "aixapply": Profile(
+        system=_MERGE,
+        user="<language>{language}</language>\n\n<source_file>{code}</source_file>\n\n"
+        "<update_snippet>{edit}</update_snippet>",
+        open_tag="<update_file>",
+        close_tag="</update_file>",
+    ),
+    "osmosis-apply": Profile(
+        system=_MERGE,
+        user="<code>\n{code}</code>\n\n<edit>\n{edit}</edit>",
+        open_tag="<code>\n",
+        close_tag="</code>",
+    ),
+}
+
+
+def find_profile(choice: str | None, model: str) -> Profile:
+    if choice is None:
+        return next((profile for name, profile in PROFILES.items() if name in model.lower()), PROFILES[GENERIC])
+    return PROFILES.get(choice) or _read_profile(Path(choice))
+
+
+def _read_profile(path: Path) -> Profile:
+    try:
+        data = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(
+            f"cannot read the profile {path}: {error.strerror} (built in: {', '.join(PROFILES)})"
+        ) from None
+    except ValueError as error:
+        raise InputError(f"the profile {path} is not valid TOML: {error}") from None
+    if data.pop("version", 1) != 1:
+        raise InputError(f"the profile {path} needs a newer apply-edit")
+    defaults = {field.name: "" if field.name == "user" else field.default for field in fields(Profile)}
+    for name, value in data.items():
+        value = data[name] = (
+            tuple(map(str, value)) if isinstance(value, list) else float(value) if type(value) is int else value
+        )
+        if name not in defaults or not isinstance(value, type(defaults[name])):
+            raise InputError(f"the profile {path} has an unknown or mistyped key: {name}")
+    if not all(slot in data.get("user", "") for slot in ("{code}", "{edit}")):
+        raise InputError(f"the profile {path} needs a `user` message with {{code}} and {{edit}} in it")
+    return Profile(**data)

@@ -1,0 +1,82 @@
+"""Text to tokens and back. It needs no MLX, so training builds its prompts here too."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from applier.model.profiles import Profile
+
+_SLOT = re.compile(r"\{(code|edit|instruction|language)\}")
+_MARKER_LINE = re.compile(r"(?m)^.*\.\.\. existing code \.\.\..*\n")
+
+
+@dataclass(frozen=True)
+class Task:
+    """One region to merge."""
+
+    code: str
+    edit: str
+    language: str
+    instruction: str | None = None
+    readings: tuple[tuple[str, float], ...] = ()  # (text, cost), best first
+
+
+class Prompter:
+    def __init__(self, tokenizer: Any, profile: Profile, stop_tokens: frozenset[int]) -> None:
+        """`tokenizer` is a Hugging Face one."""
+        self._tokenizer, self.profile = tokenizer, profile
+        named = (tokenizer.encode(text, add_special_tokens=False) for text in profile.stop)
+        self.stop_tokens = stop_tokens | {tokens[0] for tokens in named if len(tokens) == 1}
+        self._end = tokenizer.eos_token_id if tokenizer.eos_token_id in stop_tokens else min(stop_tokens)
+        self._template = _SLOT.split(self._rendered() + profile.open_tag)
+
+    def _rendered(self) -> str:
+        profile, tokenizer = self.profile, self._tokenizer
+        if not (profile.chat and tokenizer.chat_template):
+            start = (tokenizer.bos_token or "") if tokenizer.bos_token_id in tokenizer.encode("a")[:1] else ""
+            return start + "\n".join(filter(None, (profile.system, profile.user))) + "\n"
+        messages = [{"role": "system", "content": profile.system}] * bool(profile.system)
+        messages.append({"role": "user", "content": profile.user})
+        return str(
+            tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True, enable_thinking=False)
+        )
+
+    def encode(self, text: str) -> list[int]:
+        """A user's text, in which `<|im_end|>` and its like are only text."""
+        return list(self._tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True))
+
+    def prompt(self, task: Task) -> list[int]:
+        tokens: list[int] = []
+        for index, part in enumerate(self._template):
+            own = (
+                self.encode(getattr(task, part) or "")
+                if index % 2
+                else self._tokenizer.encode(part, add_special_tokens=False)
+            )
+            tokens += own
+        return tokens
+
+    def answer(self, text: str) -> list[int]:
+        return [*self.encode(text + self.profile.close_tag), self._end]
+
+    def hunks(self, task: Task) -> list[list[int]]:
+        """The edit's tokens to draft from: markers and `-` lines are never copied."""
+        parts = _MARKER_LINE.split(task.edit)
+        if re.search(r"(?m)^\+", task.edit):
+            parts = [re.sub(r"(?m)^-.*\n|^\+", "", part) for part in parts]
+        return [self.encode("\n" + part) for part in parts if part.strip()]
+
+    def decode(self, tokens: list[int]) -> str:
+        """Decoded after another token, since some tokenizers drop a text's first space."""
+        lead = self.encode("\n")
+        before, whole = (
+            self._tokenizer.decode(own, clean_up_tokenization_spaces=False) for own in (lead, lead + tokens)
+        )
+        return str(whole[len(before) :])
+
+    def body(self, task: Task, text: str) -> str | None:
+        """The answer up to its closing tag, which is not one of those that the code itself holds; None if it is open."""
+        tag = self.profile.close_tag
+        parts = text.split(tag) if tag else [text]
+        quoted = (task.code + task.edit).count(tag) if tag else 0
+        return tag.join(parts[: quoted + 1]) if len(parts) > quoted + 1 else None

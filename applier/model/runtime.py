@@ -1,0 +1,61 @@
+"""Finds, downloads and loads a model. Importing this module imports MLX."""
+
+import contextlib
+import logging
+import os
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import mlx.core as mx
+from mlx_lm.generate import wired_limit
+from mlx_lm.utils import dequantize_model, load_model, load_tokenizer
+
+from applier.errors import ModelError
+from applier.model.cache import Cache
+
+_log = logging.getLogger("applier")
+
+
+@dataclass(frozen=True)
+class Runtime:
+    model: Any
+    tokenizer: Any  # the Hugging Face one
+    stop_tokens: frozenset[int]
+    context: int  # tokens
+
+    def new_cache(self, prefill_step_size: int) -> Cache:
+        return Cache(self.model, prefill_step_size=prefill_step_size)
+
+    @contextlib.contextmanager
+    def running(self) -> Iterator[None]:
+        # mlx-lm prints its warnings, and standard output is the diff's.
+        with contextlib.redirect_stdout(sys.stderr), wired_limit(self.model):
+            yield
+
+    @staticmethod
+    def peak_memory() -> int:
+        return int(mx.get_peak_memory())
+
+
+def load_runtime(folder: Path, *, fast_blas: bool) -> Runtime:
+    on_cpu = mx.default_device() == mx.cpu
+    if on_cpu and not fast_blas:
+        _log.warning(
+            "MLX has no fast BLAS and will be slow: install scipy-openblas32, and do not import mlx.core first"
+        )
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            model, config = load_model(folder, trust_remote_code=False)
+            wrapper = load_tokenizer(folder, {"trust_remote_code": False}, config.get("eos_token_id"))
+    except Exception as error:  # loaders raise whatever a damaged file leads them to
+        raise ModelError(f"cannot load the model in {os.fspath(folder)}: {error}") from error
+    if on_cpu:
+        # BLAS only speeds up float32.
+        model = dequantize_model(model)
+        model.set_dtype(mx.float32)
+    mx.eval(model.parameters())
+    context = config.get("text_config", config).get("max_position_embeddings", 8192)
+    return Runtime(model, wrapper._tokenizer, frozenset(wrapper.eos_token_ids), context)

@@ -1,0 +1,112 @@
+"""Greedy decoding by drafts: one pass verifies a draft, and the cache rolls back past what the model rejects."""
+
+from collections import deque
+from dataclasses import dataclass
+from typing import Any
+
+import mlx.core as mx
+
+from applier.model.draft import CopyDrafter, Drafter
+from applier.model.guide import Guide
+from applier.model.strategy import Hypothesis, SearchRequest
+
+_WINDOW = 64
+_SHORTEST_DRAFT = 8
+
+
+class _Acceptance:
+    """The share of recently drafted tokens that equal the model's own unmasked first choice."""
+
+    def __init__(self, floor: float) -> None:
+        self._floor = floor
+        self._recent: deque[bool] = deque(maxlen=_WINDOW)
+
+    def record(self, draft: list[int], wanted: list[int]) -> None:
+        self._recent.extend(drafted == own for drafted, own in zip(draft, wanted))
+
+    def doubt(self, *, final: bool = False) -> str | None:
+        if not self._recent or (len(self._recent) < _WINDOW // 2 and not final):
+            return None
+        share = sum(self._recent) / len(self._recent)
+        return f"low acceptance ({share:.0%})" if share < self._floor else None
+
+
+@dataclass
+class Speculative:
+    lookahead: int = 512
+    min_acceptance: float = 0.0
+    drafter: Drafter | None = None  # for one unguided search; by default, a copier of the request's texts
+    name: str = "speculative"
+
+    def search(self, request: SearchRequest) -> list[Hypothesis]:
+        request.cache.resume(request.prompt[:-1])
+        return [self._guided(request, request.guide) if request.guide else self._free(request)]
+
+    def _verify(self, request: SearchRequest, output: list[int], draft: list[int]) -> tuple[Any, list[int]]:
+        """Log probabilities and first choices for each drafted position and the one after."""
+        log_probabilities = request.cache.feed([[(output or request.prompt)[-1], *draft]])[0]
+        request.stats.forward_passes += 1
+        request.stats.drafted += len(draft)
+        return log_probabilities, mx.argmax(log_probabilities, axis=-1).tolist()
+
+    def _free(self, request: SearchRequest) -> Hypothesis:
+        drafter = self.drafter or CopyDrafter(request.target, request.edits)
+        acceptance, output, score = _Acceptance(self.min_acceptance), list[int](), 0.0
+        # A GPU pays by the pass, so it always drafts all it may. A CPU pays by the token, and must earn long drafts.
+        adapts = mx.default_device() == mx.cpu
+        length = min(self.lookahead, 4 * _SHORTEST_DRAFT) if adapts else self.lookahead
+        while len(output) < request.max_tokens:
+            draft = drafter.draft(output, min(length, request.max_tokens - len(output) - 1))
+            log_probabilities, wanted = self._verify(request, output, draft)
+            agreed = next((at for at, token in enumerate(draft) if token != wanted[at]), len(draft))
+            stop = next((at for at in range(agreed + 1) if wanted[at] in request.stop_tokens), None)
+            agreed = agreed if stop is None else stop
+            request.cache.rollback(len(draft) - agreed)
+            score += mx.max(log_probabilities[: agreed + 1], axis=-1).sum().item()
+            output += wanted[: agreed + (stop is None)]
+            request.stats.accepted += agreed
+            request.stats.generated_tokens += agreed + 1
+            request.on_tokens(output)
+            acceptance.record(draft, wanted)
+            if stop is not None or request.is_complete(output):
+                return Hypothesis(output, score, finished=True)
+            if doubt := acceptance.doubt():
+                return Hypothesis(output, score, finished=False, doubt=doubt)
+            if adapts:
+                length = min(
+                    self.lookahead, 2 * length if agreed == len(draft) > 0 else max(_SHORTEST_DRAFT, length // 2)
+                )
+        return Hypothesis(output, score, finished=False)
+
+    def _guided(self, request: SearchRequest, guide: Guide) -> Hypothesis:
+        """The best reading is the draft. It is only ever rejected at a fork, for another reading."""
+        acceptance, branch, output, lead = _Acceptance(self.min_acceptance), guide.root, list[int](), float("inf")
+        while True:
+            reading, forks = list(guide.readings[branch[0]]), guide.forks(branch, len(output))
+            end = len(reading) if request.to_end else forks[-1] + 1 if forks else len(output)
+            if len(output) >= end:
+                break
+            start = len(output)
+            draft = reading[start : min(end - 1, start + self.lookahead)]
+            log_probabilities, wanted = self._verify(request, output, draft)
+            kept = len(draft)
+            for fork in (fork for fork in forks if fork - start <= len(draft)):
+                children = guide.children(branch, fork)
+                own = log_probabilities[fork - start][mx.array(list(children))].tolist()
+                ranked = sorted(zip(map(guide.score, children.values(), own), children.values()), reverse=True)
+                lead, changed = min(lead, ranked[0][0] - ranked[1][0]), ranked[0][1][0] != branch[0]
+                branch = ranked[0][1]
+                if changed:
+                    kept = fork - start
+                    break
+            request.cache.rollback(len(draft) - kept)
+            output = list(guide.readings[branch[0]][: start + kept + 1])
+            acceptance.record(draft[:kept], wanted)
+            request.stats.accepted += sum(token == own_choice for token, own_choice in zip(draft[:kept], wanted))
+            request.stats.generated_tokens += kept + 1
+            request.on_tokens(output)
+        request.on_tokens(reading[:-1])
+        # With one reading there is nothing that a wider search could find.
+        doubt = acceptance.doubt(final=True) if len(guide.readings) > 1 else None
+        thin = f"thin margin ({lead:.1f})" if lead < guide.margin else None
+        return Hypothesis(reading[:-1], -guide.costs[branch[0]], finished=True, doubt=thin or doubt)
