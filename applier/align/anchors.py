@@ -29,11 +29,15 @@ class Anchors:
     def __init__(self, source: Source, snippet: Snippet, hints: Hints) -> None:
         self.source, self.snippet, self.hints = source, snippet, hints
         self.new_definitions = [row for row in snippet.definitions if self._is_new_definition(row)]
-        lookalikes = [row for row in range(len(snippet)) if self._is_lookalike(row)]
-        # A new block is often a copy of an old one with a few changes; its lines are no context.
-        self.new_rows = {row for header in (*self.new_definitions, *lookalikes) for row in snippet.extent(header)}
+        # A new block is often a copy of an old one with a few changes; its lines are then no context.
+        priors = dict.fromkeys(filter(self._is_lookalike, range(len(snippet))), costs.NEW_BLOCK)
+        for row in self.new_definitions:
+            priors[row] = costs.NEW_BLOCK if snippet.definitions[row].name in source.defined else costs.NEW_NAME
+        outermost = (row for row in priors if not any(up in priors for up in snippet.ancestors(row)))
+        self.new_blocks = {snippet.extent(row): priors[row] for row in outermost}
+        self.new_rows = {row for block in self.new_blocks for row in block}
         filled = snippet.filled(range(len(snippet)))
-        self.rows = [row for row in filled if snippet.sign(row) is not Sign.ADD and row not in self.new_rows]
+        self.rows = [row for row in filled if snippet.sign(row) is not Sign.ADD]
         self._edges = {row for hunk in snippet.hunks for row in (hunk[0], hunk[-1])}
         self.gains = {row: self._exact_gain(above, row) for above, row in pairwise([NO_LINE, *filled])}
         self._versions: dict[tuple[int, int], float] = {}
@@ -68,7 +72,7 @@ class Anchors:
 
     def _is_new_definition(self, header: int) -> bool:
         source, snippet = self.source, self.snippet
-        if snippet.sign(header) is not Sign.NONE or not self.is_whole(header):
+        if snippet.sign(header) is not Sign.NONE or source.language.name == "markdown" or not self.is_whole(header):
             return False
         definition = snippet.definitions[header]
         if namesakes := source.defined.get(definition.name):
@@ -85,15 +89,24 @@ class Anchors:
         """A whole block with something new in it, and nothing that ties it to one block of the file."""
         source, snippet = self.source, self.snippet
         rows = snippet.filled(range(header, snippet.ends[header] + 1))
-        if len(rows) < 3 or header in snippet.definitions or snippet.sign(header) is not Sign.NONE:
+        if (
+            len(rows) < 3
+            or (
+                header in snippet.definitions
+                and (len(self.places(header)) < 2 or snippet.is_function(header) or not source.language.section)
+            )
+            or snippet.sign(header) is not Sign.NONE
+        ):
             return False
         if all(map(self.places, rows)) or not self.is_whole(header):
             return False
         name = snippet.head(header)
-        if source.language.keyed and name:
-            is_new = not self.places(header) and not any(source.head(line) == name for line in self._assigned(name))
+        if name and not self.places(header) and (source.language.keyed or snippet.opens(header)):
+            is_new = not any(source.head(line) == name for line in self._assigned(name))
             return is_new and not self.hints.renames(name) and any(not self.places(row) for row in rows[1:])
-        if any(len(self.places(row)) == 1 for row in rows):
+        if any(
+            len(self.places(row)) == 1 and (row == header or len(WORD.findall(snippet.keys[row])) > 1) for row in rows
+        ):
             return False
         telling = next(row for row in rows if not self.places(row))
         return rows.index(telling) < 3 and not has_one_original(snippet, telling, source, self.hints)
@@ -114,7 +127,10 @@ class Anchors:
         ):
             around.append(parent)
         for row in around:
-            sibling = row == parent or parent == NO_LINE or parent in snippet.ancestors(row)
+            between = snippet.filled(range(min(row, header), max(row, header) + 1))
+            sibling = row == parent or all(
+                snippet.indents[other] >= snippet.indents[header] for other in between if not snippet.quoted[other]
+            )
             if len(places := self.places(row)) == 1 and sibling and not self.is_weak(row):
                 depth = snippet.indents[header] + source.indents[places[0]] - snippet.indents[row]
                 home = next((line for line in source.lineage(places[0]) if source.indents[line] < depth), NO_LINE)
@@ -173,7 +189,7 @@ class Anchors:
         static = {row: set(self.places(row)) if len(self.places(row)) <= _FEW else set() for row in self.rows}
         keys = list(source.places)
         for row in self.rows:
-            if self.may_change(row) and not self.places(row):
+            if self.may_change(row) and not self.places(row) and (row not in self.new_rows or row in self._edges):
                 similar = process.extract(snippet.keys[row], keys, scorer=fuzz.ratio, limit=_SIMILAR, score_cutoff=55)
                 lines = [line for key, _, _ in similar for line in source.places[key][:_FEW]]
                 head = snippet.head(row)

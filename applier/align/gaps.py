@@ -5,7 +5,7 @@ from itertools import groupby
 
 from applier.align import costs, place, refusals, removals, skips
 from applier.align.plan import Alignment, Choice, Gap, Insert
-from applier.align.rewrite import rewrite, rewrite_signed
+from applier.align.rewrite import drops_comments, rewrite, rewrite_signed
 from applier.snippet.lines import Role, Sign
 from applier.syntax.outline import NO_LINE
 
@@ -18,7 +18,8 @@ def choices(alignment: Alignment, gap: Gap) -> list[Choice]:
     if missing:
         return [Choice(costs.FAULT, fault=refusals.not_in_file(alignment, missing[0]))]
     found = _open(alignment, gap) if alignment.is_open(gap) else _closed(alignment, gap)
-    opens_edit = costs.EDIT * (gap.above.exact and bool(snippet.filled(gap.rows)))
+    deletes = not alignment.is_open(gap) and alignment.source.code_count(gap.lines.start, gap.lines.stop) > 0
+    opens_edit = costs.EDIT * (gap.above.exact and (deletes or bool(snippet.filled(gap.rows))))
     return sorted((replace(choice, cost=choice.cost + opens_edit) for choice in found), key=lambda choice: choice.cost)
 
 
@@ -29,7 +30,7 @@ def _closed(alignment: Alignment, gap: Gap) -> list[Choice]:
     if snippet.sign(gap.above.row) is not Sign.NONE and snippet.sign(gap.below.row) is not Sign.NONE:
         return _jumps(alignment, gap, costs.JUMP) if skipped else [rewrite_signed(alignment, gap)]
     if not skipped:
-        found = rewrite(alignment, gap)
+        found = replace(rewrite(alignment, gap), cost=drops_comments(alignment, gap))
         return [
             _merged(found, *(removals.noted_removal(alignment, row, gap.lines) for row in notes if not found.deleted))
         ]
@@ -166,7 +167,8 @@ def _with_wraps(alignment: Alignment, gap: Gap, choice: Choice) -> Choice:
         nothing = not kept and above == header
         if header in snippet.definitions or not bounded or nothing:
             fault = refusals.marker_in_new_block(alignment, header)
-            return replace(choice, cost=choice.cost + costs.FAULT, fault=fault)
+            in_file = len(alignment.anchors.places(header)) == 1
+            return replace(choice, cost=choice.cost + costs.FAULT + costs.EVIDENT * in_file, fault=fault)
         choice.wraps += [(header, range(kept[0], kept[-1] + 1))] if kept else []
     return choice
 
@@ -196,9 +198,6 @@ def _new_block_around(alignment: Alignment, rows: range) -> int:
 
 
 def _takes_over(alignment: Alignment, header: int) -> bool:
-    """Whether a new header stands in for one that the snippet leaves out, and so for its block."""
-    source, snippet = alignment.source, alignment.snippet
+    """Whether a new header stands in for one that the snippet leaves out: the context under it keeps its depth."""
     gap = next(gap for gap in alignment.gaps if header in gap.rows)
-    if alignment.is_open(gap) or header not in snippet.ancestors(gap.below.row):
-        return False
-    return gap.below.shift == gap.above.shift and any(up in gap.lines for up in source.ancestors(gap.below.line))
+    return not alignment.is_open(gap) and bool(gap.lines) and gap.below.shift == gap.above.shift

@@ -68,14 +68,23 @@ class Indentation:
         source, snippet, alignment = self._source, self._snippet, self._alignment
         line, parent = alignment.line_of[row], snippet.parents[row]
         old_parent, depth = source.parents[line], source.indents[line]
+        if (
+            source.quoted[line]
+            and source.is_code(line)
+            and as_written == snippet.indents[row] > 0
+            and not snippet.sign(row).value
+        ):
+            return as_written  # spaces in a string are data
         if snippet.sign(row) is not Sign.NONE or (
             source.quoted[line] and source.is_code(line) and not source.language.offside
         ):
             return depth
+        above = hunk[hunk.index(row) - 1]
+        retyped = (snippet.keys[own] != source.keys[alignment.line_of[own]] for own in (row, above))
+        if row != hunk[0] and (self._is_altered(above) or any(retyped)):
+            return as_written  # at an edit, a new depth is part of it
         if parent != NO_LINE and alignment.line_of.get(parent) == old_parent:
-            rewritten = snippet.keys[parent] != source.keys[old_parent] or snippet.keys[row] != source.keys[line]
-            aligned = source.lexed[old_parent].balance > 0 and not source.opens(old_parent)
-            return as_written if rewritten and aligned else depth + self.shifts.get(old_parent, 0)
+            return depth + self.shifts.get(old_parent, 0)
         if parent != NO_LINE and self._is_altered(parent) and (parent in hunk or snippet.ends[parent] >= row):
             return as_written
         leaves = source.language.offside and (parent in hunk or alignment.row_of.get(old_parent) in hunk)
@@ -86,8 +95,7 @@ class Indentation:
         )
         moved_in = parent in hunk and any(other in self._deleted for other in range(alignment.line_of[parent], line))
         reshaped = (
-            (source.is_code(line)
-            and (leaves or ends_early or moved_in))
+            (source.is_code(line) and (leaves or ends_early or moved_in))
             or old_parent in self._deleted
             or bool(self.shifts.get(old_parent))
         )

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import takewhile
 
 from applier.align import costs, refusals
 from applier.align.plan import BLANK, Alignment, Choice
@@ -12,6 +13,8 @@ from applier.syntax import heads
 from applier.syntax.outline import NO_LINE
 from applier.syntax.tokens import WORD
 from applier.text import indent_of
+
+_LABELS = ("case ", "default", "#", "function ")  # may follow a return
 
 
 class Judge:
@@ -33,6 +36,10 @@ class Judge:
             "idle": costs.IDLE * self._idle_hunks(),
             "named": -costs.NAMED_GAIN * self._named_scopes(),
             "duplicate": costs.DUPLICATE * (self._duplicate_names() + self._repeated_runs()),
+            "conflict": costs.EVIDENT * (self._conflict() is not None),
+            "unheeded": costs.EVIDENT * bool(self.unheeded()),
+            "lookalike": self._lookalikes(),
+            "stray": costs.STRAY * self._stray_edges(),
             "dangling": costs.DANGLING * self._dangling_names(),
             "dead": costs.DEAD_CODE * self._dead_statements(),
         }
@@ -47,6 +54,43 @@ class Judge:
             return True
         lines = range(anchors[0].line, anchors[-1].line + 2) if anchors else range(0)
         return any(line in self._rendering.deleted or line in self._rendering.shifted for line in lines)
+
+    def unheeded(self) -> list[int]:
+        """Definitions that the instruction says to remove, and that the reading keeps out of sight."""
+        hints = self._alignment.hints
+        definitions = self._source.definitions.items() if hints.removes_something else ()
+        return [line for line, found in definitions if self._is_hidden(line) and hints.removes(found.short_name)]
+
+    def _lookalikes(self) -> float:
+        """Takes back what anchors in a new-looking block gained: a copy would match as well."""
+        anchors, cost = self._alignment.anchors, 0.0
+        for block, prior in anchors.new_blocks.items():
+            inside = [anchor for anchor in self._alignment.anchored if anchor.row in block]
+            telling = sum(anchor.gain for anchor in inside if anchor.exact and len(anchors.places(anchor.row)) == 1)
+            cost += prior + sum(max(anchor.gain, 0) for anchor in inside) - costs.COPIED * telling if inside else 0
+        return cost
+
+    def _stray_edges(self) -> int:
+        """Ends of hunks that quote the file word for word, but that the reading would add a second time."""
+        anchors, snippet, count = self._alignment.anchors, self._snippet, 0
+        for rows in map(snippet.filled, snippet.hunks):
+            for side in (rows, rows[::-1]):
+                quoted = takewhile(
+                    lambda row: (
+                        row in self._rendering.added
+                        and anchors.places(row)
+                        and row not in anchors.new_rows
+                        and snippet.sign(row) is Sign.NONE
+                    ),
+                    side,
+                )
+                count += any(
+                    len(places := anchors.places(row)) == 1
+                    and places[0] not in self._rendering.deleted
+                    and places[0] not in self._alignment.row_of
+                    for row in quoted
+                )
+        return count
 
     def _idle_hunks(self) -> int:
         """Hunks that neither edit nor show the way to an edit."""
@@ -134,35 +178,44 @@ class Judge:
 
     def _repeated_runs(self) -> int:
         """Inserted rows that repeat the lines which a marker keeps right beside them."""
-        source, snippet, count = self._source, self._snippet, 0
+        source, snippet, anchors, count = self._source, self._snippet, self._alignment.anchors, 0
         for insert in (insert for choice in self._choices for insert in choice.inserts):
             rows = [row for row in insert.rows if row != BLANK and not snippet.is_blank(row)]
             strong = [
-                row for row in rows if not self._alignment.anchors.is_weak(row) and snippet.parents[row] not in rows
+                row for row in rows if not anchors.is_weak(row) and (row == rows[-1] or not snippet.is_decorator(row))
             ]
+            if not strong or snippet.sign(rows[0]) is not Sign.NONE:
+                continue
             near = range(max(insert.position - len(rows) - 2, 0), min(insert.position + len(rows) + 2, len(source)))
-            kept = {
+            kept = {source.keys[line] for line in near if self._is_hidden(line)}
+            beside = {
                 source.keys[line]
-                for line in near
-                if line not in self._rendering.deleted and line not in self._alignment.row_of
+                for line in (source.next_code(insert.position - 1), source.previous_code(insert.position))
+                if self._is_hidden(line)
             }
-            beside = (
-                ((rows[0], source.next_code(insert.position - 1)), (rows[-1], source.previous_code(insert.position)))
-                if rows
-                else ()
+
+            def echoes(row: int) -> bool:
+                outermost = snippet.parents[row] not in rows  # noqa: B023
+                telling = snippet.ends[row] == row or snippet.keys[row].startswith("if")
+                return telling if outermost else len(anchors.places(row)) == 1 and row not in anchors.new_rows
+
+            imports_again = any(
+                heads.is_import(snippet.lexed[row].code)
+                and not snippet.indents[row]
+                and not snippet.lexed[row].balance
+                and any(map(self._is_hidden, anchors.places(row)))
+                for row in rows
             )
-            echoes = any(
-                row in strong
-                and line != NO_LINE
-                and snippet.keys[row] == source.keys[line]
-                and snippet.keys[row] in kept
-                and snippet.ends[row] == row
-                and not snippet.is_decorator(row)
-                for row, line in beside
+            count += (
+                imports_again
+                or all(snippet.keys[row] in kept for row in rows)
+                or any(snippet.keys[row] in beside and echoes(row) for row in strong)
             )
-            repeats = bool(strong) and all(snippet.keys[row] in kept for row in rows)
-            count += (echoes or repeats) and snippet.sign(rows[0]) is Sign.NONE
         return count
+
+    def _is_hidden(self, line: int) -> bool:
+        """Whether a line stays in the result though the snippet does not show it."""
+        return line != NO_LINE and line not in self._rendering.deleted and line not in self._alignment.row_of
 
     def _dangling_names(self) -> int:
         """Definitions that the reading takes away though the result still uses them."""
@@ -184,40 +237,24 @@ class Judge:
         return min(1, sum(words[name] > 0 and not hints.renames(name) and not hints.removes(name) for name in gone))
 
     def _dead_statements(self) -> int:
-        """Places where a new statement and a kept one meet, and the first of them returns."""
-        source, snippet, count = self._source, self._snippet, 0
+        """Whether a new statement and a kept one meet, and the first of them returns."""
+        source, snippet = self._source, self._snippet
         if source.language.keyed or source.language.markup:
             return 0
-        stays = lambda line: (
-            line != NO_LINE and line not in self._rendering.deleted and line not in self._alignment.row_of
-        )
         for row, (position, depth) in self._inserted.items():
-            if (
-                not snippet.is_code(row)
-                or snippet.closers[row]
-                or snippet.parents[row] in self._inserted
-                or snippet.sign(row) is Sign.ADD
-            ):
+            plain = snippet.is_code(row) and not snippet.closers[row] and snippet.sign(row) is Sign.NONE
+            if not plain or snippet.parents[row] in self._inserted:
                 continue
-            above, below = source.previous_code(position), source.next_code(position - 1)
-            above = (
-                next(
-                    (
-                        line
-                        for line in source.lineage(above)
-                        if source.indents[line] <= depth and not source.closers[line]
-                    ),
-                    NO_LINE,
-                )
-                if above != NO_LINE
-                else above
-            )
-            is_label = lambda code: code.startswith(("case ", "default", "#", "function "))  # noqa: E731
-            if stays(above) and source.indents[above] == depth and heads.is_terminal(source.lexed[above].code):
-                count += not is_label(snippet.lexed[row].code)
-            elif stays(below) and source.indents[below] == depth and heads.is_terminal(snippet.lexed[row].code):
-                count += not source.closers[below] and not is_label(source.lexed[below].code)
-        return min(count, 1)
+            last, below = source.previous_code(position), source.next_code(position - 1)
+            lineage = source.lineage(last) if last != NO_LINE else []
+            above = next((up for up in lineage if source.indents[up] <= depth and not source.closers[up]), NO_LINE)
+            new = snippet.lexed[row].code
+            for line, is_above in ((above, True), (below, False)):
+                if self._is_hidden(line) and source.indents[line] == depth and not source.closers[line]:
+                    first, second = (source.lexed[line].code, new) if is_above else (new, source.lexed[line].code)
+                    if heads.is_terminal(first) and not second.startswith(_LABELS):
+                        return 1
+        return 0
 
     def _conflict(self) -> Refused | None:
         """Two hunks that want different things of the same lines."""
@@ -232,6 +269,17 @@ class Judge:
             if twice or anchor.line in dropped:
                 return refusals.overlap(alignment, anchor.row, anchor.line)
             seen[anchor.line] = anchor.row
+        firsts = Counter(
+            anchors[0].line
+            for index, anchors in enumerate(self._anchors_by_hunk)
+            if anchors
+            and self._edits(index)
+            and anchors[0].row == self._snippet.hunks[index].start
+            and len(anchors) < len(self._snippet.hunks[index])
+        )
+        for anchor in alignment.anchored:
+            if firsts[anchor.line] > 1:
+                return refusals.overlap(alignment, anchor.row, anchor.line)
         spans = sorted(
             (anchors[0].line, anchors[-1].line, anchors[0].row) for anchors in self._anchors_by_hunk if anchors
         )
@@ -260,7 +308,12 @@ class Judge:
             if shown or (not loose and not strong):
                 continue
             open_edges = sum(row in loose for row in (rows[0], rows[-1]))
-            support = sum(max(anchor.gain, 0) for anchor in strong) + 0.5 * (len(anchors) - len(strong))
+            # Any file of a kind has the same keys, so new values for several of them say little.
+            discount = costs.SUPPORT * (len(loose) + sum(not anchor.exact for anchor in strong) > 2)
+            support = sum(
+                max(anchor.gain - discount * (not anchor.exact and anchor.row not in snippet.definitions), 0)
+                for anchor in strong
+            ) + 0.5 * (len(anchors) - len(strong))
             if support < costs.SUPPORT + 1.5 * open_edges + 0.25 * min(len(loose), 12) * bool(open_edges):
                 return refusals.weak_context(alignment, loose[0] if loose else rows[0])
         return None

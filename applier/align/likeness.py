@@ -57,10 +57,10 @@ def version_gain(snippet: Snippet, row: int, source: Source, line: int, hints: H
     if heads.is_import(snippet.lexed[row].code) and heads.is_import(source.lexed[line].code):
         return _import_gain(new, old, alike)
     gain = _SLOPE * (alike - _EVEN)
-    gain = max(-_MOST, min(gain, 3 + gain / 3))
+    gain = max(-_MOST, min(gain, 2 + gain / 2))
     new_head, old_head = snippet.head(row), source.head(line)
     if new_head and new_head == old_head and not any(source.head(other) == old_head for other in _beside(source, line)):
-        return max(gain, 2 + 4 * alike)
+        return max(3.0, 9 * alike - 1.5)
     if new_head and old_head and new_head != old_head:
         return _MOST if hints.renames(old_head.split(".")[-1]) and alike > 0.4 else min(gain - 6, -1.0)
     if hints.renames_in(old, new):
@@ -96,11 +96,23 @@ def _import_gain(new: str, old: str, alike: float) -> float:
     """Imports resemble each other whatever they are; a new version shares its module or its names."""
     if _module(new) == _module(old):
         names = set(_tokens(new.replace(_module(new), ""))) & set(_tokens(old.replace(_module(old), "")))
-        shared = {name for name in names if name[0].isalnum()} - {"import", "from", "type", "const", "require"}
+        shared = {name for name in names if name[0].isalnum()} - {
+            "import",
+            "from",
+            "type",
+            "const",
+            "require",
+            "as",
+            "var",
+        }
         return _MOST if shared else -1.0 if new.startswith(("use", "pub")) or "type" in new + old else 2.0
     names = new.replace(_module(new), "")
     return (
-        3.0 if names == old.replace(_module(old), "") and len(_tokens(names)) > 2 and "#" not in names else -5 + alike
+        3.0
+        if names == old.replace(_module(old), "")
+        and len(_tokens(names) - Counter(["import", ";", "(", ")"])) > 0
+        and "#" not in names
+        else 14 * max(alike - 0.55, 0) - 5
     )
 
 

@@ -34,11 +34,8 @@ def after_anchor(alignment: Alignment, anchor: Anchor, rows: list[int], start: i
     if below != NO_LINE and not continues and not source.quoted[below]:
         # The rows come after the whole of any block that the anchor leaves unfinished.
         blocks = [up for up in source.ancestors(below) if up < position and source.indents[up] >= depth]
-        if (
-            (blocks
-            and not source.language.section
-            and not snippet.opens(first))
-            or (blocks and first in alignment.anchors.new_definitions)
+        if (blocks and not source.language.section and not snippet.opens(first)) or (
+            blocks and first in alignment.anchors.new_definitions
         ):
             position = source.ends[blocks[-1]] + 1
     return _spaced(alignment, position, rows, marker_above=False, marker_below=True)
@@ -119,7 +116,7 @@ def floating(alignment: Alignment, gap: Gap, rows: list[int]) -> Choice:
             for part in parts
         ]
         if is_import:
-            place = _with_imports(alignment, headers[0])
+            place = None if snippet.indents[headers[0]] else _with_imports(alignment)
         elif (
             choice.inserts
             and not any(header in snippet.definitions and snippet.is_function(header) for header in headers)
@@ -169,7 +166,7 @@ def _kind(alignment: Alignment, part: range) -> tuple[int, bool]:
     return parent, parent == NO_LINE and heads.is_import(snippet.lexed[first].code)
 
 
-def _with_imports(alignment: Alignment, row: int) -> tuple[int, int]:
+def _with_imports(alignment: Alignment) -> tuple[int, int]:
     source = alignment.source
     imports = [
         line
@@ -203,7 +200,8 @@ def _in_scope(
     first = headers[0]
     if not source.code_count(0, len(source)):
         return len(source), snippet.indents[first]
-    defines = any(header in snippet.definitions for header in headers)
+    # Statements may come along with a definition, but text before a heading belongs to some other section.
+    defines = any(header in snippet.definitions for header in headers[: 1 if source.language.section else None])
     below = next((row for row in snippet.rows[rows[-1] + 1 :] if not row.is_blank), None)
     goes_on = below is not None and below.role is Role.MARKER
     if parent in alignment.line_of:

@@ -1,7 +1,8 @@
 """From a snippet to its plausible readings, best first."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from applier.align import costs, gaps, refusals
 from applier.align.anchors import Anchors
@@ -18,6 +19,7 @@ from applier.syntax.source import Source
 
 _ROUNDS = 4
 _DEVIATIONS = 60
+_MENDING_LINES = 6  # a reading may delete this much more than a likelier, broken one
 
 
 @dataclass(eq=False)
@@ -50,7 +52,13 @@ class _Explorer:
     def explore(self) -> list[Reading]:
         for move in (Move(), *possible_moves(self._anchors)):
             search = Search(self._anchors, move.rows)
-            self._price(search, move, search.best())
+            self._price(search, move, best := search.best())
+            if any(above.line >= below.line for above, below in pairwise(best)):
+                ordered = Search(self._anchors, move.rows, in_order=True)
+                self._price(ordered, move, ordered.best())
+            for blocks in self._new_block_guesses(best):
+                search = Search(self._anchors, move.rows.union(*blocks))
+                self._price(search, move, search.best())
         expanded: list[Alignment] = []
         for _ in range(_ROUNDS):
             ranked = self._ranked()
@@ -67,6 +75,13 @@ class _Explorer:
             ]:
                 self._price(search, move, chain)
         return self._ranked()
+
+    def _new_block_guesses(self, chain: Chain) -> list[list[range]]:
+        """The search is drawn to lookalikes, so it runs again without them: without all, and without all but one."""
+        blocks = list(self._anchors.new_blocks)
+        drawn = [block for block in blocks if any(anchor.row in block for anchor in chain)]
+        others = [[block for block in blocks if block != spared] for spared in drawn[:3] if len(drawn) > 1]
+        return [blocks, *others] if drawn else []
 
     def _ranked(self) -> list[Reading]:
         return sorted(self._by_outcome.values(), key=lambda reading: reading.cost)
@@ -107,6 +122,10 @@ def _combinations(options: list[list[Choice]]) -> Iterator[list[Choice]]:
         yield doubtful
 
 
+def _is_odd(reading: Reading) -> bool:
+    return any(reading.parts[part] for part in ("idle", "duplicate", "dangling", "dead", "stray"))
+
+
 def find_readings(
     source: Source, snippet: Snippet, instruction: str | None, syntax: SyntaxCheck, reach: float
 ) -> Readings:
@@ -116,20 +135,29 @@ def find_readings(
     ranked = _Explorer(Anchors(source, snippet, hints), syntax).explore()
     sound: list[Reading] = []
     broken: list[Reading] = []
+    limit, base, scale = ranked[0].cost + costs.DETOUR, 0.0, 1.0
     for reading in ranked:
-        if reading.cost > (sound[0].cost + reach if sound else ranked[0].cost + costs.DETOUR):
+        if reading.cost > limit or (reading.fault and broken and not sound):
             break
-        if reading.fault and not sound and not broken:
-            raise reading.fault
         if reading.fault and not sound:
-            break
-        if not reading.fault:
-            (sound if syntax.new_error(reading.text) is None else broken).append(reading)
+            raise reading.fault
+        if reading.fault:
+            continue
+        if syntax.new_error(reading.text) is not None:
+            broken.append(reading)
+        elif sound:
+            sound.append(replace(reading, cost=(reading.cost - base) * scale))
+        elif not broken or len(reading.rendering.deleted) <= len(broken[0].rendering.deleted) + _MENDING_LINES:
+            # Rivals of an odd reading are brought nearer, so that one margin serves for all.
+            base, scale = reading.cost, costs.MARGIN / costs.SUSPECT_MARGIN if broken or _is_odd(reading) else 1.0
+            limit = base + reach / scale
+            sound.append(replace(reading, cost=0.0))
     if not sound:
-        return Readings(
-            [], broken, refusals.broken(broken[0].alignment, syntax.new_error(broken[0].text) or 1, broken[0].text)
-        )
+        line = syntax.new_error(broken[0].text) or 1
+        return Readings([], broken, refusals.broken(broken[0].alignment, line, broken[0].text))
     best = sound[0]
+    if best.text == source.text and (kept := Judge(best.alignment, best.choices, best.rendering).unheeded()):
+        raise refusals.nothing_removed(best.alignment, kept[0])
     restyled = [snippet.hunks[index] for index in sorted(best.rendering.cosmetic)]
     if (
         restyled

@@ -49,6 +49,12 @@ def vague_removal(alignment: Alignment, row: int, lines: list[int]) -> Refused:
     return _refusal(alignment, row, Reason.AMBIGUOUS, "the note {} does not name one thing to remove", remedy, lines)
 
 
+def nothing_removed(alignment: Alignment, line: int) -> Refused:
+    problem = "the instruction asks for a removal, but the snippet changes nothing"
+    remedy = "Show the line before and the line after what goes, with no marker between them"
+    return Refused(Reason.AMBIGUOUS, problem, remedy=remedy, candidates=(alignment.source.candidate(line),))
+
+
 def overlap(alignment: Alignment, row: int, line: int) -> Refused:
     problem = "{} is in code that another hunk changes too"
     return _refusal(alignment, row, Reason.AMBIGUOUS, problem, "Write the two hunks as one", [line])

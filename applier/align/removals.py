@@ -10,6 +10,7 @@ from applier.align.plan import Alignment, Choice
 from applier.snippet.lines import Line, Role, Sign
 from applier.snippet.markers import comment_body
 from applier.snippet.read import Snippet
+from applier.syntax.outline import NO_LINE
 from applier.syntax.source import Source
 from applier.text import indent_of, with_indent
 
@@ -129,12 +130,21 @@ def _move_of(anchors: Anchors, header: int) -> tuple[Move, bool] | None:
 
     above, below = nearest(range(rows.start - 1, hunk.start - 1, -1)), nearest(range(rows.stop, hunk.stop))
     out_of_order = (above is not None and above >= home.stop) or (below is not None and below < home.start)
+    # Between two neighbours in its own block, a definition can only have moved.
+    beside = above is not None and below is not None and not above < home.start < below
+    if above is not None and below is not None and beside and source.code_count(above + 1, below) <= 3:
+        out_of_order |= (
+            source.parents[homes[0]]
+            == next((up for up in source.ancestors(below) if source.indents[up] < source.indents[homes[0]]), NO_LINE)
+            and not source.language.markup
+        )
     if not (evident or out_of_order):
         return None
     old_keys = set(source.keys[home.start : home.stop])
     kept = [row for row in snippet.filled(rows) if snippet.keys[row] in old_keys]
     edited = len(kept) < len(snippet.filled(rows))
-    if edited and not evident and not hints.moves_something:
+    edited |= snippet.indents[header] != source.indents[homes[0]] or header in anchors.new_definitions
+    if edited and not evident:
         return None
     cost = -costs.EVIDENT if evident else costs.MOVE * (not hints.moves_something)
     credit = sum(anchors.gains.get(row, 0.0) + costs.CLOSER_GAIN * snippet.closers[row] for row in kept)

@@ -75,7 +75,9 @@ def render(alignment: Alignment, choices: list[Choice]) -> Rendering:
     ):
         pieces.setdefault(insert.position, []).extend(Piece(from_snippet(row), row=row) for row in insert.rows)
     rows_at = alignment.row_of | {alignment.line_of[row]: row for row in retyped}
-    shifted = {line for line, shift in indentation.shifts.items() if shift and _can_shift(source, line)}
+    shifted = {
+        line for line, shift in indentation.shifts.items() if shift and (line in rows_at or _can_shift(source, line))
+    }
     for line in {*pieces, *deleted, *shifted, *rows_at} - {len(source)}:
         row, text = rows_at.get(line, NO_LINE), source.lines[line]
         if line in shifted:
@@ -154,6 +156,22 @@ def _cosmetic_hunks(
 ) -> dict[int, tuple[set[int], set[int]]]:
     """By hunk, (rows to retype, comment lines to delete) where such a difference is all that the hunk holds."""
     source, snippet, found = alignment.source, alignment.snippet, {}
+
+    def is_restyled(row: int) -> bool:
+        new, old = snippet.lines[row].strip(), source.lines[alignment.line_of[row]].strip()
+        trimmed = source.language.name == "json" or snippet.closers[row]
+        return new.rstrip(",") != old.rstrip(",") if trimmed else new != old
+
+    editing = {snippet.hunk_of[row] for row in alignment.edited_rows}
+    # A writer who misquotes context beside a real edit misquotes it elsewhere too.
+    if any(
+        snippet.hunk_of[row] in editing
+        and row not in retyped
+        and is_restyled(row)
+        and not _comma_differs(alignment, row, line)
+        for row, line in alignment.line_of.items()
+    ):
+        return {}
     for index, hunk in enumerate(snippet.hunks):
         rows = snippet.filled(hunk)
         if not rows or any(row not in alignment.line_of or row in retyped or snippet.sign(row).value for row in rows):
@@ -163,11 +181,7 @@ def _cosmetic_hunks(
         jumps = any(choice.jumps for gap, choice in zip(alignment.gaps, choices) if gap.above.row in hunk)
         if is_path or jumps or any(line in deleted or indentation.shifts.get(line) for line in lines):
             continue
-        restyled = {
-            row
-            for row in rows
-            if snippet.lines[row].strip().rstrip(",") != source.lines[alignment.line_of[row]].strip().rstrip(",")
-        }
+        restyled = set(filter(is_restyled, rows))
         dropped = {line for line in lines if source.kinds[line] is Kind.COMMENT and line not in alignment.row_of}
         dropped |= {
             line for line in lines if source.quoted[line] and source.is_blank(line) and dropped & {line - 1, line + 1}

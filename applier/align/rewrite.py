@@ -1,7 +1,9 @@
 """Between two anchors the snippet is the truth, but comments and blank lines beside unchanged code stay."""
 
+import math
 from itertools import groupby, takewhile
 
+from applier.align import costs
 from applier.align.likeness import resemblance
 from applier.align.plan import Alignment, Choice, Gap, Insert
 from applier.snippet.lines import Role, Sign
@@ -25,6 +27,12 @@ def rewrite(alignment: Alignment, gap: Gap) -> Choice:
     choice = _replace(alignment, gap, lines, rows, deletes_code=bool(code))
     choice.deleted += replaced
     return choice
+
+
+def drops_comments(alignment: Alignment, gap: Gap) -> float:
+    """A small cost, so that of two like comments the nearer is the one that the snippet quotes."""
+    source = alignment.source
+    return costs.OMITTED * math.log1p(sum(source.kinds[line] is Kind.COMMENT for line in gap.lines))
 
 
 def _blank_run(alignment: Alignment, lines: range) -> int:

@@ -36,14 +36,14 @@ Chain = list[Anchor]
 
 
 class Search:
-    def __init__(self, anchors: Anchors, moved: frozenset[int] = frozenset()) -> None:
-        """Rows in `moved` stay without an anchor."""
+    def __init__(self, anchors: Anchors, unanchored: frozenset[int], *, in_order: bool = False) -> None:
+        self._in_order = in_order
         self._anchors, self._source, self._snippet = anchors, anchors.source, anchors.snippet
         rows = self._snippet.rows
         self._markers = [0, *accumulate(row.role is Role.MARKER for row in rows)]
         self._notes = [0, *accumulate(row.role is Role.NOTE for row in rows)]
         self._filled = [0, *accumulate(row.is_filled for row in rows)]
-        self._rows = [row for row in anchors.rows if row not in moved]
+        self._rows = [row for row in anchors.rows if row not in unanchored]
         self._headers = {self._snippet.start(row) for row in self._snippet.definitions} | set(self._snippet.definitions)
         self._dedented = any(self._snippet.indents[row] == 0 for row in anchors.rows)
 
@@ -84,7 +84,7 @@ class Search:
         marked = previous.row < 0 or self._markers[row] > self._markers[previous.row]
         exact = snippet.keys[row] == source.keys[line]
         backward = line <= previous.line
-        if backward and not marked and not self._may_restart(previous, row, line):
+        if backward and not marked and (self._in_order or not self._may_restart(previous, row, line)):
             return None
         loose = source.quoted[line] or snippet.quoted[row] or not source.is_code(line)
         shift = previous.shift if loose and not marked else source.indents[line] - snippet.indents[row]
@@ -96,8 +96,8 @@ class Search:
             - gain
             + self._shift_cost(previous, shift, marked=marked, edited=estimate > 0)
         )
-        if not marked and not backward and self._crosses(previous, row, line):
-            own_cost += costs.CROSSING
+        if not marked and not backward and crosses(self._anchors, previous, row, line):
+            estimate += costs.CROSSING
         if not exact and previous.exact and (marked or estimate == 0):
             own_cost += costs.EDIT
         if backward:
@@ -105,28 +105,19 @@ class Search:
             own_cost += costs.BACKWARD * (0.5 if marked and previous.line - line < 4 and exact else 1)
         elif previous.row < 0:
             own_cost += costs.OPEN_END * (not self._markers[row] and source.code_count(0, line) > 0)
-        elif marked and line == previous.line + 1:
-            own_cost += costs.EMPTY_MARKER
+        elif marked and not source.code_count(previous.line + 1, line):
+            described = any(other.role is Role.MARKER and other.describes for other in snippet.rows[previous.row : row])
+            own_cost += costs.EMPTY_MARKER * (1 + described)
         total = previous.total + own_cost + estimate
         hunk_line = line if marked else previous.hunk_line
         return Anchor(row, line, exact, shift, gain, own_cost, total, previous, scopes, hunk_line)
-
-    def _crosses(self, previous: Anchor, row: int, line: int) -> bool:
-        """Whether the lines left out leave one block for another, though the snippet stays at its depth."""
-        source, snippet = self._source, self._snippet
-        entered = [up for up in source.ancestors(line) if up > previous.line]
-        if not entered or source.quoted[line]:
-            return False
-        shown = min(snippet.indents[other] for other in snippet.filled(range(previous.row, row + 1)))
-        leaves = source.indents[entered[-1]] < shown + previous.shift
-        return leaves or (source.closes(line) in entered and snippet.closes(row) <= previous.row and len(entered) > 1)
 
     def _may_restart(self, previous: Anchor, row: int, line: int) -> bool:
         """With no marker, only a definition, or a hunk under a note, can come out of order."""
         if self._notes[row] > self._notes[previous.row]:
             return True
         outside = not self._source.extent(line).stop > previous.line
-        return row in self._headers and outside
+        return row in self._headers and outside and line < previous.hunk_line
 
     def _closer_gain(self, previous: Anchor, row: int, line: int, *, marked: bool) -> float:
         source, snippet = self._source, self._snippet
@@ -135,6 +126,8 @@ class Search:
         opener, closed = snippet.closes(row), source.closes(line)
         shown_at = previous.scopes.get(opener)
         if opener == NO_LINE or shown_at == _ESCAPED:
+            if marked and shown_at == _ESCAPED:
+                return 0.0
             if not marked and closed > previous.line:
                 return -costs.CLOSER_GAIN  # it would close a block that the snippet leaves out
             return costs.CLOSER_GAIN * (snippet.keys[row] == source.keys[line])
@@ -176,7 +169,8 @@ class Search:
         if line <= previous.line:
             return costs.JUMP / 2
         if not left_out:
-            return edit if added else 0.0
+            comments = sum(not self._source.is_blank(other) for other in range(previous.line + 1, line))
+            return edit * bool(added) + costs.OMITTED * math.log1p(comments)
         enters = any(up > previous.line and up in self._source.definitions for up in self._source.ancestors(line))
         if self._snippet.sign(row) is not Sign.NONE or (enters and not added):
             return costs.JUMP
@@ -188,10 +182,22 @@ class Search:
         short = open_end and self._source.code_count(previous.line + 1, len(self._source)) > 0
         # Only its being last can tell which `}` a marker runs up to.
         alone = short and previous.line == previous.hunk_line and self._anchors.is_weak(previous.row)
+        alone = alone and self._snippet.closes(previous.row) == NO_LINE
         own_cost = costs.OPEN_END * short + costs.MARGIN * alone
         estimate = costs.EDIT * (self._filled[end] > self._filled[previous.row + 1])
         total = previous.total + own_cost + estimate
         return Anchor(end, len(self._source), own_cost=own_cost, total=total, previous=previous)
+
+
+def crosses(anchors: Anchors, previous: Anchor, row: int, line: int) -> bool:
+    """Whether the lines left out leave one block for another, though the snippet stays at its depth."""
+    source, snippet = anchors.source, anchors.snippet
+    entered = [up for up in source.ancestors(line) if up > previous.line]
+    if not entered or source.quoted[line]:
+        return False
+    shown = min(snippet.indents[other] for other in snippet.filled(range(previous.row, row + 1)))
+    leaves = source.indents[entered[-1]] < shown + previous.shift
+    return leaves or (source.closes(line) in entered and snippet.closes(row) <= previous.row and len(entered) > 1)
 
 
 def _best_of(rivals: list[Anchor]) -> Anchor:

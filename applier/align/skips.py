@@ -6,6 +6,7 @@ import re
 from applier.align import costs
 from applier.align.likeness import resemblance
 from applier.align.plan import Alignment, Gap
+from applier.align.search import crosses
 from applier.snippet.lines import Role
 from applier.syntax.heads import is_terminal
 from applier.syntax.outline import NO_LINE
@@ -35,15 +36,30 @@ def delete_and_keep_costs(alignment: Alignment, gap: Gap) -> tuple[float, float]
     if snippet.has(Role.NOTE, gap.rows):
         keep = min(keep, costs.DELETE) if length > 2 * len(added) + 2 else keep
     idle = costs.IDLE * sum(not edited for edited in _sides_edited(alignment, gap))
+    delete += costs.CROSSING * crosses(alignment.anchors, gap.above, gap.below.row, gap.below.line)
+    doubt = costs.ONE_SIDED * _open_sides(alignment, gap)
+    delete += doubt
+    keep += doubt
     if _enters_unseen(alignment, gap):
         return delete + costs.EVIDENT + 2, keep + idle / 2
     if definitions := skipped_definitions(alignment, gap):
-        return _definition_costs(alignment, gap, definitions)
+        delete, keep = _definition_costs(alignment, gap, definitions)
+        return delete + doubt, keep + doubt
     if (path := _path_costs(alignment, gap)) is not None:
         return path
     if _is_restated(alignment, gap):
-        return delete, keep + costs.EVIDENT
+        return delete - doubt, keep + costs.EVIDENT
     return delete, keep + idle + (2 if length < _LONG else 0)
+
+
+def _open_sides(alignment: Alignment, gap: Gap) -> int:
+    """On how many sides of the gap the hunk ends in something other than context."""
+    snippet = alignment.snippet
+    rows = snippet.filled(snippet.hunks[snippet.hunk_of[gap.above.row]])
+    exact = {anchor.row for anchor in alignment.anchored if anchor.exact or anchor.row in snippet.definitions}
+    solid = {anchor.row for anchor in alignment.anchored if anchor.row in exact and anchor.gain > 4}
+    above, below = [row for row in rows if row <= gap.above.row], [row for row in rows if row >= gap.below.row]
+    return sum(edge not in exact and solid.isdisjoint(side) for edge, side in ((rows[0], above), (rows[-1], below)))
 
 
 def _sides_edited(alignment: Alignment, gap: Gap) -> tuple[bool, bool]:
@@ -93,6 +109,8 @@ def _definition_costs(alignment: Alignment, gap: Gap, definitions: list[int]) ->
         return costs.DELETE, costs.DELETE + costs.EVIDENT + costs.DANGLING / 2
     if alignment.is_whole_file:
         return costs.DELETE, costs.DELETE + costs.EVIDENT
+    if any(hints.removes(source.definitions[line].short_name) for line in definitions):
+        return costs.DELETE + costs.EVIDENT, costs.DELETE + 1  # it names others, not these
     parent = source.parents[definitions[0]]
     shows_path = gap.above.line == parent or source.closes(gap.below.line) == parent != NO_LINE
     sides = _sides_edited(alignment, gap)
@@ -170,7 +188,8 @@ def unfinished_blocks(alignment: Alignment, gap: Gap, rows: list[int]) -> list[t
             source.balance(range(line, tail.start)) > 0 or _ends_sooner(alignment, shown, line)
         )
         if closed:
-            found.append((1.0, 1.0 + costs.EVIDENT, tail))
+            doubt = costs.ONE_SIDED * (len(alignment.anchors.places(header)) > 1)
+            found.append((1.0 + doubt, 1.0 + costs.EVIDENT, tail))
         elif (
             source.is_function(line)
             and source.closes(end) != line

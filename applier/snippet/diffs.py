@@ -124,8 +124,6 @@ def _realigned(lines: list[Line], source: Source, context_offset: int | None) ->
         offset = max((0, -1, 1), key=lambda offset: _fit(lines, offset, source))
     elif context_offset not in (None, 1):
         offset -= context_offset or 0
-    if abs(offset) != 1:
-        return lines
     return [
         replace(line, text=_moved(line.text, offset, source)) if line.sign in changed and line.is_filled else line
         for line in lines
@@ -133,15 +131,25 @@ def _realigned(lines: list[Line], source: Source, context_offset: int | None) ->
 
 
 def _moved(text: str, offset: int, source: Source) -> str:
-    if offset > 0:
+    if offset == 1 or (
+        offset == 0 and re.match(r" [^ *]", text) and not source.language.markup and not source.find(text)
+    ):
         return text.removeprefix(" ")
-    return with_indent(text, indent_of(text) + 1) if indent_of(text) and not source.uses_tabs else text
+    if offset != -1:
+        return text
+    return (
+        with_indent(text, indent_of(text) + 1)
+        if (indent_of(text) and not source.uses_tabs) or (text[0] == "*" and "/*" in source.language.comments)
+        else text
+    )
 
 
 def _fit(lines: list[Line], offset: int, source: Source) -> int:
     """How well the added lines would sit among their neighbours with this offset undone."""
     filled = [line for line in lines if line.is_filled and line.sign is not Sign.NONE]
-    depths = [indent_of(line.text) - offset * (line.sign is Sign.ADD) for line in filled]
+    depths = [indent_of(line.text) - offset * (line.sign is Sign.ADD and line.text[0] in " *") for line in filled]
+    stars = [line.text.lstrip().startswith("*") and "/*" in source.language.comments for line in filled]
+    depths = [depth - star for depth, star in zip(depths, stars)]
     fit = sum(depth % source.step == 0 for depth in depths)
     for index, (above, below) in enumerate(zip(filled, filled[1:])):
         if above.sign is not below.sign:

@@ -68,6 +68,8 @@ def _split(line: Line, lines: list[Line], source: Source) -> list[Line]:
         before, after = lexed.code[: found.start()].rstrip(), lexed.code[found.end() :].lstrip()
         if not before:
             return [marker_at(line.number, margin), replace(line, text=margin + after)]
+        if line.sign is Sign.ADD and not sure:
+            continue
         if source.language.name == "python" and not sure:
             if before.endswith(":") and not after and not is_stub(before, lines, source):
                 return [replace(line, text=margin + before), marker_at(line.number, margin + "    ")]

@@ -31,6 +31,11 @@ class Line:
         return self.role is Role.TEXT and not self.text.strip()
 
     @property
+    def describes(self) -> bool:
+        """Whether a marker says what it stands for."""
+        return "existing code" not in self.text and any(map(str.isalpha, self.text))
+
+    @property
     def is_filled(self) -> bool:
         return self.role is Role.TEXT and bool(self.text.strip())
 

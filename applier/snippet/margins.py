@@ -67,7 +67,9 @@ def _with_first_margin(lines: list[Line], source: Source) -> list[Line]:
     if not known or 2 * in_place <= len(known) or not all(indent_of(line.text) for line in rest[:3]):
         return lines
     depth = _file_indent(lines[0], source)
-    if depth is None:
+    if lines[0].text.startswith("/*") and rest[0].text.lstrip().startswith("*"):
+        depth = indent_of(rest[0].text) - 1
+    elif depth is None:
         opens = lines[0].text.rstrip().endswith(tuple("{([:>")) or indent_of(rest[0].text) == source.step
         below = source.find(rest[0].text)
         heads_it = len(below) == 1 and (header := source.parents[below[0]]) >= 0 and source.indents[header] == 0

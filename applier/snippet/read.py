@@ -3,13 +3,13 @@
 from applier.errors import InputError
 from applier.snippet.diffs import read_signs, settle_applied
 from applier.snippet.inline import expand_inline
+from applier.snippet.kinds import classify
 from applier.snippet.lines import Line, Role, Sign
 from applier.snippet.margins import normalise_margins
 from applier.snippet.reply import unwrap
 from applier.snippet.roles import assign_roles
-from applier.syntax.outline import Kind, Outline
-from applier.syntax.source import Source, kind_of, starts_docstring, unclosed_comment
-from applier.syntax.tokens import lex
+from applier.syntax.outline import Outline
+from applier.syntax.source import Source
 from applier.text import BOM, chomp, source_lines
 
 
@@ -20,7 +20,7 @@ class Snippet(Outline):
         self.rows = rows
         texts = [row.text if row.role is Role.TEXT else "" for row in rows]
         markers = frozenset(index for index, row in enumerate(rows) if row.role is Role.MARKER)
-        super().__init__(texts, source.language, *_classify(rows, source), markers)
+        super().__init__(texts, source.language, *classify(rows, source), markers)
         self.hunks: list[range] = []  # the runs between markers, from the first row with text or a removal to the last
         self.hunk_of: list[int] = []
         open_hunk = False
@@ -40,7 +40,7 @@ class Snippet(Outline):
         return [row for row in rows if not self.is_blank(row)]
 
     def sign(self, row: int) -> Sign:
-        return self.rows[row].sign
+        return self.rows[row].sign if 0 <= row < len(self.rows) else Sign.NONE
 
 
 def read_snippet(text: str, source: Source) -> Snippet:
@@ -61,40 +61,3 @@ def _without_doubled_blanks(rows: list[Line]) -> list[Line]:
         if not (row.is_blank and after_note):
             kept.append(row)
     return kept
-
-
-def _classify(rows: list[Line], source: Source) -> tuple[list[Kind], list[bool]]:
-    """A hunk may start inside a string or comment; the lines that the file has show where."""
-    language, kinds, quoted = source.language, [], []
-    delimiters = ("```",) if language.name == "markdown" else ('"""', "'''", "`")
-    awaited, inner, code_above = None, Kind.CODE, ""
-    for row in rows:
-        text = row.text.strip() if row.role is Role.TEXT else ""
-        awaited = None if row.role is Role.MARKER else awaited
-        states = {(source.kinds[place], source.quoted[place]) for place in source.find(text)[:20]}
-        inside, kind = awaited is not None, inner if awaited else kind_of(text, language)
-        if not text:
-            kind = Kind.BLANK
-        elif len(states) == 1 and not awaited and states != {(Kind.CODE, False)} and next(iter(states))[1]:
-            kind, inside = states.pop()
-            awaited, inner = None if _ends_quote(text) else "", kind
-        elif awaited is not None:
-            closed = awaited in text if awaited else _ends_quote(text)
-            left = len(text) > 12 and bool(states) and not any(state[1] for state in states) and not awaited
-            kind, inside = (kind_of(text, language), False) if left else (inner, True)
-            awaited = None if closed or left else awaited
-        elif "/*" in language.comments and text.startswith(("* ", "*/")) and not text.endswith(";"):
-            kind, inside = Kind.COMMENT, True
-        else:
-            kind = Kind.COMMENT if starts_docstring(text, code_above, language) else kind
-            code = text if language.markup else lex(text, language).code
-            opened = next((delimiter for delimiter in delimiters if code.count(delimiter) % 2), None)
-            awaited, inner = unclosed_comment(text, language) or opened, kind
-        code_above = text if kind is Kind.CODE else code_above
-        kinds.append(kind)
-        quoted.append(inside)
-    return kinds, quoted
-
-
-def _ends_quote(text: str) -> bool:
-    return any(end in text for end in ('"""', "'''", "*/", "-->", "```")) or text.count("`") % 2 == 1

@@ -78,10 +78,11 @@ def definition_in(code: str, language: Language, *, has_body: bool, top_level: b
     return None
 
 
-def entry_in(code: str) -> str | None:
+def entry_in(code: str, language: Language) -> str | None:
     """The key, field or variable that the line gives a value."""
     found = _ENTRY.match(code[:200])
-    return found[1].strip("\"'") if found and not _NOT_A_NAME.match(re.sub(r"^(?:var|let|val) ", "", code)) else None
+    is_statement = not language.keyed and _NOT_A_NAME.match(re.sub(r"^(?:var|let|val) ", "", code))
+    return found[1].strip("\"'") if found and not is_statement else None
 
 
 def is_import(code: str) -> bool:

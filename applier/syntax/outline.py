@@ -61,20 +61,24 @@ class Outline:
 
     def _nest(self) -> None:
         stack: list[tuple[int, int]] = []
+        around: list[int] = []
         for index, kind in enumerate(self.kinds):
             if index in self._breaks:
+                around = []
                 stack = [(line, level) for line, level in stack if self.ends[line] > line or self._may_open(line)]
             if kind is Kind.BLANK:
                 continue
             code, level = self.lexed[index].code, self._level(index)
-            if self.quoted[index] or _OUTDENTED.match(code):
+            if self.quoted[index] and kind is Kind.COMMENT and index and not self.is_code(index - 1):
+                pass  # in the same blocks as the comment's first line
+            elif self.quoted[index] or _OUTDENTED.match(code):
                 around = [line for line, _ in stack]
             elif kind is Kind.COMMENT:
                 around = [line for line, depth in stack if depth < level]
             else:
                 around = self._enter(index, level, stack)
             self.parents[index] = around[-1] if around else NO_LINE
-            for line in around:
+            for line in () if _OUTDENTED.match(code) else around:
                 self.ends[line] = index
 
     def _enter(self, index: int, level: int, stack: list[tuple[int, int]]) -> list[int]:
@@ -202,7 +206,7 @@ class Outline:
         """The name that a line defines or assigns."""
         if index in self.definitions:
             return self.definitions[index].name
-        return heads.entry_in(self.lexed[index].code) if self.is_code(index) else None
+        return heads.entry_in(self.lexed[index].code, self.language) if self.is_code(index) else None
 
     def is_function(self, index: int) -> bool:
         return index in self.definitions and self.definitions[index].is_function

@@ -1,0 +1,58 @@
+"""Which rows are code and which are comment. A hunk may start inside a string, so the file's lines are consulted."""
+
+from itertools import groupby
+
+from applier.snippet.lines import Line, Role
+from applier.syntax.outline import Kind
+from applier.syntax.source import Source, kind_of, starts_docstring, unclosed_comment
+from applier.syntax.tokens import lex
+
+_State = tuple[Kind, bool]  # a line's kind, and whether it starts inside a string or a block comment
+
+
+def classify(rows: list[Line], source: Source) -> tuple[list[Kind], list[bool]]:
+    states: list[_State] = []
+    for _, group in groupby(rows, lambda row: row.role is Role.MARKER):
+        texts = [row.text.strip() if row.role is Role.TEXT else "" for row in group]
+        known = [_state_in_file(text, source) for text in texts]
+        scans = (_scan(texts, known, start, source) for start in (None, Kind.COMMENT, Kind.CODE))
+        states += min(scans, key=lambda scan: scan[0])[1] if any(known) else next(scans)[1]
+    return [kind for kind, _ in states], [quoted for _, quoted in states]
+
+
+def _state_in_file(text: str, source: Source) -> _State | None:
+    states = {(source.kinds[place], source.quoted[place]) for place in source.find(text)[:20]}
+    return states.pop() if len(states) == 1 else None
+
+
+def _scan(
+    texts: list[str], known: list[_State | None], inside: Kind | None, source: Source
+) -> tuple[int, list[_State]]:
+    """(How often the file disagrees, the states), starting inside a string or comment of the given kind."""
+    language, states, disagreements = source.language, list[_State](), 0
+    delimiters = ("```",) if language.name == "markdown" else ('"""', "'''", "`")
+    awaited, code_above, just_opened = "", "", False
+    for text, state in zip(texts, known):
+        if state and state != (inside or state[0], inside is not None):
+            disagreements += 1
+            # Old lines in a new string or comment are quoted now; otherwise the file knows best.
+            inside = inside if just_opened and not state[1] else state[0] if state[1] else None
+        if not text:
+            states.append((Kind.BLANK, inside is not None))
+        elif inside:
+            states.append((inside, True))
+            ends = [awaited] if awaited else ["*/", "-->", *delimiters[: 1 + (language.name == "python")], "`"]
+            if any(text.count(end) % 2 for end in ends if end != "`" or (inside is Kind.CODE and not language.offside)):
+                inside, awaited, just_opened = None, "", False
+        elif "/*" in language.comments and (text.startswith(("* ", "*/")) or text == "*") and text[-1] not in ";{":
+            states.append((Kind.COMMENT, True))
+        else:
+            kind = Kind.COMMENT if starts_docstring(text, code_above, language) else kind_of(text, language)
+            code = text if language.markup else lex(text, language).code
+            opened = (delimiter for delimiter in delimiters if code.count(delimiter) % 2)
+            awaited = unclosed_comment(text, language) or next(opened, "")
+            awaited = "" if awaited == "`" and (language.offside or kind is Kind.COMMENT) else awaited
+            states.append((kind, False))
+            inside, just_opened = kind if awaited else None, bool(awaited) and not source.find(text)
+            code_above = text if kind is Kind.CODE else code_above
+    return disagreements, states
