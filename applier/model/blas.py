@@ -31,7 +31,10 @@ def _load_wheel() -> None:
     spec = importlib.util.find_spec("scipy_openblas32")
     if spec is None or spec.origin is None:
         raise OSError("scipy-openblas32 is not installed")
+    threads = _idle_cores()  # counted before the library starts its own threads
     library = ctypes.CDLL(str(Path(spec.origin).parent / "lib" / "libscipy_openblas.so"))
+    if not {"OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"} & os.environ.keys():
+        library.scipy_openblas_set_num_threads(threads)
     address = ctypes.cast(library.scipy_cblas_sgemm, ctypes.c_void_p).value or 0
     descriptor = os.memfd_create("cblas-alias")  # stays open: glibc knows a loaded library by its path
     os.write(descriptor, _alias_library(address))
@@ -39,6 +42,13 @@ def _load_wheel() -> None:
     # Before 2.28, glibc relocates absolute symbols, and the alias would point nowhere.
     if ctypes.cast(alias.cblas_sgemm, ctypes.c_void_p).value != address:
         raise OSError("the loader moved the alias")
+
+
+def _idle_cores() -> int:
+    """OpenBLAS's threads spin while they wait for each other, so one on a busy core makes a pass ten times slower."""
+    others = int(Path("/proc/loadavg").read_text().split()[3].split("/")[0]) - 1
+    allowed = len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
+    return max(1, min(allowed, (os.cpu_count() or 1) - others))
 
 
 def _alias_library(address: int) -> bytes:

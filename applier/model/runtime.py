@@ -32,7 +32,10 @@ class Runtime:
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
         # mlx-lm prints its warnings, and standard output is the diff's.
-        with contextlib.redirect_stdout(sys.stderr), wired_limit(self.model):
+        with contextlib.redirect_stdout(sys.stderr), wired_limit(self.model), contextlib.ExitStack() as stack:
+            if mx.default_device() == mx.cpu:
+                mx.disable_compile()  # on a CPU it runs a C++ compiler for seconds, and gains nothing
+                stack.callback(mx.enable_compile)
             yield
 
     @staticmethod
