@@ -40,7 +40,7 @@ class Cache:
     def _run(self, rows: Sequence[Sequence[int]]) -> mx.array:
         if len(rows) != len(self.rows) or len({len(row) for row in rows}) != 1 or not rows[0]:
             raise ValueError(f"expected {len(self.rows)} non-empty rows of one length")
-        logits = self._model(mx.array([list(row) for row in rows]), cache=self._layers)
+        logits: mx.array = self._model(mx.array([list(row) for row in rows]), cache=self._layers)
         self.rows = [[*old, *new] for old, new in zip(self.rows, rows)]
         return logits
 

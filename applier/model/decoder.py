@@ -69,8 +69,13 @@ class Decoder:
 
     def decode(self, task: Task, outcome: Outcome, stats: Stats, *, to_end: bool) -> str | None:
         """The text that the model makes of a region; None if no candidate both verifies and clears the margin."""
-        stream = TextStream(self._prompter, self._on_text) if self._on_text else None
+        stream = TextStream(self._prompter, task, self._on_text) if self._on_text else None
         request = self._request(task, stats, stream, to_end=to_end)
+        if request.guide and len(set(map(tuple, request.guide.readings))) < len(request.guide.readings):
+            return None  # the tokenizer drops what tells two readings apart, so the model cannot choose
+        if self._on_progress:
+            self._on_progress(stats.generated_tokens)
+        text = None
         with self._runtime.running():
             started = perf_counter()
             stats.prompt_tokens += self._cache.resume(request.prompt[:-1]) + 1
@@ -81,8 +86,8 @@ class Decoder:
                 stats.prompt_seconds += prefilled - started
                 stats.decode_seconds += perf_counter() - prefilled
                 stats.peak_memory = self._runtime.peak_memory()
-        if stream and text is not None:
-            stream.finish(text)
+                if stream:
+                    stream.finish(text)
         return text
 
     def _request(self, task: Task, stats: Stats, stream: TextStream | None, *, to_end: bool) -> SearchRequest:

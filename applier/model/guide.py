@@ -8,7 +8,7 @@ Branch = tuple[int, ...]  # the readings that are still possible, best first
 
 @dataclass(frozen=True)
 class Guide:
-    """Each reading is tokenized as a whole text and ends in a stop token, so none is a prefix of another."""
+    """Each reading is tokenized as a whole text and ends in a stop token. None is a prefix of another."""
 
     readings: Sequence[Sequence[int]]
     costs: Sequence[float]  # the aligner's, ascending
@@ -34,6 +34,10 @@ class Guide:
             pairs = zip(best[position:], self.readings[other][position:])
             found |= {next((position + step for step, pair in enumerate(pairs) if pair[0] != pair[1]), len(best) - 1)}
         return sorted(found)
+
+    def ends(self, branch: Branch, position: int) -> bool:
+        """Whether this is the place of the branch's stop token. A profile's other stop tokens may stand in a text."""
+        return position == len(self.readings[branch[0]]) - 1
 
     def score(self, branch: Branch, log_probability: float) -> float:
         return self.trust * log_probability - self.costs[branch[0]]

@@ -33,7 +33,7 @@ class DecodeOptions:
         for name in ("min_acceptance", "top_p", "min_p"):
             if not 0 <= getattr(self, name) <= 1:
                 raise InputError(f"{name} must be between 0 and 1")
-        if self.temperature < 0 or self.repetition_penalty <= 0 or self.seed < 0:
+        if not (self.temperature >= 0 and self.repetition_penalty > 0 and self.seed >= 0):
             raise InputError("temperature and seed must not be negative, and repetition_penalty must be above 0")
         if isinstance(self.strategy, str) and self.strategy not in STRATEGIES:
             raise InputError(f"unknown strategy {self.strategy!r}: use {', '.join(STRATEGIES)}")

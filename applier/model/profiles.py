@@ -1,5 +1,6 @@
 """How to talk to a model, as a row of data."""
 
+import math
 import tomllib
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -79,4 +80,6 @@ def _read_profile(path: Path) -> Profile:
             raise InputError(f"the profile {path} has an unknown or mistyped key: {name}")
     if not all(slot in data.get("user", "") for slot in ("{code}", "{edit}")):
         raise InputError(f"the profile {path} needs a `user` message with {{code}} and {{edit}} in it")
+    if not all(0 <= data.get(name, 0) < math.inf for name in ("trust", "margin")):
+        raise InputError(f"the profile {path} needs a finite trust and margin of 0 or more")
     return Profile(**data)

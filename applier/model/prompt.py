@@ -1,9 +1,11 @@
 """Text to tokens and back. It needs no MLX, so training builds its prompts here too."""
 
+import contextlib
 import re
 from dataclasses import dataclass
 from typing import Any
 
+from applier.errors import ModelError
 from applier.model.profiles import Profile
 
 _SLOT = re.compile(r"\{(code|edit|instruction|language)\}")
@@ -32,14 +34,23 @@ class Prompter:
 
     def _rendered(self) -> str:
         profile, tokenizer = self.profile, self._tokenizer
+        joined = "\n".join(filter(None, (profile.system, profile.user)))
         if not (profile.chat and tokenizer.chat_template):
             start = (tokenizer.bos_token or "") if tokenizer.bos_token_id in tokenizer.encode("a")[:1] else ""
-            return start + "\n".join(filter(None, (profile.system, profile.user))) + "\n"
-        messages = [{"role": "system", "content": profile.system}] * bool(profile.system)
-        messages.append({"role": "user", "content": profile.user})
-        return str(
-            tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True, enable_thinking=False)
-        )
+            return start + joined + "\n"
+        # A template raises what it likes, and some do so for any system message.
+        if profile.system:
+            with contextlib.suppress(Exception):
+                return self._chat(system=profile.system, user=profile.user)
+        try:
+            return self._chat(user=joined)
+        except Exception as error:
+            raise ModelError(f"the model's chat template failed ({error}); use a profile with chat = false") from error
+
+    def _chat(self, **contents: str) -> str:
+        messages = [{"role": role, "content": content} for role, content in contents.items()]
+        options = {"tokenize": False, "add_generation_prompt": True, "enable_thinking": False}
+        return str(self._tokenizer.apply_chat_template(messages, **options))
 
     def encode(self, text: str) -> list[int]:
         """A user's text, in which `<|im_end|>` and its like are only text."""
@@ -75,7 +86,7 @@ class Prompter:
         return str(whole[len(before) :])
 
     def body(self, task: Task, text: str) -> str | None:
-        """The answer up to its closing tag, which is not one of those that the code itself holds; None if it is open."""
+        """The answer up to its closing tag, past those that the code itself holds; None if it is open."""
         tag = self.profile.close_tag
         parts = text.split(tag) if tag else [text]
         quoted = (task.code + task.edit).count(tag) if tag else 0

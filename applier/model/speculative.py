@@ -2,7 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import mlx.core as mx
 
@@ -47,7 +47,7 @@ class Speculative:
         log_probabilities = request.cache.feed([[(output or request.prompt)[-1], *draft]])[0]
         request.stats.forward_passes += 1
         request.stats.drafted += len(draft)
-        return log_probabilities, mx.argmax(log_probabilities, axis=-1).tolist()
+        return log_probabilities, cast(list[int], mx.argmax(log_probabilities, axis=-1).tolist())
 
     def _free(self, request: SearchRequest) -> Hypothesis:
         drafter = self.drafter or CopyDrafter(request.target, request.edits)
@@ -62,7 +62,7 @@ class Speculative:
             stop = next((at for at in range(agreed + 1) if wanted[at] in request.stop_tokens), None)
             agreed = agreed if stop is None else stop
             request.cache.rollback(len(draft) - agreed)
-            score += mx.max(log_probabilities[: agreed + 1], axis=-1).sum().item()
+            score += log_probabilities[: agreed + 1].max(axis=-1).sum().item()
             output += wanted[: agreed + (stop is None)]
             request.stats.accepted += agreed
             request.stats.generated_tokens += agreed + 1
