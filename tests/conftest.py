@@ -1,0 +1,36 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from applier.model.blas import load_fast_blas
+
+# The models here are too small to gain from threads, and lose much to them on a busy machine.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+if sys.platform == "linux":
+    load_fast_blas()  # before any test module imports MLX
+
+
+@pytest.fixture(autouse=True)
+def _no_user_settings(monkeypatch):
+    for name in [name for name in os.environ if name.startswith(("APPLY_EDIT_", "GIT_")) or name == "NO_COLOR"]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+
+
+@pytest.fixture
+def repo(tmp_path, _no_user_settings) -> Path:
+    root = tmp_path.resolve() / "repo"
+    subprocess.run(["git", "init", "--quiet", root], check=True)
+    return root
+
+
+@pytest.fixture(scope="session")
+def tiny_folder(tmp_path_factory) -> Path:
+    """A random model on disk, with a token for each byte."""
+    from tests.model.tiny import save_model
+
+    return save_model(tmp_path_factory.mktemp("tiny"))
