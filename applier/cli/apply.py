@@ -1,8 +1,9 @@
 """`apply-edit FILE [SNIPPET]`."""
 
+import os
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
@@ -24,42 +25,64 @@ def _version(asked: bool) -> None:
         raise Exit
 
 
+def _option(metavar: str, text: str, default: object = None) -> Any:
+    """Flags default to None so that settings can fill them in; the help shows what applies otherwise."""
+    return Option(metavar=metavar, help=text if default is None else f"{text}  [default: {default}]")
+
+
+_DEFAULT = DecodeOptions()
+
+
 def apply(
-    file: Annotated[Path, Argument(help="The file to edit.")],
-    snippet: Annotated[str, Argument(help="The snippet's file, or - for standard input.")] = "-",
+    file: Annotated[Path, Argument(hidden=True, metavar="FILE", readable=False)],
+    snippet: Annotated[str, Argument(hidden=True, metavar="SNIPPET")] = "-",
     dry_run: Annotated[bool, Option("--dry-run", help="Print the diff, and leave FILE as it is.")] = False,
-    output: Annotated[Path | None, Option(metavar="PATCH", help="Save the diff here too.")] = None,
-    instruction: Annotated[str | None, Option(help="What the edit is for; it can settle a tie.")] = None,
+    output: Annotated[Path | None, _option("PATCH", "Save the diff here too.")] = None,
+    instruction: Annotated[str | None, _option("TEXT", "What the edit is for; it can settle a tie.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object instead of the diff.")] = False,
     stats: Annotated[bool, Option("--stats", help="Show passes, acceptance, speed and memory.")] = False,
     stream: Annotated[bool, Option("--stream", help="Show the model's text as it is accepted.")] = False,
-    engine: Annotated[str | None, Option(metavar="auto|structure|model", help="When to use the model.")] = None,
-    guide: Annotated[bool | None, Option("--guide/--no-guide", help="Hold the model to the readings.")] = None,
-    model: Annotated[str | None, Option(metavar="ID_OR_FOLDER", help="Any mlx-lm model.")] = None,
-    profile: Annotated[str | None, Option(metavar="NAME_OR_FILE", help="The model's prompt format.")] = None,
-    strategy: Annotated[str | None, Option(metavar="auto|speculative|batch|beam", help="How to search.")] = None,
-    lookahead: Annotated[int | None, Option(help="Most tokens drafted for one pass.")] = None,
-    prefill_step_size: Annotated[int | None, Option(help="Prompt tokens read in one pass.")] = None,
-    max_tokens: Annotated[int | None, Option(help="Refuse a region that needs more tokens.")] = None,
-    batch_size: Annotated[int | None, Option(help="Rows in batched sampling.")] = None,
-    temperature: Annotated[float | None, Option(help="For batched sampling.")] = None,
-    top_p: Annotated[float | None, Option(help="For batched sampling.")] = None,
-    min_p: Annotated[float | None, Option(help="For batched sampling.")] = None,
-    repetition_penalty: Annotated[float | None, Option(help="For batched sampling; 1 is none.")] = None,
-    seed: Annotated[int | None, Option(help="For batched sampling.")] = None,
-    beam_width: Annotated[int | None, Option(help="Beams in beam search.")] = None,
+    engine: Annotated[
+        str | None, _option("NAME", "When to use the model: auto (if in doubt), structure (never) or model.", "auto")
+    ] = None,
+    guide: Annotated[
+        bool | None, Option("--guide/--no-guide", help="Let the model only pick among the readings, or write freely.")
+    ] = None,
+    model: Annotated[str | None, _option("ID_OR_FOLDER", "Any mlx-lm model.")] = None,
+    profile: Annotated[str | None, _option("NAME_OR_FILE", "The model's prompt format.")] = None,
+    strategy: Annotated[str | None, _option("NAME", "auto, speculative, batch or beam.", _DEFAULT.strategy)] = None,
+    lookahead: Annotated[int | None, _option("N", "Most tokens drafted a pass.", _DEFAULT.lookahead)] = None,
+    prefill_step_size: Annotated[int | None, _option("N", "Prompt tokens a pass.", _DEFAULT.prefill_step_size)] = None,
+    max_tokens: Annotated[int | None, _option("N", "Refuse a region that needs more tokens.")] = None,
+    batch_size: Annotated[int | None, _option("N", "Batch: rows sampled at once.", _DEFAULT.batch_size)] = None,
+    temperature: Annotated[float | None, _option("X", "Batch: 0 is greedy.", _DEFAULT.temperature)] = None,
+    top_p: Annotated[float | None, _option("P", "Batch: probability mass kept.", _DEFAULT.top_p)] = None,
+    min_p: Annotated[float | None, _option("P", "Batch: floor, relative to the top token.", _DEFAULT.min_p)] = None,
+    repetition_penalty: Annotated[float | None, _option("X", "Batch: 1 is none.", _DEFAULT.repetition_penalty)] = None,
+    seed: Annotated[int | None, _option("N", "Batch: the random seed.", _DEFAULT.seed)] = None,
+    beam_width: Annotated[int | None, _option("N", "Beam: candidates kept.", _DEFAULT.beam_width)] = None,
     version: Annotated[bool, Option("--version", callback=_version, is_eager=True, help="Show the version.")] = False,
 ) -> int:
     """Merge a lazy SNIPPET into FILE, write FILE, and print the diff.
 
-    Exit 0: applied, or already applied. 1: refused. 2: usage, input or model error. 3: a bug.
+    SNIPPET is a file that shows what changes and marks the rest with a comment such as `# ... existing code ...`.
+    Without it, or as -, it is read from standard input.
+
+    Options from --engine on can also be set as APPLY_EDIT_<NAME>, or under [tool.apply-edit] in pyproject.toml.
+
+    \b
+    Exit codes:
+      0  applied, or already applied
+      1  refused; nothing was written
+      2  bad usage, unreadable input, or the model could not be loaded
+      3  a bug in apply-edit
     """
-    chosen = settings.resolve(locals(), file.absolute().parent)
+    chosen = settings.resolve(locals(), Path(os.path.abspath(file)).parent)
     chosen_engine, progress = chosen.pop("engine", "auto"), report.Progress()
     decoder = Decoder(
         DecodeOptions(**chosen), on_text=_show if stream else None, on_progress=None if stream else progress.update
     )
-    name = diff_name(file.resolve())
+    name = diff_name(Path(os.path.realpath(file)))  # `resolve` raises on a loop of links
     try:
         try:
             target = TextFile.read(file)
@@ -102,7 +125,7 @@ def _write(target: TextFile, name: str, result: MergeResult, output: Path | None
     as_bytes = (target.data, target.encode(result.text), name.encode(errors="surrogateescape"))
     patch = unified_diff(*(data.decode("latin-1") for data in as_bytes)).encode("latin-1")
     if output:
-        if output.resolve() == target.path:
+        if os.path.exists(output) and output.samefile(target.path):
             raise InputError("--output names the file that is being edited")
         try:
             output.write_bytes(patch)

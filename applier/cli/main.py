@@ -5,7 +5,7 @@ import sys
 from typing import Any
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperCommand, TyperGroup
 
 from applier.cli.apply import apply
 from applier.cli.report import BUG, INTERRUPTED, USAGE, report_failure
@@ -20,8 +20,13 @@ class _DefaultsToApply(TyperGroup):
         return super().parse_args(ctx, args if named else ["apply", *args])
 
 
+class _DefaultCommand(TyperCommand):
+    def format_usage(self, ctx: Any, formatter: Any) -> None:
+        formatter.write_usage("apply-edit", "[OPTIONS] FILE [SNIPPET]")
+
+
 app = typer.Typer(cls=_DefaultsToApply, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-app.command()(apply)
+app.command(cls=_DefaultCommand)(apply)
 
 
 @app.callback()
@@ -38,9 +43,6 @@ def run(arguments: list[str]) -> int:
         return USAGE
     except (KeyboardInterrupt, typer.Abort):
         return INTERRUPTED
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python fails again flushing at exit
-        return 0
     except Exception as error:
         if hasattr(error, "format_message"):  # Typer does not export its usage errors
             report_failure(InputError(f"{error.format_message()} (see --help)"), as_json=as_json)

@@ -27,18 +27,29 @@ def say(message: str) -> None:
 
 def print_diff(text: str, data: bytes) -> None:
     if not sys.stdout.isatty():
+        _write(data)
+        return
+    lines = []
+    for number, line in enumerate(printable(text).split("\n")[:-1]):
+        colour = None if os.environ.get("NO_COLOR") else "1" if number < 3 else _COLOURS.get(line[:1])
+        lines.append(f"\x1b[{colour}m{line}\x1b[0m\n" if colour else f"{line}\n")
+    _write("".join(lines).encode(sys.stdout.encoding, errors="backslashreplace"))
+
+
+def _write(data: bytes) -> None:
+    """A reader that has left must not change the exit code, which says whether the file was written."""
+    try:
         sys.stdout.buffer.write(data)
-    else:
-        for number, line in enumerate(printable(text).split("\n")[:-1]):
-            colour = None if os.environ.get("NO_COLOR") else "1" if number < 3 else _COLOURS.get(line[:1])
-            print(f"\x1b[{colour}m{line}\x1b[0m" if colour else line)
-    sys.stdout.flush()
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python fails again flushing at exit
 
 
 def print_json(status: str, path: str | None, stats: Stats, **details: Any) -> None:
-    empty = {"engine": None, "diff": "", "reason": None, "message": None, "candidates": []}
+    empty: dict[str, Any] = {"engine": None, "diff": "", "reason": None, "message": None, "candidates": []}
     files = [{"path": path, "status": status, **empty, **details}]
-    print(json.dumps({"status": status, "files": files, "stats": {name: getattr(stats, name) for name in _JSON_STATS}}))
+    counts = {name: getattr(stats, name) for name in _JSON_STATS}
+    _write(f"{json.dumps({'status': status, 'files': files, 'stats': counts})}\n".encode())
 
 
 def report_failure(
@@ -65,14 +76,18 @@ def print_stats(stats: Stats) -> None:
     acceptance = f"{stats.accepted / stats.drafted:.0%}" if stats.drafted else "-"
     lines = [
         f"engine       model ({stats.strategy}), {stats.seconds:.2f} s",
-        f"prompt       {stats.prompt_tokens} tokens, {stats.prompt_tokens / max(stats.prompt_seconds, 1e-9):.0f}/s",
-        f"generated    {stats.generated_tokens} tokens, {stats.generated_tokens / max(stats.decode_seconds, 1e-9):.0f}/s",
+        f"prompt       {stats.prompt_tokens} tokens, {_rate(stats.prompt_tokens, stats.prompt_seconds)}",
+        f"generated    {stats.generated_tokens} tokens, {_rate(stats.generated_tokens, stats.decode_seconds)}",
         f"passes       {stats.forward_passes} after the prompt",
         f"acceptance   {acceptance} ({stats.accepted} of {stats.drafted} drafted)",
         f"peak memory  {stats.peak_memory / 1e9:.2f} GB",
         *(f"fallback     {fallback}" for fallback in stats.fallbacks),
     ]
     print("\n".join(lines), file=sys.stderr)
+
+
+def _rate(tokens: int, seconds: float) -> str:
+    return f"{tokens / max(seconds, 1e-9):.0f}/s"
 
 
 class Progress:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from applier.errors import InputError
+from applier.worktree.textfile import read_bytes
 
 SETTINGS: dict[str, type] = {
     "engine": str,
@@ -44,17 +45,19 @@ def _parsed(name: str, value: object) -> object:
 def _from_project(folder: Path) -> dict[str, object]:
     for parent in (folder, *folder.parents):
         file = parent / "pyproject.toml"
-        if file.is_file() and b"apply-edit" in (data := file.read_bytes()):
+        if os.path.isfile(file) and b"apply-edit" in (data := read_bytes(file)):
             try:
                 table = tomllib.loads(data.decode("utf-8-sig")).get("tool", {}).get("apply-edit", {})
             except ValueError as error:
                 raise InputError(f"cannot read {file}: {error}") from None
+            if not isinstance(table, dict):
+                raise InputError(f"tool.apply-edit in {file} must be a table")
             settings = {name.replace("-", "_"): value for name, value in table.items()}
-            for name in settings.keys() - SETTINGS.keys():
-                raise InputError(f"{file} has an unknown setting: {name}")
+            if unknown := settings.keys() - SETTINGS.keys():
+                raise InputError(f"{file} has an unknown setting: {min(unknown)}")
             # A folder or file is named from the project's root, wherever the command runs.
             local = {name: parent / str(settings[name]) for name in ("model", "profile") if name in settings}
             return settings | {name: str(path) for name, path in local.items() if path.exists()}
-        if (parent / ".git").exists():
+        if os.path.exists(parent / ".git"):
             break
     return {}

@@ -6,7 +6,7 @@ from pathlib import Path
 
 def worktree_root(path: Path) -> Path | None:
     """`.git` is a folder in a repository, and a file in a linked worktree or a submodule."""
-    found = next((folder for folder in path.parents if (folder / ".git").exists()), None)
+    found = next((folder for folder in path.parents if os.path.exists(folder / ".git")), None)
     return found if found or "GIT_DIR" not in os.environ else _ask_git(path)
 
 
