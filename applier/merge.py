@@ -1,6 +1,6 @@
 """The way through, text in and text out: read, align, scope, decode, verify, diff."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from time import perf_counter
 from typing import Literal, get_args
 
@@ -110,7 +110,7 @@ class _Merge:
         text = self._decoder.decode(task, outcome, self.stats, to_end=self._engine == "model")
         if text is not None:
             return by_text[without_blanks(text)]
-        if len(region.variants) > 1 and region.variants[1].cost < costs.MARGIN:
+        if len(region.variants) > 1 and (self._decoder.options.guide or region.variants[1].cost < costs.MARGIN):
             raise self._ambiguity(region)
         problem = "the model wrote no merge that keeps every line of the file and the snippet"
         raise Refused(Reason.UNVERIFIED, problem, remedy="Leave out --no-guide, or use --engine auto")
@@ -129,7 +129,7 @@ class _Merge:
         def merged(text: str) -> str | None:
             splices = splices_for(source, regions[0], text)
             whole = apply_splices(source, splices) if splices else None
-            sound = whole and not violation(source, snippet, ledger_of(reading), whole)
+            sound = whole and not violation(source, snippet, replace(ledger_of(reading), depths={}), whole)
             return whole if whole and sound and self._syntax.new_error(whole) is None else None
 
         text = self._decoder.decode(self._task(regions[0], ()), merged, self.stats, to_end=True)
@@ -139,7 +139,7 @@ class _Merge:
 
     def _ambiguity(self, region: Region) -> Refused:
         source, snippet = self._source, region.variants[0].reading.alignment.snippet
-        close = [variant for variant in region.variants if variant.cost < costs.MARGIN]
+        close = [variant for variant in region.variants if variant.cost <= max(costs.MARGIN, region.variants[1].cost)]
         shared = set.intersection(*(set(variant.splices) for variant in close))
         places = sorted(
             {

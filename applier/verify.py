@@ -4,6 +4,7 @@ It takes from the aligner only a ledger of which lines go and which rows come, a
 """
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from applier.align.readings import Reading
@@ -12,7 +13,7 @@ from applier.snippet.read import Snippet
 from applier.syntax.outline import Kind
 from applier.syntax.source import Source
 from applier.syntax.tokens import lex
-from applier.text import chomp, ending_of, source_lines
+from applier.text import chomp, ending_of, indent_of, source_lines
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,8 @@ class Ledger:
     deleted: frozenset[int]  # lines of the file
     shifted: frozenset[int]
     added: frozenset[int]  # rows of the snippet
+    depths: Mapping[int, int]  # of added rows; one that is missing may stand at any depth
+    punctuated: frozenset[int]  # lines at an edit, which may gain or lose a comma
     runs: tuple[tuple[int, ...], ...]  # rows that must stand together, with no other code among them
 
 
@@ -45,7 +48,16 @@ def ledger_of(reading: Reading) -> Ledger:
                 runs.append([])
             runs[-1] += [row for row in rows if row < len(snippet) and snippet.sign(row) is not Sign.DELETE]
             position = start
-    return Ledger(rendering.deleted, rendering.shifted, rendering.added, tuple(map(tuple, filter(None, runs))))
+    pieces = [piece for group in rendering.pieces.values() for piece in group]
+    depths = {piece.row: indent_of(piece.text) for piece in pieces if piece.row in rendering.added}
+    punctuated = frozenset(
+        piece.line
+        for piece in pieces
+        if piece.line >= 0 and piece.text.count(",") != source.lines[piece.line].count(",")
+    )
+    return Ledger(
+        rendering.deleted, rendering.shifted, rendering.added, depths, punctuated, tuple(map(tuple, filter(None, runs)))
+    )
 
 
 def _unpunctuated(line: str, source: Source) -> str:
@@ -73,18 +85,34 @@ def violation(source: Source, snippet: Snippet, ledger: Ledger, text: str) -> st
     for line in expected - found:
         return f"`{line[:80]}` would be lost"
 
+    return _altered(source, snippet, ledger, text) or _scattered(source, snippet, ledger, result)
+
+
+def _altered(source: Source, snippet: Snippet, ledger: Ledger, text: str) -> str | None:
+    """The kept lines are there in order, byte for byte, and the others have their depth and the file's ending."""
+    result = source_lines(text.removeprefix(source.bom))
+
     def is_same(line: int, new: str) -> bool:
         old = source.raw[line]
-        if line in ledger.shifted:
-            return bare(old) == bare(new)
-        same_ending = ending_of(old) == ending_of(new) or not ending_of(old) or not ending_of(new)
-        return old == new or (same_ending and _unpunctuated(old, source) == _unpunctuated(new, source))
+        if ending_of(old) != ending_of(new) and ending_of(old) and ending_of(new):
+            return False
+        old, new = (_unpunctuated(own, source) if line in ledger.punctuated else chomp(own) for own in (old, new))
+        return old.strip() == new.strip() if line in ledger.shifted else old == new
 
     remaining = iter(result)
-    for index in kept:
-        if not any(is_same(index, new) for new in remaining):
-            return f"line {index + 1} of the file would move or change"
-    return _scattered(source, snippet, ledger, result)
+    for line in range(len(source)):
+        if line not in ledger.deleted and not any(new == source.raw[line] or is_same(line, new) for new in remaining):
+            return f"line {line + 1} of the file would move or change"
+    if not {ending_of(line) for line in result} <= {"", source.ending, *map(ending_of, source.raw)}:
+        return "a new line would not have the file's line ending"
+    found = Counter((indent_of(line), lex(line, source.language).key) for line in result)
+    wanted = Counter((depth, snippet.keys[row]) for row, depth in ledger.depths.items() if not snippet.is_blank(row))
+    wanted.update(
+        (source.indents[line], source.keys[line])
+        for line in range(len(source))
+        if source.keys[line] and line not in ledger.deleted and line not in ledger.shifted
+    )
+    return next((f"`{key[:80]}` would stand at the wrong depth" for _, key in wanted - found), None)
 
 
 def _scattered(source: Source, snippet: Snippet, ledger: Ledger, result: list[str]) -> str | None:

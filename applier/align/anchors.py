@@ -105,7 +105,9 @@ class Anchors:
             is_new = not any(source.head(line) == name for line in self._assigned(name))
             return is_new and not self.hints.renames(name) and any(not self.places(row) for row in rows[1:])
         if any(
-            len(self.places(row)) == 1 and (row == header or len(WORD.findall(snippet.keys[row])) > 1) for row in rows
+            len(self.places(row)) == 1
+            and (row == header or (len(WORD.findall(snippet.keys[row])) > 1 and not snippet.closers[row]))
+            for row in rows
         ):
             return False
         telling = next(row for row in rows if not self.places(row))
@@ -174,12 +176,37 @@ class Anchors:
             return self.gains[row] + costs.HINT_GAIN * (self.snippet.rows[row].hint == line)
         if (row, line) not in self._versions:
             gain = version_gain(self.snippet, row, self.source, line, self.hints)
-            if gain > 0 and self.places(row):
-                gain *= costs.QUOTED_ELSEWHERE
+            if self._is_quoted_in_hunk(row, line):
+                gain = min(gain, -1.0)
+            elif row in self.snippet.definitions and gain < 0 and self._opens_alike(row, line):
+                gain += costs.BODY_GAIN
+            elif self.places(row):
+                gain = min(gain, 0.0) - costs.QUOTED_ELSEWHERE
             elif gain > 0 and row not in self._edges and row not in self.snippet.definitions:
                 gain *= costs.INNER_VERSION
             self._versions[row, line] = gain
         return self._versions[row, line]
+
+    def _is_quoted_in_hunk(self, row: int, line: int) -> bool:
+        """Whether another row of the hunk is this very line, which the file has only once."""
+        hunk, key = self.snippet.hunks[self.snippet.hunk_of[row]], self.source.keys[line]
+        near = range(max(hunk.start, row - 8), min(hunk.stop, row + 9))
+        return any(self.snippet.keys[other] == key for other in near) and not any(
+            self.source.keys[other] == key
+            for other in range(max(line - 8, 0), min(line + 9, len(self.source)))
+            if other != line
+        )
+
+    def _opens_alike(self, header: int, line: int) -> bool:
+        """Whether a definition's body starts with a line that only the file's definition here has."""
+        first = self.snippet.next_code(header)
+        unknown = self.snippet.definitions[header].name not in self.source.defined
+        return (
+            unknown
+            and line in self.source.definitions
+            and first != NO_LINE
+            and self.places(first) == [self.source.next_code(line)]
+        )
 
     def may_change(self, row: int) -> bool:
         return self.snippet.sign(row) is Sign.NONE and (not self.is_weak(row) or self.snippet.closers[row])

@@ -16,13 +16,15 @@ WEAK_GAIN = 1.0  # brackets alone
 CLOSER_GAIN = 3.0  # a closer that ends the block which the snippet ends there
 EDGE_GAIN = 2.5  # hunks begin and end with context
 NAME_GAIN = 2.0  # the header of a definition
+BODY_GAIN = 4.0  # a header with a new name, over a body that fits one definition
+QUOTED_ELSEWHERE = 1.5  # taken off a new version of a line, if the file has that very version somewhere
 SIGNED_GAIN = 8.0  # a `-` line must be found
 HINT_GAIN = 3.0  # at the line number that a diff or a gutter gives
 NAMED_GAIN = 3.0  # inside a scope that the instruction names
 
 # Shares of its gain that a row keeps
-QUOTED_ELSEWHERE = 0.1  # the file has this very line somewhere else
 COPIED = 0.25  # a line in a block that looks new
+WRAPPED = 0.7  # the same, where the block stands by context and takes no definition away
 INNER_VERSION = 0.7  # inside a hunk, where the rows around it say more
 
 # Steps from one anchor to the next

@@ -165,7 +165,8 @@ def _with_wraps(alignment: Alignment, gap: Gap, choice: Choice) -> Choice:
         wrapped = [line for line in kept if source.indents[line] >= depth or source.quoted[line]]
         bounded = below < len(snippet) and len(wrapped) == len(kept)
         nothing = not kept and above == header
-        if header in snippet.definitions or not bounded or nothing:
+        shows_old_lines = any(header < row <= above for row in alignment.line_of)
+        if (header in snippet.definitions and not shows_old_lines) or not bounded or nothing:
             fault = refusals.marker_in_new_block(alignment, header)
             in_file = len(alignment.anchors.places(header)) == 1
             return replace(choice, cost=choice.cost + costs.FAULT + costs.EVIDENT * in_file, fault=fault)

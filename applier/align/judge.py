@@ -38,6 +38,8 @@ class Judge:
             "duplicate": costs.DUPLICATE * (self._duplicate_names() + self._repeated_runs()),
             "conflict": costs.EVIDENT * (self._conflict() is not None),
             "unheeded": costs.EVIDENT * bool(self.unheeded()),
+            "unbound": costs.DEAD_CODE * self._unbound_variables(),
+            "taken": costs.DUPLICATE * self._taken_comments(),
             "lookalike": self._lookalikes(),
             "stray": costs.STRAY * self._stray_edges(),
             "dangling": costs.DANGLING * self._dangling_names(),
@@ -64,10 +66,15 @@ class Judge:
     def _lookalikes(self) -> float:
         """Takes back what anchors in a new-looking block gained: a copy would match as well."""
         anchors, cost = self._alignment.anchors, 0.0
+        takes_definition = not self._rendering.deleted.isdisjoint(self._source.definitions)
         for block, prior in anchors.new_blocks.items():
             inside = [anchor for anchor in self._alignment.anchored if anchor.row in block]
             telling = sum(anchor.gain for anchor in inside if anchor.exact and len(anchors.places(anchor.row)) == 1)
-            cost += prior + sum(max(anchor.gain, 0) for anchor in inside) - costs.COPIED * telling if inside else 0
+            hunk = self._anchors_by_hunk[self._snippet.hunk_of[block.start]]
+            header = next(filter(self._snippet.is_code, block))
+            wraps = len(hunk) > len(inside) and header in self._inserted and not takes_definition
+            kept = telling * (costs.WRAPPED if wraps else costs.COPIED)
+            cost += prior + sum(max(anchor.gain, 0) for anchor in inside) - kept if inside else 0
         return cost
 
     def _stray_edges(self) -> int:
@@ -90,7 +97,16 @@ class Judge:
                     and places[0] not in self._alignment.row_of
                     for row in quoted
                 )
+                count += bool(side) and self._doubles_its_neighbour(side[0], first=side is rows)
         return count
+
+    def _doubles_its_neighbour(self, row: int, *, first: bool) -> bool:
+        if row not in self._inserted or self._snippet.sign(row) is not Sign.NONE:
+            return False
+        source, (position, depth) = self._source, self._inserted[row]
+        outward = range(position - 1, -1, -1) if first else range(position, len(source))
+        line = next((line for line in outward if not source.is_blank(line)), NO_LINE)
+        return self._is_hidden(line) and (source.keys[line], source.indents[line]) == (self._snippet.keys[row], depth)
 
     def _idle_hunks(self) -> int:
         """Hunks that neither edit nor show the way to an edit."""
@@ -124,7 +140,7 @@ class Judge:
             )
             return {name.strip("[]# .") for name in found if name}
 
-        scopes = [names(anchors[len(anchors) // 2].line) for anchors in self._anchors_by_hunk if anchors]
+        scopes = (set().union(*(names(anchor.line) for anchor in anchors)) for anchors in self._anchors_by_hunk)
         return sum(min(2, sum(map(hints.targets, around))) for around in scopes) if hints.instruction else 0
 
     def _siblings(self, position: int, depth: int) -> list[int]:
@@ -235,6 +251,44 @@ class Judge:
         )
         hints = self._alignment.hints
         return min(1, sum(words[name] > 0 and not hints.renames(name) and not hints.removes(name) for name in gone))
+
+    def _unbound_variables(self) -> int:
+        """Whether a local's first assignment goes while a line that the snippet does not show still reads it."""
+        source, snippet, rendering = self._source, self._snippet, self._rendering
+        for line in () if source.language.keyed or source.language.markup else rendering.deleted:
+            name = source.head(line) if source.is_code(line) and "=" in source.keys[line] else None
+            function = next((up for up in source.ancestors(line) if source.is_function(up)), NO_LINE)
+            if not name or not name.isidentifier() or function == NO_LINE or source.lexed[line].code.endswith(","):
+                continue
+            uses = [
+                other
+                for other in range(function, source.ends[function] + 1)
+                if source.is_code(other) and name in WORD.findall(source.lexed[other].bare)
+            ]
+            written = any(name in WORD.findall(snippet.lexed[row].bare) for row in rendering.added)
+            if uses[:1] == [line] and not written and any(map(self._is_hidden, uses)):
+                return 1
+        return 0
+
+    def _taken_comments(self) -> int:
+        """Comments and decorators that would be parted from their line and given to a new one, or have code put in them."""
+        source, snippet, count = self._source, self._snippet, 0
+        for anchor in self._alignment.anchored:
+            row, line = anchor.row + 1, anchor.line + 1
+            leads = source.is_decorator(anchor.line) or source.keys[anchor.line].endswith("*/")
+            if leads and row in self._inserted and line < len(source) and snippet.sign(row) is Sign.NONE:
+                count += (
+                    source.is_code(line)
+                    and self._is_hidden(line)
+                    and snippet.is_code(row)
+                    and not snippet.is_decorator(row)
+                )
+        inside_comment = (
+            row
+            for row, (line, _) in self._inserted.items()
+            if line < len(source) and source.quoted[line] and not source.is_code(line) and self._is_hidden(line - 1)
+        )
+        return count + any(not snippet.quoted[row] and snippet.sign(row) is Sign.NONE for row in inside_comment)
 
     def _dead_statements(self) -> int:
         """Whether a new statement and a kept one meet, and the first of them returns."""

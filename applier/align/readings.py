@@ -123,7 +123,7 @@ def _combinations(options: list[list[Choice]]) -> Iterator[list[Choice]]:
 
 
 def _is_odd(reading: Reading) -> bool:
-    return any(reading.parts[part] for part in ("idle", "duplicate", "dangling", "dead", "stray"))
+    return any(reading.parts[part] for part in ("idle", "duplicate", "dangling", "dead", "stray", "unbound", "taken"))
 
 
 def find_readings(

@@ -32,7 +32,9 @@ def rewrite(alignment: Alignment, gap: Gap) -> Choice:
 def drops_comments(alignment: Alignment, gap: Gap) -> float:
     """A small cost, so that of two like comments the nearer is the one that the snippet quotes."""
     source = alignment.source
-    return costs.OMITTED * math.log1p(sum(source.kinds[line] is Kind.COMMENT for line in gap.lines))
+    count = sum(source.kinds[line] is Kind.COMMENT for line in gap.lines)
+    inside = count and not source.is_code(gap.above.line) and not source.is_code(gap.below.line)
+    return costs.OMITTED * math.log1p(count) + costs.EDIT * bool(inside)
 
 
 def _blank_run(alignment: Alignment, lines: range) -> int:
@@ -80,6 +82,8 @@ def _stays(alignment: Alignment, gap: Gap, run: range, code: list[int], added: l
     joined = [anchor for anchor, touches in touching if touches and not source.is_code(anchor.line)]
     if joined and (comments or not all(anchor.exact for anchor in joined)):
         return False
+    if len(joined) == 2 and _comment_is_edited(alignment, gap):
+        return False
     if not comments:
         return True
     if docstring:
@@ -87,6 +91,16 @@ def _stays(alignment: Alignment, gap: Gap, run: range, code: list[int], added: l
     if run.stop == below.line and comments[-1] == below.row - 1:
         return False
     return not any(resemblance(snippet.keys[row], source.keys[line], source) > 0.6 for row in comments for line in run)
+
+
+def _comment_is_edited(alignment: Alignment, gap: Gap) -> bool:
+    """A comment that the snippet rewrites elsewhere is restated, so what it leaves out goes."""
+    snippet = alignment.snippet
+    sides = (range(gap.above.row, -1, -1), range(gap.below.row, len(snippet)))
+    around = (
+        takewhile(lambda row: not snippet.is_code(row) and snippet.rows[row].role is Role.TEXT, side) for side in sides
+    )
+    return any(row in alignment.edited_rows for rows in around for row in rows)
 
 
 def _comes_first(alignment: Alignment, gap: Gap, run: range, rows: list[int]) -> bool:

@@ -118,7 +118,7 @@ def _definition_costs(alignment: Alignment, gap: Gap, definitions: list[int]) ->
         return costs.DELETE + costs.EVIDENT, costs.DELETE + 1
     if any(sides):
         return costs.DELETE + 2 + math.log(len(definitions)) - 2 * hints.removes_something, costs.DELETE + 2
-    return costs.DELETE + 1, costs.DELETE + 1 + 2 * costs.IDLE
+    return costs.DELETE + 1 - 2 * hints.removes_something, costs.DELETE + 1 + 2 * costs.IDLE
 
 
 def _is_replaced(alignment: Alignment, gap: Gap, header: int) -> bool:

@@ -28,7 +28,7 @@ _FOREIGN_SAME = (
 # Wordings that mark elided code even with no ellipsis.
 _WORDED = re.compile(
     rf"(?:(?:all |the |your |my )*(?:existing|previous|original|remaining|other|unchanged|more|same|old|rest of)"
-    rf"(?: [\w/()'`-]+,?){{0,3}}? {_CODE}(?: (?:and|&) [\w ]{{1,24}})?(?: (?:of|in|for) [\w .()`]{{1,40}})?"
+    rf"(?: [\w/()'`-]+,?){{0,3}}? (?:{_CODE}|\w{{3,}}(?<![siu])s)(?: (?:and|&) [\w ]{{1,24}})?(?: (?:of|in|for) [\w .()`]{{1,40}})?"
     rf"|(?:the )?(?:rest|remainder)(?: of(?: the)? [\w .()`]{{1,40}})?|{_SAME}|etc\.?|snip|and so on|everything else"
     rf"|(?:keep|leave|retain) (?:all |the )*(?:existing|rest|other|remaining|original) (?:[\w ]* )?{_CODE}\b.*"
     rf"|(?:keep|leave) .{{1,60}} {_SAME}|same \w+(?: \w+)? as before|no changes? (?:to|in) .{{1,50}}"

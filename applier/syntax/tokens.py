@@ -14,6 +14,7 @@ _CHARACTER = r"'(?:[^'\\]|\\[^']*|\\')'"
 _REGEX_LITERAL = r"(?<=[(=,:] |.[(=,:!])/(?![/*> ])(?:[^/\\\[]|\\.|\[(?:[^\]\\]|\\.)*\])+/"
 _IDLE_SPACE = re.compile(r" (?!\w)|(?<!\w) ")
 _STYLE_SPACE = re.compile(r" (?=[{};,])|(?<=[{};,:]) ")
+_FLOW_SPACE = re.compile(r"(?<=[\[{,]) +| +(?=[\]},])")
 _INTERPOLATION = re.compile(r"[$\\`!]|#\{")
 
 
@@ -67,6 +68,10 @@ def _lex(line: str, language: Language) -> Lexed:
     if not text.isascii():
         plain = line.translate(_TYPOGRAPHY).strip()
         text = text if plain == line else _lex(plain, language).key
+    if language.name == "yaml" and re.match(r"(?:- |[\w-]+: )[\[{]", skeleton):
+        text = "".join(
+            _FLOW_SPACE.sub("", part) if index % 2 == 0 else part for index, part in enumerate(key)
+        ) + _FLOW_SPACE.sub("", line[position:end])
     text = text.rstrip(",;" if language.optional_semicolon else ",") or text
     balance = sum(map(skeleton.count, "([{")) - sum(map(skeleton.count, ")]}"))
     return Lexed(text, line[:end], skeleton, comment, balance)
