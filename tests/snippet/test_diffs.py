@@ -1,0 +1,86 @@
+import pytest
+
+from tests.merging import fault, merged, refusal, resent
+
+ORIGINAL = "function run(job) {\n  start(job);\n  fetch(job);\n  finish(job);\n}\n"
+EXPECTED = "function run(job) {\n  start(job);\n  await pull(job.url);\n  finish(job);\n}\n"
+HUNK = "   start(job);\n-  fetch(job);\n+  await pull(job.url);\n   finish(job);\n"
+BLOCK = "<<<<<<< SEARCH\n  fetch(job);\n=======\n  await pull(job.url);\n>>>>>>> REPLACE\n"
+MARKER = "// ... existing code ...\n"
+DIFFS = {
+    "unified": f"--- a/job.js\n+++ b/job.js\n@@ -2,3 +2,3 @@\n{HUNK}",
+    "git": f"diff --git a/job.js b/job.js\nindex 1a..2b 100644\n--- a/job.js\n+++ b/job.js\n@@ -2,3 +2,3 @@\n{HUNK}",
+    "wrong counts": f"@@ -40,1 +40,9 @@\n{HUNK}",
+    "bare header": f"@@\n{HUNK}",
+    "header with a scope": f"@@ function run(job) {{\n{HUNK}",
+    "patch envelope": f"*** Begin Patch\n*** Update File: job.js\n@@\n{HUNK}*** End Patch\n",
+    "fenced": f"```diff\n{HUNK}```\n",
+    "between markers": f"{MARKER}{HUNK}{MARKER}",
+    "no context": f"{MARKER}-  fetch(job);\n+  await pull(job.url);\n{MARKER}",
+    "context with no prefix": "  start(job);\n-  fetch(job);\n+  await pull(job.url);\n  finish(job);\n",
+    "sign in the margin": "  start(job);\n- fetch(job);\n+ await pull(job.url);\n  finish(job);\n",
+    "search and replace": BLOCK,
+    "search and replace in a reply": f"job.js\n```js\n{BLOCK}```\n",
+}
+
+
+@pytest.mark.parametrize("name", DIFFS)
+def test_diff_is_applied_once(name):
+    assert merged("job.js", ORIGINAL, DIFFS[name]) == EXPECTED
+    assert resent("job.js", EXPECTED, DIFFS[name]) == EXPECTED
+
+
+def test_signed_and_plain_hunks_mix():
+    snippet = f"-  start(job);\n+  begin(job);\n{MARKER}  finish(job);\n  notify(job);\n}}\n"
+    assert merged("job.js", ORIGINAL, snippet) == (
+        "function run(job) {\n  begin(job);\n  fetch(job);\n  finish(job);\n  notify(job);\n}\n"
+    )
+
+
+@pytest.mark.parametrize("snippet", ["-  fetch(job);\n", "<<<<<<< SEARCH\n  fetch(job);\n=======\n>>>>>>> REPLACE\n"])
+def test_deletion_needs_no_context(snippet):
+    assert merged("job.js", ORIGINAL, snippet) == "function run(job) {\n  start(job);\n  finish(job);\n}\n"
+
+
+@fault("the `-` line is found again, away from its context")
+def test_deletion_sent_again_spares_a_twin():
+    applied = "def run():\n    start()\n    stop()\n    log()\n"
+    assert resent("a.py", applied, "     start()\n-    log()\n") == applied
+
+
+def test_line_numbers_of_a_sound_diff_tell_twins_apart():
+    assert merged("a.txt", "ping\nwait\nping\nwait\n", "@@ -3,2 +3,2 @@\n ping\n-wait\n+stop\n") == (
+        "ping\nwait\nping\nstop\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("path", "original", "snippet", "expected"),
+    [
+        ("a.yml", "- build\n- ship\n", "- build\n- test\n- ship\n", "- build\n- test\n- ship\n"),
+        ("a.md", "# Todo\n\n- milk\n", "- milk\n- eggs\n", "# Todo\n\n- milk\n- eggs\n"),
+        ("a.md", "# Todo\n\n+ milk\n", "+ milk\n+ eggs\n", "# Todo\n\n+ milk\n+ eggs\n"),
+        ("a.lua", "open()\nclose()\n", "open()\n-- flush first\nclose()\n", "open()\n-- flush first\nclose()\n"),
+        ("a.py", "x = (\n    a\n    + b\n)\n", "    + b\n    - c\n)\n", "x = (\n    a\n    + b\n    - c\n)\n"),
+        ("Makefile", "all: app\n", "all: app\n-include deps.mk\n", "all: app\n-include deps.mk\n"),
+        ("a.md", "# Todo\n\n- milk\n- eggs\n", "@@\n - milk\n-- eggs\n+- tea\n", "# Todo\n\n- milk\n- tea\n"),
+    ],
+)
+def test_leading_sign_that_is_content(path, original, snippet, expected):
+    assert merged(path, original, snippet) == expected
+
+
+@pytest.mark.parametrize(
+    ("snippet", "reason", "line"),
+    [
+        pytest.param(f"--- a/app.js\n+++ b/app.js\n@@\n{HUNK}", "wrong_file", 2, id="another file"),
+        pytest.param("@@\n   start(job);\n-  erase(disk);\n+  keep();\n", "no_match", 3, id="stale deletion"),
+        pytest.param(
+            "<<<<<<< SEARCH\n  erase(disk);\n=======\n  keep();\n>>>>>>> REPLACE\n", "no_match", 2, id="stale"
+        ),
+        pytest.param("<<<<<<< SEARCH\n  fetch(job);\n=======\n  await", "truncated", 4, id="block with no end"),
+    ],
+)
+def test_refused_diff(snippet, reason, line):
+    refused = refusal("job.js", ORIGINAL, snippet)
+    assert (refused.reason, refused.snippet_line) == (reason, line)
