@@ -6,7 +6,7 @@ from typing import Literal, get_args
 
 from applier.align import costs
 from applier.align.readings import Reading, Readings, find_readings
-from applier.align.regions import Region, Variant, find_regions, splices_for, without_blanks
+from applier.align.regions import Region, Variant, find_regions, splices_for
 from applier.align.render import apply_splices
 from applier.diff import unified_diff
 from applier.errors import InputError, Reason, Refused
@@ -16,6 +16,7 @@ from applier.model.stats import Stats
 from applier.snippet.read import read_snippet
 from applier.syntax.check import SyntaxCheck
 from applier.syntax.source import Source
+from applier.text import without_blanks
 from applier.verify import ledger_of, violation
 
 Engine = Literal["auto", "structure", "model"]
@@ -77,7 +78,7 @@ class _Merge:
             return self._verified(best)
         regions = find_regions(self._source, readings.sound)
         for region in regions:
-            if len(region.variants) > 1 and (self._engine == "structure" or _is_tie(region)):
+            if len(region.variants) > 1 and (self._engine == "structure" or region.is_tie):
                 raise self._ambiguity(region)
         chosen = [self._choose(region) for region in regions]
         # Regions do not overlap, so each choice is checked as part of its own reading's whole text.
@@ -149,7 +150,7 @@ class _Merge:
             }
         )
         candidates = tuple(source.candidate(min(line, len(source) - 1)) for line in places[:8])
-        if _places_differ(close[0], close[1]):
+        if close[0].is_elsewhere(close[1]):
             problem = f"the hunk fits at line {' and at line '.join(str(found.line) for found in candidates)}"
             remedy = "Add the enclosing definition's first line, or context that only one place has"
         else:
@@ -157,15 +158,3 @@ class _Merge:
             remedy = "Show an unchanged line on each side of the change, with a marker wherever code is left out"
         number = snippet.rows[region.first_row].number
         return Refused(Reason.AMBIGUOUS, problem, remedy=remedy, snippet_line=number, candidates=candidates)
-
-
-def _places_differ(one: Variant, other: Variant) -> bool:
-    """Whether two readings anchor the same rows at other lines, rather than read one place in two ways."""
-    first, second = one.reading.alignment.line_of, other.reading.alignment.line_of
-    return first.keys() == second.keys() and first != second
-
-
-def _is_tie(region: Region) -> bool:
-    return any(
-        variant.cost < costs.TIE and _places_differ(region.variants[0], variant) for variant in region.variants[1:]
-    )

@@ -1,5 +1,6 @@
 """Lines and indentation, without losing a byte."""
 
+import itertools
 import re
 from collections import Counter
 
@@ -52,5 +53,9 @@ def with_indent(line: str, columns: int, *, tabs: bool = False) -> str:
 
 def indent_step(indents: list[int]) -> int:
     """The commonest increase in depth from one line to the next; 0 if there is none."""
-    steps = Counter(after - before for before, after in zip(indents, indents[1:]) if after > before + 1)
+    steps = Counter(after - before for before, after in itertools.pairwise(indents) if after > before + 1)
     return min(steps, key=lambda step: (-steps[step], step)) if steps else 0
+
+
+def without_blanks(text: str) -> str:
+    return "\n".join(filter(str.strip, text.split("\n")))

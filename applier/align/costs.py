@@ -23,8 +23,8 @@ HINT_GAIN = 3.0  # at the line number that a diff or a gutter gives
 NAMED_GAIN = 3.0  # inside a scope that the instruction names
 
 # Shares of its gain that a row keeps
-COPIED = 0.25  # a line in a block that looks new
-WRAPPED = 0.7  # the same, where the block stands by context and takes no definition away
+COPIED = 0.25  # a line in a definition that looks new
+REUSED = 0.6  # the same in a block with no name, or one that wraps the line where it stands
 INNER_VERSION = 0.7  # inside a hunk, where the rows around it say more
 
 # Steps from one anchor to the next
@@ -45,10 +45,12 @@ IDLE = 2.7  # lines quoted for no reason
 MOVE = 5.0
 NEW_NAME = 6.0  # reading a whole definition that the file lacks as an old one
 NEW_BLOCK = 4.5  # the same for a block that only looks new
+NEW_GUARD = 0.5  # and for an `if` or a loop, which is as often rewritten as added
 STRAY = 4.0  # the edge of a hunk quotes the file, but is read as new
 FLOATING = 1.0  # a new definition or import with no context
 FAULT = 3.0  # a hunk that belongs nowhere
 DUPLICATE = 6.0  # a name, key or run of lines that would stand twice
 DANGLING = 7.0  # a definition gone, but still used
 DEAD_CODE = 5.0  # a statement left after a return
+OVERWRITE = 2.5  # a line lost where the instruction only asks to add
 EVIDENT = 6.0  # going against a note, the instruction or a reading rule

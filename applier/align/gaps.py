@@ -1,13 +1,14 @@
 """The ways to read each gap of a chain, cheapest first."""
 
 from dataclasses import replace
-from itertools import groupby
 
 from applier.align import costs, place, refusals, removals, skips
+from applier.align.floating import floating
 from applier.align.plan import Alignment, Choice, Gap, Insert
 from applier.align.rewrite import drops_comments, rewrite, rewrite_signed
+from applier.align.tails import unfinished_blocks
+from applier.align.wraps import with_wraps
 from applier.snippet.lines import Role, Sign
-from applier.syntax.outline import NO_LINE
 
 
 def choices(alignment: Alignment, gap: Gap) -> list[Choice]:
@@ -28,6 +29,9 @@ def _closed(alignment: Alignment, gap: Gap) -> list[Choice]:
     skipped = source.code_count(gap.lines.start, gap.lines.stop)
     notes = [row for row in gap.rows if snippet.rows[row].role is Role.REMOVAL]
     if snippet.sign(gap.above.row) is not Sign.NONE and snippet.sign(gap.below.row) is not Sign.NONE:
+        rest = range(gap.below.row, snippet.hunk_at(gap.below.row).stop)
+        if skipped and all(snippet.sign(row) is not Sign.CONTEXT for row in snippet.filled(rest)):
+            return [Choice(costs.JUMP, fault=refusals.not_in_file(alignment, gap.below.row))]
         return _jumps(alignment, gap, costs.JUMP) if skipped else [rewrite_signed(alignment, gap)]
     if not skipped:
         found = replace(rewrite(alignment, gap), cost=drops_comments(alignment, gap))
@@ -97,7 +101,7 @@ def _around_markers(alignment: Alignment, gap: Gap, runs: list[list[int]]) -> li
     notes = [row for row in gap.rows if snippet.rows[row].role is Role.REMOVAL]
     first, *middle, last = [[row for row in run if snippet.rows[row].role is Role.TEXT] for run in runs]
     shared = [removals.noted_removal(alignment, row, gap.lines) for row in notes]
-    shared += [place.floating(alignment, gap, run) for run in middle if not all(map(snippet.is_blank, run))]
+    shared += [floating(alignment, gap, run) for run in middle if not all(map(snippet.is_blank, run))]
     forward = gap.above.line < gap.below.line
     if last and snippet.sign(gap.below.row) is not Sign.NONE:
         shared.append(_signed_before(alignment, gap, last))
@@ -111,14 +115,14 @@ def _around_markers(alignment: Alignment, gap: Gap, runs: list[list[int]]) -> li
         )
         return [_merged(rewrite_signed(alignment, Gap(gap.index, gap.above, reach)), *shared)]
     tails = [(0.0, range(0))]
-    for delete, keep, lines in skips.unfinished_blocks(alignment, gap, first) if gap.above.row >= 0 else ():
+    for delete, keep, lines in unfinished_blocks(alignment, gap, first) if gap.above.row >= 0 else ():
         tails = [(delete, lines), (keep, range(0))]
     found = []
     for cost, tail in tails:
         own = Choice(cost, list(tail))
         if not all(map(snippet.is_blank, first)):
             own.inserts.append(place.after_anchor(alignment, gap.above, first, max(tail.stop, gap.lines.start)))
-        found.append(_with_wraps(alignment, gap, _merged(own, *shared)))
+        found.append(with_wraps(alignment, gap, _merged(own, *shared)))
     return found
 
 
@@ -144,61 +148,3 @@ def _merged(*parts: Choice) -> Choice:
         [insert for part in parts for insert in part.inserts],
         fault=next((part.fault for part in parts if part.fault), None),
     )
-
-
-def _with_wraps(alignment: Alignment, gap: Gap, choice: Choice) -> Choice:
-    """A marker inside a new block stands for the lines that the block now wraps."""
-    source, snippet = alignment.source, alignment.snippet
-    positions = {row: insert.position for insert in choice.inserts for row in insert.rows}
-    marked = (list(rows) for is_marker, rows in groupby(gap.rows, snippet.is_blank) if is_marker)
-    for rows in marked:
-        above, below = rows[0] - 1, rows[-1] + 1
-        header = _new_block_around(alignment, range(rows[0], below)) if above >= 0 else NO_LINE
-        if header == NO_LINE:
-            continue
-        start = positions.get(above, gap.lines.start)
-        kept = [line for line in range(start, positions.get(below, gap.below.line)) if not source.is_blank(line)]
-        depth = min(
-            (source.indents[line] for line in alignment.row_of if header < alignment.row_of[line] <= above),
-            default=source.indents[kept[0]] if kept else 0,
-        )
-        wrapped = [line for line in kept if source.indents[line] >= depth or source.quoted[line]]
-        bounded = below < len(snippet) and len(wrapped) == len(kept)
-        nothing = not kept and above == header
-        shows_old_lines = any(header < row <= above for row in alignment.line_of)
-        if (header in snippet.definitions and not shows_old_lines) or not bounded or nothing:
-            fault = refusals.marker_in_new_block(alignment, header)
-            in_file = len(alignment.anchors.places(header)) == 1
-            return replace(choice, cost=choice.cost + costs.FAULT + costs.EVIDENT * in_file, fault=fault)
-        choice.wraps += [(header, range(kept[0], kept[-1] + 1))] if kept else []
-    return choice
-
-
-def _new_block_around(alignment: Alignment, rows: range) -> int:
-    """The innermost row without an anchor whose block holds a marker among these rows."""
-    snippet, above = alignment.snippet, rows.start - 1
-    markers = [snippet.rows[row].text for row in rows if snippet.rows[row].role is Role.MARKER]
-    for header in snippet.lineage(above) if markers else ():
-        if header in alignment.line_of or not snippet.is_code(header):
-            continue
-        shown = range(header, above + 1)
-        if (
-            snippet.ends[header] <= above
-            and snippet.closes(snippet.ends[header]) == header
-            and snippet.balance(shown) <= 0
-            and not snippet.opens(above)
-        ):
-            continue
-        unclosed = snippet.balance(shown) > 0 or (header == above and snippet.opens(header))
-        closes_later = snippet.ends[header] > above and snippet.closes(snippet.ends[header]) == header
-        indented = snippet.opens(header) and len(markers[0]) - len(markers[0].lstrip()) > snippet.indents[header]
-        replaces = any(snippet.sign(row) is not Sign.NONE for row in shown)
-        if (unclosed or closes_later or indented) and not replaces and not _takes_over(alignment, header):
-            return header
-    return NO_LINE
-
-
-def _takes_over(alignment: Alignment, header: int) -> bool:
-    """Whether a new header stands in for one that the snippet leaves out: the context under it keeps its depth."""
-    gap = next(gap for gap in alignment.gaps if header in gap.rows)
-    return not alignment.is_open(gap) and bool(gap.lines) and gap.below.shift == gap.above.shift

@@ -12,8 +12,11 @@ _CLAUSE = re.compile(
 _REMOVES = re.compile(r"(?i)\b(?:remov|delet|drop|get(?:ting)? rid|no longer|strip|inlin|replac|merg|retir|stop)")
 _MOVES = re.compile(r"(?i)\b(?:mov(?:e|ed|es|ing)|reorder|swap|hoist|sort)")
 _RENAMES = re.compile(r"(?i)\b(?:renam|was\b|formerly|now called|becomes)")
+_ADDS = re.compile(r"(?i)\W*(?:I(?: am|'m| will) )?(?:also|add(?:ing)?|append(?:ing)?|insert(?:ing)?)\b")
+_ALTERS = re.compile(r"(?i)\b(?:chang|updat|replac|switch|instead|fix|mak|us(?:e|ing)\b|and \w+ing|and \w+ (?:it|the))")
 _RESTYLES = re.compile(
-    r"(?i)\b(?:quot|spac|whitespace|format|indent|semicolon|comment|docstring|style|lint|typograph|apostroph|align|todo)"
+    r"(?i)\b(?:quot|spac|whitespace|format|indent|semicolon|comment|docstring|style|lint|typograph|apostroph|align"
+    r"|todo)"
 )
 _CONTRAST = re.compile(
     r"(?i)\b(?:like|unlike|as in|same as|similar to|not|except|instead of|matching|mirror\w*) [^,.;]*"
@@ -21,7 +24,7 @@ _CONTRAST = re.compile(
 
 
 def mentions(text: str, name: str) -> bool:
-    return bool(name) and bool(re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", text))
+    return bool(WORD.search(name)) and bool(re.search(rf"(?<![\w/-]){re.escape(name)}(?![\w-]|/[\w:])", text))
 
 
 class Hints:
@@ -43,7 +46,9 @@ class Hints:
         objects = (
             re.split(r" (?:from|in|inside|with|into|after|before|of|so|since) ", clause)[0] for clause in self._clauses
         )
-        return any(_REMOVES.search(clause) and mentions(clause, name) for clause in objects)
+        # A selector is called by its word: `&--blink` is "the blink modifier".
+        names = {name, name.lstrip("&-_.#:")} - {""}
+        return any(_REMOVES.search(clause) and any(mentions(clause, own) for own in names) for clause in objects)
 
     def moves(self, name: str) -> bool:
         objects = (
@@ -57,11 +62,20 @@ class Hints:
     def renames_in(self, old: str, new: str) -> bool:
         """Whether two lines differ only by a rename that is asked for."""
         changed = set(WORD.findall(old)) ^ set(WORD.findall(new))
-        return len(changed) == 2 and all(map(self.renames, changed))
+        return len(changed) == 2 and any(map(self.renames, changed & set(WORD.findall(old))))
 
     @property
     def removes_something(self) -> bool:
         return bool(_REMOVES.search(self.instruction))
+
+    @property
+    def only_adds(self) -> bool:
+        others = (_ALTERS, _REMOVES, _MOVES, _RENAMES)
+        return bool(_ADDS.match(self.instruction)) and not any(verb.search(self.instruction) for verb in others)
+
+    @property
+    def removes_comments(self) -> bool:
+        return any(_REMOVES.search(clause) and re.search(r"(?i)\bcomment|\bTODO", clause) for clause in self._clauses)
 
     @property
     def moves_something(self) -> bool:

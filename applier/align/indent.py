@@ -24,6 +24,9 @@ class Indentation:
                 self._indent_hunk(rows, base, placed)
         for header, lines in (wrap for choice in choices for wrap in choice.wraps):
             self._wrap(header, lines)
+        for gap in alignment.gaps[1:-1]:
+            if self.shifts[gap.above.line] == self.shifts[gap.below.line] != 0:
+                self.shifts = dict.fromkeys(gap.lines, self.shifts[gap.above.line]) | self.shifts
         self._carry_into_blocks()
 
     def _is_altered(self, row: int) -> bool:
@@ -68,45 +71,44 @@ class Indentation:
         source, snippet, alignment = self._source, self._snippet, self._alignment
         line, parent = alignment.line_of[row], snippet.parents[row]
         old_parent, depth = source.parents[line], source.indents[line]
-        if (
-            source.quoted[line]
-            and source.is_code(line)
-            and as_written == snippet.indents[row] > 0
-            and not snippet.sign(row).value
-        ):
-            return as_written  # spaces in a string are data
-        if snippet.sign(row) is not Sign.NONE or (
-            source.quoted[line] and source.is_code(line) and not source.language.offside
-        ):
+        if snippet.sign(row) is not Sign.NONE:
             return depth
+        if source.quoted[line] and source.is_code(line):
+            # Spaces in a string are data: they change only where the snippet is not shifted.
+            unshifted = as_written == snippet.indents[row] > 0
+            if unshifted or not source.language.offside:
+                return as_written if unshifted else depth
         above = hunk[hunk.index(row) - 1]
         retyped = (snippet.keys[own] != source.keys[alignment.line_of[own]] for own in (row, above))
         if row != hunk[0] and (self._is_altered(above) or any(retyped)):
             return as_written  # at an edit, a new depth is part of it
         if parent != NO_LINE and alignment.line_of.get(parent) == old_parent:
             return depth + self.shifts.get(old_parent, 0)
-        if parent != NO_LINE and self._is_altered(parent) and (parent in hunk or snippet.ends[parent] >= row):
-            return as_written
-        leaves = source.language.offside and (parent in hunk or alignment.row_of.get(old_parent) in hunk)
-        ends_early = (
-            old_parent in alignment.row_of
-            and snippet.closes(snippet.ends[alignment.row_of[old_parent]]) != NO_LINE
-            and snippet.ends[alignment.row_of[old_parent]] < row
-        )
-        moved_in = parent in hunk and any(other in self._deleted for other in range(alignment.line_of[parent], line))
-        reshaped = (
-            (source.is_code(line) and (leaves or ends_early or moved_in))
+        return as_written if self._changes_block(row, hunk) else depth
+
+    def _changes_block(self, row: int, hunk: list[int]) -> bool:
+        """For a row whose header in the snippet is not its header in the file: whether that is meant."""
+        source, snippet, alignment = self._source, self._snippet, self._alignment
+        line, parent = alignment.line_of[row], snippet.parents[row]
+        old_parent = source.parents[line]
+        old_header = alignment.row_of.get(old_parent)
+        if (
+            (parent != NO_LINE and self._is_altered(parent))
             or old_parent in self._deleted
-            or bool(self.shifts.get(old_parent))
+            or self.shifts.get(old_parent)
+        ):
+            return True
+        if not source.is_code(line):
+            return False
+        if source.language.offside:
+            shows_neither = parent == NO_LINE and old_header is None and not source.language.markup
+            if parent in hunk or old_header in hunk or (shows_neither and row != hunk[0]):
+                return True
+        end = NO_LINE if old_header is None else snippet.ends[old_header]
+        closed_sooner = NO_LINE < end < row and snippet.closes(end) != NO_LINE
+        return closed_sooner or (
+            parent in hunk and not self._deleted.isdisjoint(range(alignment.line_of[parent], line))
         )
-        siblings = (
-            source.language.offside
-            and source.is_code(line)
-            and parent == NO_LINE
-            and old_parent not in alignment.row_of
-            and not source.language.markup
-        )
-        return as_written if reshaped or (siblings and row != hunk[0]) else depth
 
     def _wrap(self, header: int, lines: range) -> None:
         source, snippet = self._source, self._snippet

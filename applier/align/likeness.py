@@ -13,6 +13,7 @@ from applier.syntax import heads
 from applier.syntax.source import Source
 
 _TOKEN = re.compile(r"\w+|[^\w\s]")
+_STRING = re.compile(r'"[^"]*"')
 _EVEN = 0.62  # the resemblance at which a new version and a new line are equally likely
 _SLOPE = 22.0
 _MOST = 5.0
@@ -38,7 +39,7 @@ def resemblance(new: str, old: str, source: Source) -> float:
     alike = 0.4 * max(shares) + 0.25 * min(shares) + 0.35 * Indel.normalized_similarity(new, old)
     short, long = sorted((new, old), key=len)
     kept = Prefix.similarity(new, old) + Postfix.similarity(new, old)
-    only_grew = kept >= len(short) > 4 and Prefix.similarity(new, old) > 2
+    only_grew = kept >= len(short) > 4 and Prefix.similarity(new, old) > 2 and shared >= 1
     return max(alike, 0.7 + 0.3 * len(short) / len(long)) if only_grew else alike
 
 
@@ -72,6 +73,12 @@ def version_gain(snippet: Snippet, row: int, source: Source, line: int, hints: H
 def has_one_original(snippet: Snippet, row: int, source: Source, hints: Hints) -> bool:
     """Whether the row is plainly a new version of one line, and not one more made to a pattern."""
     key = snippet.keys[row]
+    pattern = _STRING.sub("", key)
+    if (
+        pattern != key
+        and sum(other[:2] == key[:2] and _STRING.sub("", other) == pattern for other in source.places) > 1
+    ):
+        return False
     similar = process.extract(key, list(source.places), scorer=Indel.normalized_similarity, limit=4, score_cutoff=0.5)
     ranked = sorted(((resemblance(key, other, source), other) for other, _, _ in similar), reverse=True)
     if not ranked or (len(ranked) > 1 and ranked[1][0] > ranked[0][0] - 0.1):
@@ -106,14 +113,9 @@ def _import_gain(new: str, old: str, alike: float) -> float:
             "var",
         }
         return _MOST if shared else -1.0 if new.startswith(("use", "pub")) or "type" in new + old else 2.0
-    names = new.replace(_module(new), "")
-    return (
-        3.0
-        if names == old.replace(_module(old), "")
-        and len(_tokens(names) - Counter(["import", ";", "(", ")"])) > 0
-        and "#" not in names
-        else 14 * max(alike - 0.55, 0) - 5
-    )
+    imported = new.replace(_module(new), "")
+    has_names = _tokens(imported).keys() - {"import", ";", "(", ")"} and "#" not in imported
+    return 3.0 if has_names and imported == old.replace(_module(old), "") else 14 * max(alike - 0.55, 0) - 5
 
 
 def _is_sibling(snippet: Snippet, row: int, source: Source, line: int, alike: float) -> bool:

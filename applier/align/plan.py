@@ -8,7 +8,9 @@ from applier.align.anchors import Anchors
 from applier.align.search import Anchor, Chain
 from applier.errors import Refused
 from applier.snippet.lines import Role, Sign
+from applier.syntax.outline import NO_LINE
 
+_FEWEST_QUOTED = 10  # a shorter snippet that spans the file may just as well be a path into it
 BLANK = -1  # in place of a row: a blank line that separates
 
 
@@ -85,4 +87,13 @@ class Alignment:
         outside = source.code_count(0, self.anchored[0].line) + source.code_count(
             self.anchored[-1].line + 1, len(source)
         )
-        return not outside and 2 * len(self.anchored) > source.code_count(0, len(source))
+        return not outside and len(self.anchored) >= max(_FEWEST_QUOTED, 0.6 * source.code_count(0, len(source)))
+
+
+@dataclass
+class Piece:
+    """A line of the result, from a line of the file, a row of the snippet, or both."""
+
+    text: str
+    line: int = NO_LINE
+    row: int = NO_LINE

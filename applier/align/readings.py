@@ -6,8 +6,10 @@ from itertools import pairwise
 
 from applier.align import costs, gaps, refusals
 from applier.align.anchors import Anchors
+from applier.align.faults import first_fault
 from applier.align.hints import Hints
-from applier.align.judge import Judge
+from applier.align.judge import ODDITIES, unheeded, whole_costs
+from applier.align.outcome import Outcome
 from applier.align.plan import Alignment, Choice
 from applier.align.removals import Move, possible_moves, with_moved_bodies
 from applier.align.render import Rendering, apply_splices, render
@@ -16,6 +18,7 @@ from applier.errors import Refused
 from applier.snippet.read import Snippet
 from applier.syntax.check import SyntaxCheck
 from applier.syntax.source import Source
+from applier.text import without_blanks
 
 _ROUNDS = 4
 _DEVIATIONS = 60
@@ -47,7 +50,7 @@ class _Explorer:
         self._anchors, self._syntax = anchors, syntax
         self._origin: dict[Reading, tuple[Search, Move]] = {}
         self._seen: set[tuple[Move, tuple[tuple[int, int], ...]]] = set()
-        self._by_outcome: dict[str | None, Reading] = {}
+        self._by_result: dict[str | None, Reading] = {}
 
     def explore(self) -> list[Reading]:
         for move in (Move(), *possible_moves(self._anchors)):
@@ -78,13 +81,13 @@ class _Explorer:
 
     def _new_block_guesses(self, chain: Chain) -> list[list[range]]:
         """The search is drawn to lookalikes, so it runs again without them: without all, and without all but one."""
-        blocks = list(self._anchors.new_blocks)
+        blocks = list(self._anchors.new.blocks)
         drawn = [block for block in blocks if any(anchor.row in block for anchor in chain)]
         others = [[block for block in blocks if block != spared] for spared in drawn[:3] if len(drawn) > 1]
         return [blocks, *others] if drawn else []
 
     def _ranked(self) -> list[Reading]:
-        return sorted(self._by_outcome.values(), key=lambda reading: reading.cost)
+        return sorted(self._by_result.values(), key=lambda reading: reading.cost)
 
     def _price(self, search: Search, move: Move, chain: Chain) -> None:
         identity = move, tuple((anchor.row, anchor.line) for anchor in chain)
@@ -95,14 +98,16 @@ class _Explorer:
         steps = move.cost + sum(anchor.own_cost for anchor in chain)
         for choices in _combinations([gaps.choices(alignment, gap) for gap in alignment.gaps]):
             rendering = render(alignment, choices)
-            judge = Judge(alignment, choices, rendering)
-            parts = {"anchors": steps, "gaps": sum(choice.cost for choice in choices), **judge.costs()}
-            text, fault = apply_splices(alignment.source, rendering.splices), judge.fault()
+            outcome = Outcome(alignment, choices, rendering)
+            parts = {"anchors": steps, "gaps": sum(choice.cost for choice in choices), **whole_costs(outcome)}
+            text, fault = apply_splices(alignment.source, rendering.splices), first_fault(outcome)
             reading = Reading(sum(parts.values()), text, alignment, choices, rendering, fault, parts)
             # Readings that differ only in blank lines are one reading.
-            outcome = None if fault else "\n".join(filter(str.strip, text.split("\n")))
-            if outcome not in self._by_outcome or reading.cost < self._by_outcome[outcome].cost:
-                self._by_outcome[outcome] = reading
+            result = None if fault else without_blanks(text)
+            if move.deleted and result == without_blanks(alignment.source.text):
+                continue  # it stands there already
+            if result not in self._by_result or reading.cost < self._by_result[result].cost:
+                self._by_result[result] = reading
                 self._origin[reading] = search, move
 
 
@@ -123,7 +128,7 @@ def _combinations(options: list[list[Choice]]) -> Iterator[list[Choice]]:
 
 
 def _is_odd(reading: Reading) -> bool:
-    return any(reading.parts[part] for part in ("idle", "duplicate", "dangling", "dead", "stray", "unbound", "taken"))
+    return any(reading.parts[part] for part in ODDITIES)
 
 
 def find_readings(
@@ -156,7 +161,7 @@ def find_readings(
         line = syntax.new_error(broken[0].text) or 1
         return Readings([], broken, refusals.broken(broken[0].alignment, line, broken[0].text))
     best = sound[0]
-    if best.text == source.text and (kept := Judge(best.alignment, best.choices, best.rendering).unheeded()):
+    if best.text == source.text and (kept := unheeded(Outcome(best.alignment, best.choices, best.rendering))):
         raise refusals.nothing_removed(best.alignment, kept[0])
     restyled = [snippet.hunks[index] for index in sorted(best.rendering.cosmetic)]
     if (

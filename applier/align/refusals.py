@@ -55,6 +55,16 @@ def nothing_removed(alignment: Alignment, line: int) -> Refused:
     return Refused(Reason.AMBIGUOUS, problem, remedy=remedy, candidates=(alignment.source.candidate(line),))
 
 
+def perhaps_applied(alignment: Alignment, row: int, line: int) -> Refused:
+    problem = "the snippet only leaves out code before {}: it is either a deletion or an edit that is already applied"
+    remedy = "To delete that code, say so in the instruction or send it as `-` lines"
+    return _refusal(alignment, row, Reason.AMBIGUOUS, problem, remedy, [line])
+
+
+def cut_off(alignment: Alignment, row: int) -> Refused:
+    return _refusal(alignment, row, Reason.TRUNCATED, "the snippet stops in the middle of {}", "Send the whole snippet")
+
+
 def overlap(alignment: Alignment, row: int, line: int) -> Refused:
     problem = "{} is in code that another hunk changes too"
     return _refusal(alignment, row, Reason.AMBIGUOUS, problem, "Write the two hunks as one", [line])
@@ -72,15 +82,11 @@ def broken(alignment: Alignment, line: int, text: str) -> Refused:
     snippet = alignment.snippet
     rows = snippet.filled(range(len(snippet)))
     last = rows[-1]
-    unfinished = (
-        snippet.lexed[last].bare.count('"') % 2
-        or snippet.lexed[last].balance > 0
-        or snippet.lexed[last].code[-1:] in "=+*-,.&|"
-    )
+    bare = snippet.lexed[last].bare
+    in_string = bare.count('"') % 2 or (snippet.language.quotes != "char" and bare.count("'") % 2)
+    unfinished = in_string or snippet.lexed[last].balance > 0 or bare[-1:] in "=+*-,.&|"
     if last == len(snippet) - 1 and last in alignment.edited_rows and unfinished:
-        return _refusal(
-            alignment, last, Reason.TRUNCATED, "the snippet stops in the middle of {}", "Send the whole snippet"
-        )
+        return cut_off(alignment, last)
     shown = text.split("\n")[line - 1 : line]
     row = next(
         (row for row in rows if shown and snippet.lines[row].strip() == shown[0].strip()),

@@ -2,16 +2,17 @@
 
 from dataclasses import dataclass
 
+from applier.align import costs
 from applier.align.readings import Reading
 from applier.align.render import Splice
-from applier.snippet.lines import Role, Sign
-from applier.snippet.read import Snippet
+from applier.snippet.lines import Role
 from applier.syntax.scope import scope
 from applier.syntax.source import Source
-from applier.text import chomp, margin_of
+from applier.text import chomp, indent_of, margin_of, with_indent, without_blanks
 
 ELISION = "⋮\n"  # between the separate stretches of one region
 _CONTEXT = 2
+_COMMENT_ENDS = {"/*": " */", "<!--": " -->"}
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,11 @@ class Variant:
     splices: tuple[Splice, ...]
     reading: Reading
 
+    def is_elsewhere(self, other: "Variant") -> bool:
+        """Whether the two anchor the same rows at other lines, rather than read one place in two ways."""
+        first, second = self.reading.alignment.line_of, other.reading.alignment.line_of
+        return first.keys() == second.keys() and first != second
+
 
 @dataclass(frozen=True)
 class Region:
@@ -33,6 +39,11 @@ class Region:
     edit: str
     first_row: int
     variants: tuple[Variant, ...]  # best first
+
+    @property
+    def is_tie(self) -> bool:
+        """Twin places, and nothing to tell them apart."""
+        return any(other.cost < costs.TIE and self.variants[0].is_elsewhere(other) for other in self.variants[1:])
 
 
 def find_regions(source: Source, readings: list[Reading]) -> list[Region]:
@@ -60,13 +71,9 @@ def find_regions(source: Source, readings: list[Reading]) -> list[Region]:
             variants.setdefault(without_blanks(text), Variant(text, reading.cost - readings[0].cost, own, reading))
         own_hunks = sorted({hunk for index in group for hunk in hunks[index]})
         first_row = snippet.hunks[own_hunks[0]].start if own_hunks else 0
-        code, edit = region_text(source, own_spans, ()), _edit_text(source, snippet, own_hunks)
+        code, edit = region_text(source, own_spans, ()), _edit_text(source, readings[0], own_hunks)
         regions.append(Region(own_spans, code, edit, first_row, tuple(variants.values())))
     return regions
-
-
-def without_blanks(text: str) -> str:
-    return "\n".join(filter(str.strip, text.split("\n")))
 
 
 def _touched(reading: Reading) -> list[tuple[range, int | None]]:
@@ -137,17 +144,20 @@ def splices_for(source: Source, region: Region, text: str) -> tuple[Splice, ...]
     return tuple(splices)
 
 
-def _edit_text(source: Source, snippet: Snippet, hunks: list[int]) -> str:
-    """The hunks as the reader cleaned them, with one spelling of the marker."""
+def _edit_text(source: Source, reading: Reading, hunks: list[int]) -> str:
+    """The hunks as the reader cleaned them: at the depth of their place, with one spelling of the marker, no labels."""
+    snippet = reading.alignment.snippet
     opener = next(iter(source.language.comments), "#")
-    marker = f"{opener} ... existing code ...{ {'/*': ' */', '<!--': ' -->'}.get(opener, '') }\n"
+    marker = f"{opener} ... existing code ...{_COMMENT_ENDS.get(opener, '')}"
+    depths = {piece.row: indent_of(piece.text) for pieces in reading.rendering.pieces.values() for piece in pieces}
     lines = []
     for index in hunks:
         hunk = snippet.hunks[index]
-        before = [row for row in snippet.rows[: hunk.start] if row.role is Role.MARKER][-1:]
+        shift = next((depths[row] - snippet.indents[row] for row in snippet.filled(hunk) if row in depths), 0)
+        before = [row for row in snippet.rows[: hunk.start] if row.role is Role.MARKER][-1:] * (index - 1 not in hunks)
         after = [row for row in snippet.rows[hunk.stop :] if row.role is Role.MARKER][:1]
-        lines += [margin_of(row.text) + marker for row in before if index - 1 not in hunks]
-        for row in snippet.rows[hunk.start : hunk.stop]:
-            lines.append(f"{row.sign.value if row.sign is not Sign.CONTEXT else ''}{row.text}\n")
-        lines += [margin_of(row.text) + marker for row in after]
+        for row in (*before, *snippet.rows[hunk.start : hunk.stop], *after):
+            text = margin_of(row.text) + marker if row.role is Role.MARKER else row.text
+            text = with_indent(text, indent_of(text) + max(shift, 0), tabs=source.uses_tabs) if shift and text else text
+            lines += [] if row.role is Role.NOTE else [f"{row.sign.value.strip()}{text}\n"]
     return "".join(lines)

@@ -17,6 +17,7 @@ from applier.text import indent_of, with_indent
 _FILLER = re.compile(
     r"(?i)(?:re)?mov\w*|delet\w*|drop\w*|the|an?|old|was|were|is|are|has|have|been|here|this|these|that|now|and|"
     r"lines?|calls?|fields?|columns?|tags?|imports?|methods?|functions?|rules?|keys?|entry|blocks?|unused|entirely"
+    r"|routes?|endpoints?|handlers?|services?|steps?|sections?|tests?|options?|propert(?:y|ies)"
 )
 
 
@@ -55,16 +56,24 @@ def noted_removal(alignment: Alignment, row: int, lines: range) -> Choice:
     names = [source.definitions[line].short_name for line in found]
     note = re.split(r"[,;]| - |\b(?:use|see|from|since|because)\b", comment_body(snippet.rows[row].text) or "")[0]
     words = [word.lower() for word in re.findall(r"\w+", note) if not _FILLER.fullmatch(word)]
+    if not found and source.language.keyed:
+        found = [line for word in words for line in source.headed(word) if line in lines]
+        names = [""] * len(found)
     if not found and words:
         found = [
             line for line in lines if source.is_code(line) and all(word in source.keys[line].lower() for word in words)
         ]
         found = [line for line in found if not any(up in found for up in source.ancestors(line))]
         names = [""] * len(found)
-    if found and len(set(names)) == len(names):
+    lists_several = re.search(r",|\band\b|&", snippet.rows[row].text) and len(set(names)) == len(names)
+    if len(found) == 1 or (found and lists_several):
         elsewhere = costs.BACKWARD * (found[0] not in lines)
         return Choice(elsewhere, [line for header in found for line in with_spacing(source, source.extent(header))])
-    gone_already = not found and any(word not in source.text.lower() for word in words)
+    # A note that names one thing, which the file does not have, was carried out before.
+    is_name = (len(words) == 1 and not re.search(r"(?i)\b(?:the|old|some|all) \w+\W*$", note)) or re.search(
+        r"\w_\w|[a-z][A-Z]|\(\)", note
+    )
+    gone_already = not found and is_name and any(word not in source.text.lower() for word in words)
     if gone_already and not alignment.edited_rows:
         return Choice()
     return Choice(costs.FAULT, fault=refusals.vague_removal(alignment, row, found))
@@ -114,38 +123,38 @@ def _move_of(anchors: Anchors, header: int) -> tuple[Move, bool] | None:
     source, snippet, hints = anchors.source, anchors.snippet, anchors.hints
     definition = snippet.definitions[header]
     homes = source.defined.get(definition.name, [])
-    homes = [line for line in homes if line in anchors.places(header)] if len(homes) > 1 else homes
-    if len(homes) != 1 or not anchors.is_whole(header) or snippet.sign(header) is not Sign.NONE:
+    homes = [line for line in homes if line in anchors.snippet.places[header]] if len(homes) > 1 else homes
+    if len(homes) != 1 or not anchors.snippet.is_whole(header) or snippet.sign(header) is not Sign.NONE:
         return None
     rows, home = snippet.extent(header), source.extent(homes[0])
     evident = hints.moves(definition.short_name) or any(
         row.role is Role.REMOVAL and mentions(row.text, definition.short_name) for row in snippet.rows
     )
-    hunk = snippet.hunks[snippet.hunk_of[header]]
-
-    def nearest(others: range) -> int | None:
-        return next(
-            (places[0] for row in others if row in anchors.gains and len(places := anchors.places(row)) == 1), None
-        )
-
-    above, below = nearest(range(rows.start - 1, hunk.start - 1, -1)), nearest(range(rows.stop, hunk.stop))
-    out_of_order = (above is not None and above >= home.stop) or (below is not None and below < home.start)
-    # Between two neighbours in its own block, a definition can only have moved.
-    beside = above is not None and below is not None and not above < home.start < below
-    if above is not None and below is not None and beside and source.code_count(above + 1, below) <= 3:
-        out_of_order |= (
-            source.parents[homes[0]]
-            == next((up for up in source.ancestors(below) if source.indents[up] < source.indents[homes[0]]), NO_LINE)
-            and not source.language.markup
-        )
-    if not (evident or out_of_order):
+    if not (evident or _is_out_of_place(anchors, header, homes[0])):
         return None
     old_keys = set(source.keys[home.start : home.stop])
     kept = [row for row in snippet.filled(rows) if snippet.keys[row] in old_keys]
     edited = len(kept) < len(snippet.filled(rows))
-    edited |= snippet.indents[header] != source.indents[homes[0]] or header in anchors.new_definitions
+    edited |= snippet.indents[header] != source.indents[homes[0]] or header in anchors.new.definitions
     if edited and not evident:
         return None
     cost = -costs.EVIDENT if evident else costs.MOVE * (not hints.moves_something)
     credit = sum(anchors.gains.get(row, 0.0) + costs.CLOSER_GAIN * snippet.closers[row] for row in kept)
     return Move(frozenset(rows), tuple(with_spacing(source, home)), cost - credit), evident
+
+
+def _is_out_of_place(anchors: Anchors, header: int, home: int) -> bool:
+    """Whether the context in a definition's hunk contradicts its place in the file."""
+    source, snippet = anchors.source, anchors.snippet
+    rows, hunk = snippet.extent(header), snippet.hunk_at(header)
+    sides = (range(rows.start - 1, hunk.start - 1, -1), range(rows.stop, hunk.stop))
+    above, below = (
+        next((snippet.places[row][0] for row in side if len(snippet.places[row]) == 1), None) for side in sides
+    )
+    if (above is not None and above > source.ends[home]) or (below is not None and below < source.start(home)):
+        return True
+    if above is None or below is None or above < home < below or source.language.markup:
+        return False
+    # Between two neighbours in its own block, it can only have moved.
+    block = next((up for up in source.ancestors(below) if source.indents[up] < source.indents[home]), NO_LINE)
+    return source.code_count(above + 1, below) <= 3 and block == source.parents[home]

@@ -72,7 +72,8 @@ def _stays(alignment: Alignment, gap: Gap, run: range, code: list[int], added: l
         return False
     if code and run.start < code[0] and not docstring and not source.is_blank(run.stop):
         return False
-    if code and run.start > code[-1] and source.indents[run.start] > source.indents[below.line]:
+    trails = code and run.start == code[-1] + 1 and source.is_blank(run.stop)
+    if code and run.start > code[-1] and (trails or source.indents[run.start] > source.indents[below.line]):
         return False
     comments = [row for row in added if snippet.kinds[row] is Kind.COMMENT]
     touching = (
@@ -80,12 +81,12 @@ def _stays(alignment: Alignment, gap: Gap, run: range, code: list[int], added: l
         (below, below.line == run.stop or source.quoted[below.line]),
     )
     joined = [anchor for anchor, touches in touching if touches and not source.is_code(anchor.line)]
-    if joined and (comments or not all(anchor.exact for anchor in joined)):
+    if joined and (code or comments or not all(anchor.exact for anchor in joined)):
         return False
     if len(joined) == 2 and _comment_is_edited(alignment, gap):
         return False
     if not comments:
-        return True
+        return docstring or not alignment.hints.removes_comments
     if docstring:
         return not any(snippet.is_docstring(row) for row in comments)
     if run.stop == below.line and comments[-1] == below.row - 1:

@@ -123,6 +123,8 @@ class Search:
         source, snippet = self._source, self._snippet
         if not snippet.closers[row] or snippet.sign(row) is not Sign.NONE:
             return 0.0
+        if self._snippet.places[row] == [line] and snippet.opens(row):
+            return costs.CLOSER_GAIN  # such as `} else if (...) {`, which is known by what it opens
         opener, closed = snippet.closes(row), source.closes(line)
         shown_at = previous.scopes.get(opener)
         if opener == NO_LINE or shown_at == _ESCAPED:
@@ -181,7 +183,7 @@ class Search:
         open_end = previous.row >= 0 and self._markers[end] == self._markers[previous.row]
         short = open_end and self._source.code_count(previous.line + 1, len(self._source)) > 0
         # Only its being last can tell which `}` a marker runs up to.
-        alone = short and previous.line == previous.hunk_line and self._anchors.is_weak(previous.row)
+        alone = short and previous.line == previous.hunk_line and self._snippet.is_weak(previous.row)
         alone = alone and self._snippet.closes(previous.row) == NO_LINE
         own_cost = costs.OPEN_END * short + costs.MARGIN * alone
         estimate = costs.EDIT * (self._filled[end] > self._filled[previous.row + 1])

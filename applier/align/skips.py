@@ -8,10 +8,10 @@ from applier.align.likeness import resemblance
 from applier.align.plan import Alignment, Gap
 from applier.align.search import crosses
 from applier.snippet.lines import Role
-from applier.syntax.heads import is_terminal
 from applier.syntax.outline import NO_LINE
 
 _LONG = 20
+_NEIGHBOURS = 4  # the most lines of context that a deletion is usually given on one side
 _LITERAL = re.compile(r"(?:[=:(,\[]|^|\breturn|\bdefault)\s*[{\[]$")
 
 
@@ -55,7 +55,7 @@ def delete_and_keep_costs(alignment: Alignment, gap: Gap) -> tuple[float, float]
 def _open_sides(alignment: Alignment, gap: Gap) -> int:
     """On how many sides of the gap the hunk ends in something other than context."""
     snippet = alignment.snippet
-    rows = snippet.filled(snippet.hunks[snippet.hunk_of[gap.above.row]])
+    rows = snippet.filled(snippet.hunk_at(gap.above.row))
     exact = {anchor.row for anchor in alignment.anchored if anchor.exact or anchor.row in snippet.definitions}
     solid = {anchor.row for anchor in alignment.anchored if anchor.row in exact and anchor.gain > 4}
     above, below = [row for row in rows if row <= gap.above.row], [row for row in rows if row >= gap.below.row]
@@ -64,7 +64,7 @@ def _open_sides(alignment: Alignment, gap: Gap) -> int:
 
 def _sides_edited(alignment: Alignment, gap: Gap) -> tuple[bool, bool]:
     """Whether the rows on each side of the gap have an edit of their own to be there for."""
-    hunk = alignment.snippet.hunks[alignment.snippet.hunk_of[gap.above.row]]
+    hunk = alignment.snippet.hunk_at(gap.above.row)
     edited = alignment.edited_rows
     before, after = range(hunk.start, gap.below.row), range(gap.below.row, hunk.stop)
     own = {gap.below.row} if gap.below.exact else set()
@@ -89,7 +89,7 @@ def _is_restated(alignment: Alignment, gap: Gap) -> bool:
     headers = (alignment.row_of.get(up) for up in source.ancestors(first) if source.is_function(up))
     return alignment.is_whole_file or any(
         header is not None
-        and alignment.anchors.is_whole(header)
+        and alignment.snippet.is_whole(header)
         and source.ends[alignment.line_of[header]] >= gap.lines[-1] - 2
         for header in headers
     )
@@ -129,115 +129,66 @@ def _is_replaced(alignment: Alignment, gap: Gap, header: int) -> bool:
     return any(resemblance(text, old, source) > 0.6 for text in new)
 
 
-def _path_costs(alignment: Alignment, gap: Gap) -> tuple[float, float] | None:
-    """A mapping or an element that shows only its edited parts keeps the others."""
+def may_be_resent(alignment: Alignment, gap: Gap) -> bool:
+    """Whether the gap's code would be kept if the rows around it were new: they are more than its neighbours."""
+    source, snippet = alignment.source, alignment.snippet
+    if skipped_definitions(alignment, gap):
+        hunk = snippet.hunk_at(gap.above.row)
+        sides = (range(hunk.start, gap.below.row), range(gap.below.row, hunk.stop))
+        shows_path = [
+            gap.above.line == source.parents[source.next_code(gap.above.line)],
+            snippet.closers[gap.below.row],
+        ]
+
+        def could_be_edited(rows: range) -> bool:
+            whole = any(
+                row in snippet.definitions and snippet.ends[row] > row and snippet.is_whole(row) for row in rows
+            )
+            return whole or sum(snippet.is_code(row) and not snippet.is_weak(row) for row in rows) > _NEIGHBOURS
+
+        edits = list(map(could_be_edited, sides))
+        return all(edit or path for edit, path in zip(edits, shows_path)) or bool(alignment.hints.instruction)
+    header, children = _container_around(alignment, gap)
+    if not children or not snippet.is_whole(header):
+        return False
+    left_out = sum(source.parents[line] == alignment.line_of[header] and not source.closers[line] for line in gap.lines)
+    return all(snippet.ends[row] > row for row in children) or (
+        all(map(snippet.head, children)) and len(children) <= left_out + 1
+    )
+
+
+def _container_around(alignment: Alignment, gap: Gap) -> tuple[int, list[int]]:
+    """The row of the mapping or element that the gap lies in, and its children's; none if it is not shown."""
     source, snippet = alignment.source, alignment.snippet
     block = source.parents[source.next_code(gap.above.line)]
     header = alignment.row_of.get(block)
     if header is None or source.is_function(block) or alignment.is_whole_file:
-        return None
+        return NO_LINE, []
     code = source.lexed[block].bare
-    is_container = block in source.definitions or code.startswith("<") or _LITERAL.search(code)
-    if not (source.language.keyed or is_container):
-        return None
-    rows = range(header + 1, snippet.inside_end(header))
-    children = [
-        row for row in rows if snippet.parents[row] == header and snippet.is_code(row) and not snippet.closers[row]
-    ]
-    edited = alignment.edited_rows - {
-        anchor.row
-        for anchor in alignment.anchored
-        if anchor.exact and snippet.ends[anchor.row] == anchor.row and snippet.parents[anchor.row] == header
-    }
+    if not (source.language.keyed or block in source.definitions or code.startswith("<") or _LITERAL.search(code)):
+        return NO_LINE, []
+    rows = filter(snippet.is_code, range(header + 1, snippet.inside_end(header)))
+    return header, [row for row in rows if snippet.parents[row] == header and not snippet.closers[row]]
+
+
+def _path_costs(alignment: Alignment, gap: Gap) -> tuple[float, float] | None:
+    """A mapping or an element that shows only its edited parts keeps the others."""
+    source, snippet, line_of = alignment.source, alignment.snippet, alignment.line_of
+    _, children = _container_around(alignment, gap)
 
     def leads_to_edit(row: int) -> bool:
         inner = range(row + 1, snippet.ends[row] + 1)
-        return row in alignment.line_of and (not edited.isdisjoint(inner) or snippet.has(Role.MARKER, inner))
+        return row in line_of and (not alignment.edited_rows.isdisjoint(inner) or snippet.has(Role.MARKER, inner))
 
     def is_new(row: int) -> bool:
-        return row not in alignment.line_of or snippet.keys[row] != source.keys[alignment.line_of[row]]
+        return row not in line_of or snippet.keys[row] != source.keys[line_of[row]]
 
     if not children or not all(leads_to_edit(row) or is_new(row) for row in children):
         return None
     doubt = costs.EVIDENT * (not alignment.hints.removes_something)
     if any(map(leads_to_edit, children)) and (source.language.keyed or not snippet.filled(gap.rows)):
         return costs.DELETE + doubt, costs.DELETE
-    if all(snippet.head(row) for row in children):
-        versions = all(
-            row in alignment.line_of and snippet.head(row) == source.head(alignment.line_of[row]) for row in children
-        )
+    if all(map(snippet.head, children)):
+        versions = all(row in line_of and snippet.head(row) == source.head(line_of[row]) for row in children)
         return costs.DELETE + (doubt if versions else 0.5), costs.DELETE + (not versions)
     return None
-
-
-def unfinished_blocks(alignment: Alignment, gap: Gap, rows: list[int]) -> list[tuple[float, float, range]]:
-    """(Cost to delete, cost to keep, lines) for the rest of a block that the snippet ends sooner than the file does."""
-    source, snippet, above = alignment.source, alignment.snippet, gap.above
-    last = max([above.row, *snippet.filled(range(above.row, rows[-1] + 1))]) if rows else above.row
-    found = []
-    for header in snippet.lineage(above.row):
-        line = alignment.line_of.get(header, NO_LINE)
-        if line == NO_LINE or snippet.hunk_of[header] != snippet.hunk_of[above.row] or not line <= above.line:
-            continue
-        end = _statement_end(alignment, line)
-        if end <= above.line or above.line < gap.below.line <= end:
-            continue
-        shown = range(header, min(snippet.ends[header], last) + 1)
-        tail = range(above.line + 1, end + 1)
-        closed = snippet.balance(shown) <= 0 and (
-            source.balance(range(line, tail.start)) > 0 or _ends_sooner(alignment, shown, line)
-        )
-        if closed:
-            doubt = costs.ONE_SIDED * (len(alignment.anchors.places(header)) > 1)
-            found.append((1.0 + doubt, 1.0 + costs.EVIDENT, tail))
-        elif (
-            source.is_function(line)
-            and source.closes(end) != line
-            and len(shown) > 1
-            and alignment.anchors.is_whole(header)
-        ):
-            found.append((*_tail_costs(alignment, gap, header, tail), tail))
-    return found[-1:]
-
-
-def _statement_end(alignment: Alignment, line: int) -> int:
-    """A function's last line; for any other statement, where its brackets close or its continuation lines end."""
-    source, depth = alignment.source, 0
-    if source.lexed[line].balance > 0 and not source.is_function(line):
-        for index in range(line, len(source)):
-            depth += source.balance(range(index, index + 1))
-            if depth <= 0:
-                return index
-    return source.ends[line]
-
-
-def _ends_sooner(alignment: Alignment, shown: range, line: int) -> bool:
-    """A statement that the snippet ends with `;`, and the file continues on deeper lines."""
-    source, snippet = alignment.source, alignment.snippet
-    plain = not source.is_function(line) and not source.opens(line) and not source.language.offside
-    return plain and snippet.lexed[shown[-1]].code.endswith(";") and not source.lexed[line].code.endswith(";")
-
-
-def _tail_costs(alignment: Alignment, gap: Gap, header: int, tail: range) -> tuple[float, float]:
-    """A function with no closing line may be restated in full, or only begun."""
-    source, snippet = alignment.source, alignment.snippet
-    end = snippet.ends[header]
-    below = next((row for row in range(end + 1, len(snippet)) if not snippet.rows[row].is_blank), None)
-    marked = below is not None and snippet.rows[below].role is Role.MARKER
-    last = next(row for row in snippet.lineage(end) if snippet.parents[row] == header or row == header)
-    if is_terminal(snippet.lexed[last].code):
-        return 1.0, 1.0 + costs.EVIDENT
-    if below is not None and not marked:
-        return costs.DELETE, costs.DELETE + costs.EVIDENT / 2
-    words = set(re.findall(r"\w{4,}", " ".join(source.keys[line] for line in tail)))
-    if (
-        not marked and any(map(alignment.hints.removes, words - {snippet.definitions[header].short_name}))
-        if header in snippet.definitions
-        else False
-    ):
-        return 1.0, 1.0 + costs.EVIDENT / 2
-    ends_with_context = end == gap.above.row and gap.above.exact
-    if marked or ends_with_context:
-        return costs.EVIDENT, 0.0
-    unmarked = not snippet.has(Role.MARKER, range(len(snippet)))
-    return (1.0, 2.0) if unmarked else (2.0, 1.0)

@@ -8,6 +8,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from applier.cli.apply import apply
+from applier.cli.pull import pull
 from applier.cli.report import BUG, INTERRUPTED, USAGE, report_failure
 from applier.errors import ApplyEditError, InputError
 
@@ -26,7 +27,8 @@ class _DefaultCommand(TyperCommand):
 
 
 app = typer.Typer(cls=_DefaultsToApply, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-app.command(cls=_DefaultCommand)(apply)
+app.command(cls=_DefaultCommand, epilog="Also: apply-edit pull, which fetches the model ahead of time.")(apply)
+app.command()(pull)
 
 
 @app.callback()

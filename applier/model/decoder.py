@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from applier.errors import ModelError, Reason, Refused
 from applier.model.guide import Guide
-from applier.model.hub import DEFAULT_MODEL, model_folder
+from applier.model.hub import DEFAULT_MODEL, adapter_folder, model_folder
 from applier.model.options import DecodeOptions
 from applier.model.profiles import find_profile
 from applier.model.prompt import Prompter, Task
@@ -34,7 +34,7 @@ def load(name: str) -> "Runtime":
         from applier.model.runtime import load_runtime
     except (ImportError, ValueError) as error:  # mlx-lm raises ValueError under a low limit on open files
         raise ModelError(f"MLX cannot be used here ({error}); --engine structure works without it") from error
-    return load_runtime(folder, fast_blas=fast_blas)
+    return load_runtime(folder, adapter_folder(name), fast_blas=fast_blas)
 
 
 class Decoder:

@@ -8,14 +8,22 @@ from pathlib import Path
 
 from applier.errors import ModelError
 
-DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-_REVISIONS = {DEFAULT_MODEL: "12fd25f77366fa6b3b4b768ec3050bf629380bac"}
+DEFAULT_MODEL = "apply-edit-135m"  # the base model with the adapter that ships in this package
+BASE_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+_REVISIONS = {BASE_MODEL: "12fd25f77366fa6b3b4b768ec3050bf629380bac"}
 # No `*.py`: a model's own code is never fetched or run.
 _FILES = ["*.json", "model*.safetensors", "tokenizer.model", "*.tiktoken", "merges.txt", "*.jinja"]
 _SKIPPED = ["*/*"]
 
 
+def adapter_folder(name: str) -> Path | None:
+    """The LoRA adapter for the base model that this name stands for, if it stands for one."""
+    folder = Path(__file__).parent / "weights" if name == DEFAULT_MODEL else Path(name).expanduser()
+    return folder if (folder / "adapter_config.json").is_file() and not (folder / "config.json").is_file() else None
+
+
 def model_folder(name: str) -> Path:
+    name = BASE_MODEL if adapter_folder(name) else name
     folder = Path(name).expanduser()
     if folder.is_dir():
         if not (folder / "config.json").is_file():
@@ -52,5 +60,6 @@ def _download(name: str) -> Path:
         folder = snapshot_download(name, revision=_REVISIONS.get(name), allow_patterns=_FILES, ignore_patterns=_SKIPPED)
     except Exception as error:  # the hub's errors share no base
         cause = str(error).strip().split("\n")[0][:160]
-        raise ModelError(f"cannot download the model {name}: {cause}") from error
+        pull = "apply-edit pull" if name == BASE_MODEL else f"apply-edit pull --model {name}"
+        raise ModelError(f"cannot download the model {name} ({cause}); run `{pull}` when you are online") from error
     return Path(folder)

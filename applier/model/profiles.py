@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 
 from applier.errors import InputError
+from applier.model.hub import DEFAULT_MODEL, adapter_folder
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +24,12 @@ class Profile:
 _MERGE = "You merge code edits. Apply the update to the code, change nothing else, and answer with all of the code."
 GENERIC = "generic"
 PROFILES = {
+    DEFAULT_MODEL: Profile(
+        user="{instruction}\n<code>\n{code}</code>\n<update>\n{edit}</update>",
+        open_tag="<merged>\n",
+        close_tag="</merged>",
+        chat=False,
+    ),
     GENERIC: Profile(
         system=_MERGE,
         user="{instruction}\n<code>\n{code}</code>\n<update>\n{edit}</update>",
@@ -55,6 +62,8 @@ PROFILES = {
 
 
 def find_profile(choice: str | None, model: str) -> Profile:
+    if choice is None and adapter_folder(model):
+        return PROFILES[DEFAULT_MODEL]
     if choice is None:
         return next((profile for name, profile in PROFILES.items() if name in model.lower()), PROFILES[GENERIC])
     return PROFILES.get(choice) or _read_profile(Path(choice))

@@ -14,8 +14,10 @@ from mlx_lm.generate import wired_limit
 from mlx_lm.utils import dequantize_model, load_model, load_tokenizer
 
 from applier.errors import ModelError
+from applier.model.adapter import fuse_adapter
 from applier.model.cache import Cache
 
+_SPARE_BUFFERS = 1 << 30  # bytes; by default MLX keeps a buffer of every size it has used, up to all the memory
 _log = logging.getLogger("applier")
 
 
@@ -43,7 +45,7 @@ class Runtime:
         return int(mx.get_peak_memory())
 
 
-def load_runtime(folder: Path, *, fast_blas: bool) -> Runtime:
+def load_runtime(folder: Path, adapter: Path | None, *, fast_blas: bool) -> Runtime:
     on_cpu = mx.default_device() == mx.cpu
     if on_cpu and not fast_blas:
         _log.warning(
@@ -55,10 +57,13 @@ def load_runtime(folder: Path, *, fast_blas: bool) -> Runtime:
             wrapper = load_tokenizer(folder, {"trust_remote_code": False}, config.get("eos_token_id"))
     except Exception as error:  # loaders raise whatever a damaged file leads them to
         raise ModelError(f"cannot load the model in {os.fspath(folder)}: {error}") from error
-    if on_cpu:
-        # BLAS only speeds up float32.
+    if on_cpu or adapter:
+        # BLAS only speeds up float32, and 16 bits would round much of an adapter away.
         model = dequantize_model(model)
         model.set_dtype(mx.float32)
+    if adapter:
+        fuse_adapter(model, adapter)
+    mx.set_cache_limit(_SPARE_BUFFERS)
     mx.eval(model.parameters())
     context = config.get("text_config", config).get("max_position_embeddings", 8192)
     return Runtime(model, wrapper._tokenizer, frozenset(wrapper.eos_token_ids), context)

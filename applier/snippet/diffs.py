@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from rapidfuzz.distance import Indel
 
@@ -17,7 +17,8 @@ from applier.text import indent_of, with_indent
 
 _HUNK_HEADER = re.compile(r"@@(?: -(\d+)(?:,\d+)? \+\d+(?:,\d+)? @@| .*|@*$)")
 _FILE_HEADER = re.compile(
-    r"(?:diff --git |index [0-9a-f]+\.\.|--- \S|\+\+\+ (?P<new>[^\t]+)|\*\*\* (?:Begin Patch|Update File: (?P<file>.+)))"
+    r"(?:diff --git |index [0-9a-f]+\.\.|--- \S|\+\+\+ (?P<new>[^\t]+)|\*\*\* (?:Begin Patch"
+    r"|Update File: (?P<file>.+)))"
 )
 _TRAILER = re.compile(r"\\ No newline at end|\*\*\* End (?:Patch|of File)")
 _SEARCH, _DIVIDER, _REPLACE = (re.compile(text) for text in (r"[<-]{5,} ?SEARCH", r"={5,}\s*$", r"[>+]{5,} ?REPLACE"))
@@ -26,6 +27,8 @@ _SEARCH, _DIVIDER, _REPLACE = (re.compile(text) for text in (r"[<-]{5,} ?SEARCH"
 def read_signs(lines: list[Line], source: Source) -> list[Line]:
     if any(_SEARCH.match(line.text) and not source.find(line.text) for line in lines):
         return _search_and_replace(lines)
+    if any(line.sign is not Sign.NONE for line in lines):
+        return lines
     lines, is_diff = _without_headers(lines, source)
     hunks = [list(group) for _, group in groupby(lines, _separates)]
     signed = [hunk for hunk in hunks if not _separates(hunk[0]) and (is_diff or _has_signs(hunk, source))]
@@ -47,12 +50,12 @@ def _separates(line: Line) -> bool:
 
 
 def _without_headers(lines: list[Line], source: Source) -> tuple[list[Line], bool]:
-    """Hunk counts are ignored, since models get them wrong; a start line is kept as a hint."""
+    """Hunks are read by their lines, since models miscount. Start lines are hints if the counts add up."""
     headed = len(lines) > 2 and lines[0].text.startswith("--- ") and lines[1].text.startswith("+++ ")
     if not headed and not any(_HUNK_HEADER.match(line.text) and not source.find(line.text) for line in lines):
         return lines, False
     kept: list[Line] = []
-    hint, in_header = None, True
+    hint, in_header, counted = None, True, _is_well_formed(lines)
     for line, below in zip(lines, [*lines[1:], lines[-1]]):
         in_header |= line.text.startswith(("diff --git ", "*** ")) or (line.text[:4], below.text[:4]) == (
             "--- ",
@@ -63,7 +66,7 @@ def _without_headers(lines: list[Line], source: Source) -> tuple[list[Line], boo
             if "." in name and names_another_file(name, source):
                 raise wrong_file(name, source, line.number)
         elif start := _HUNK_HEADER.match(line.text):
-            hint, in_header = int(start[1]) - 1 if start[1] else None, False
+            hint, in_header = int(start[1]) - 1 if start[1] and counted else None, False
             kept.append(marker_at(line.number))
             if not start[1] and source.find(scope := line.text.strip("@ ")):
                 kept += [Line(" " + source.lines[source.find(scope)[0]], line.number), marker_at(line.number)]
@@ -71,6 +74,18 @@ def _without_headers(lines: list[Line], source: Source) -> tuple[list[Line], boo
             kept.append(replace(line, hint=hint))
             hint = hint if hint is None or line.text.startswith("+") else hint + 1
     return [*kept, marker_at(lines[-1].number)], True
+
+
+def _is_well_formed(lines: list[Line]) -> bool:
+    from unidiff import PatchSet, UnidiffParseError  # slow to import, and most snippets are not diffs
+
+    texts = [f"{line.text}\n" for line in lines]
+    try:
+        patch = PatchSet(texts if any(text.startswith("+++ ") for text in texts) else ["--- a\n", "+++ b\n", *texts])
+    except UnidiffParseError:
+        return False
+    # unidiff drops the lines beyond a hunk's count without a word.
+    return bool(patch.added == sum(text.startswith("+") and not text.startswith("+++ ") for text in texts))
 
 
 def _adds(line: Line, source: Source) -> bool:
@@ -151,7 +166,7 @@ def _fit(lines: list[Line], offset: int, source: Source) -> int:
     stars = [line.text.lstrip().startswith("*") and "/*" in source.language.comments for line in filled]
     depths = [depth - star for depth, star in zip(depths, stars)]
     fit = sum(depth % source.step == 0 for depth in depths)
-    for index, (above, below) in enumerate(zip(filled, filled[1:])):
+    for index, (above, below) in enumerate(pairwise(filled)):
         if above.sign is not below.sign:
             opens = lex(above.text, source.language).code.endswith(tuple("{([:"))
             closes = below.text.lstrip().startswith(tuple("})]"))
@@ -204,6 +219,10 @@ def settle_applied(lines: list[Line], source: Source) -> list[Line]:
             before = count(hunk, Sign.ADD)
             # Context on one side only is there whether or not a deletion was made.
             stale = Sign.ADD not in signs and not _is_framed(hunk)
+            if before and signs == {Sign.CONTEXT, Sign.ADD, Sign.DELETE}:
+                problem = "the file has both what this hunk changes and what it makes, so it may be applied already"
+                remedy = "Add context that only one of the two places has"
+                raise Refused(Reason.AMBIGUOUS, problem, remedy=remedy, snippet_line=hunk[0].number)
             if not stale and (before == 0 or (Sign.DELETE not in signs and before <= after and Sign.CONTEXT in signs)):
                 hunk = [replace(line, sign=Sign.CONTEXT) for line in hunk if line.sign is not Sign.DELETE]
         settled += hunk

@@ -14,7 +14,8 @@ from applier.text import indent_of, margin_of
 
 _INLINE = re.compile(
     r"(?P<comment>\{/\*.*?\*/\}|/\*.*?\*/|<!--.*?-->)"
-    r"|(?<=[{(\[>,:=])\s*(?P<dots>(?:\.\.\.|…)(?: ?(?:existing|other|same|rest of|unchanged)\b(?: [\w ]+?| ?(?=\.\.\.)) ?(?:\.\.\.)?)?)"
+    r"|(?<=[{(\[>,:=])\s*(?P<dots>(?:\.\.\.|…)(?: ?(?:existing|other|same|rest of|unchanged)\b(?: [\w ]+?"
+    r"| ?(?=\.\.\.)) ?(?:\.\.\.)?)?)"
     r"\s*(?=[})\]<,;]|$)"
 )
 _EDIT_NOTE = re.compile(
@@ -30,7 +31,29 @@ def expand_inline(lines: list[Line], source: Source) -> list[Line]:
         quoted = any(source.lines[place].strip() == line.text.strip() for place in source.find(line.text)[:50])
         is_code = line.is_filled and markers.comment_body(line.text) is None and line.text.strip() != "..."
         expanded += _expand(line, lines, source) if is_code and not quoted else [line]
-    return expanded
+    return _with_braces_as_in_file(expanded, source)
+
+
+def _with_braces_as_in_file(lines: list[Line], source: Source) -> list[Line]:
+    """Whether `{` ends a header's line or has its own is a matter of spacing."""
+    restyled: list[Line] = []
+    for line in lines:
+        header, above = line.text.removesuffix("{").rstrip(), restyled[-1] if restyled else line
+        plain = line.is_filled and line.sign is Sign.NONE and line.text.endswith("{")
+        if plain and header.strip() and not source.find(line.text):
+            alone = any(source.keys[place + 1 : place + 2] == ["{"] for place in source.find(header))
+            restyled += [replace(line, text=text) for text in (header, margin_of(header) + "{")] if alone else [line]
+        elif (
+            plain
+            and not header.strip()
+            and above.is_filled
+            and not source.find(above.text)
+            and source.find(above.text + " {")
+        ):
+            restyled[-1] = replace(above, text=above.text + " {")
+        else:
+            restyled.append(line)
+    return restyled
 
 
 def _expand(line: Line, lines: list[Line], source: Source) -> list[Line]:
@@ -108,10 +131,7 @@ def _resolve(line: Line, before: str, after: str, source: Source, *, sure: bool)
     places = [index for index, key in enumerate(source.keys) if key.startswith(start) and source.is_code(index)]
     texts = {source.lines[place].strip() for place in places}
     if before.endswith("{") and after.startswith("}") and not any(source.keys[place] != start for place in places):
-        header = before[:-1].rstrip()
-        allman = not places and any(source.keys[place + 1 : place + 2] == ["{"] for place in source.find(header))
-        opening = [header, "{"] if allman else [before]
-        return [*(replace(line, text=margin + text) for text in opening), marker, replace(line, text=margin + after)]
+        return [replace(line, text=margin + before), marker, replace(line, text=margin + after)]
     if len(texts) != 1:
         return None
     place, text = places[0], texts.pop()

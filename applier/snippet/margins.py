@@ -1,5 +1,6 @@
 """Puts a snippet's indentation into the file's units, before any shift to its place."""
 
+import itertools
 from collections import Counter
 from dataclasses import replace
 from fractions import Fraction
@@ -47,7 +48,7 @@ def _observed_scale(lines: list[Line], source: Source) -> Fraction:
     """How the file's steps compare with the snippet's, between neighbouring lines that both have."""
     ratios: Counter[Fraction] = Counter()
     filled = [line for line in lines if not line.is_blank]
-    for above, below in zip(filled, filled[1:]):
+    for above, below in itertools.pairwise(filled):
         upper, lower = _file_indent(above, source), _file_indent(below, source)
         step = indent_of(below.text) - indent_of(above.text)
         if upper is not None and lower is not None and step:

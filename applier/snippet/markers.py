@@ -21,35 +21,47 @@ _SAME = (
 )
 _TAIL = r"(?: (?:here|below|above|for brevity|for clarity|as before|needed|from before|goes here|follows?|continues?))*"
 _FOREIGN_SAME = (
-    r"不变|不變|省略|原有|现有|現有|其余|其餘|同上|未修改|既存|変更なし|そのまま|기존|생략|나머지|без изменений|остальн|существующ|"
+    r"不变|不變|省略|原有|现有|現有|其余|其餘|同上|未修改|既存|変更なし|そのまま|기존|생략|나머지|без изменений|"
+    r"остальн|существующ|"
     r"sin cambios|c[oó]digo existente|resto del? |sem altera|inchangé|code existant|reste du |unverändert|"
     r"bestehender|bleibt gleich|restlicher|invariat|codice esistente"
 )
 # Wordings that mark elided code even with no ellipsis.
 _WORDED = re.compile(
     rf"(?:(?:all |the |your |my )*(?:existing|previous|original|remaining|other|unchanged|more|same|old|rest of)"
-    rf"(?: [\w/()'`-]+,?){{0,3}}? (?:{_CODE}|\w{{3,}}(?<![siu])s)(?: (?:and|&) [\w ]{{1,24}})?(?: (?:of|in|for) [\w .()`]{{1,40}})?"
+    rf"(?: [\w/()'`-]+,?){{0,3}}? (?:{_CODE}|\w{{3,}}(?<![siu])s)(?: (?:and|&) [\w ]{{1,24}})?(?: (?:of|in"
+    rf"|for) [\w .()`]{{1,40}})?"
     rf"|(?:the )?(?:rest|remainder)(?: of(?: the)? [\w .()`]{{1,40}})?|{_SAME}|etc\.?|snip|and so on|everything else"
     rf"|(?:keep|leave|retain) (?:all |the )*(?:existing|rest|other|remaining|original) (?:[\w ]* )?{_CODE}\b.*"
     rf"|(?:keep|leave) .{{1,60}} {_SAME}|same \w+(?: \w+)? as before|no changes? (?:to|in) .{{1,50}}"
     rf"|(?P<subject>[^.;:]{{1,70}}?)[ :,(-]+(?:(?:is|are|stays?|remains?|kept|left|all) )*{_SAME}){_TAIL}",
     re.IGNORECASE,
 )
-_EXPLAINS = re.compile(r"(?i)\b(?:if|when|so|because|since|must|should|that|which|unless|until|while|ensures?|"
-                       r"returns?|not|can|may|will|be|we|it|always|never|only|do|does|look|pass\w*|check|verify)\b")  # fmt: skip
+_FOREIGN_WORDED = re.compile(
+    r"(?i)不变|省略|変更なし|생략|без изменений|unverändert|inchangé|(?:sin cambios|c[oó]digo existente|bleibt gleich)$"
+    r"|^(?:原有|现有|其余|其他)\w{0,4}(?:代码|方法)$"
+)
+_EXPLAINS = re.compile(
+    r"(?i)\b(?:if|when|so|because|since|must|should|that|which|unless|until|while|ensures?|returns?|not|can|may|will"
+    r"|be|we|it|always|never|only|do|does)\b|^(?:look|pass\w*|check|verify)\b"
+)
 _ELIDES = re.compile(rf"(?i)\b(?:existing|rest of|remaining|previous|other|more|original|{_SAME})\b|{_FOREIGN_SAME}")
 _LABEL = re.compile(
-    r"(?:[A-Z]+_EDIT|EDIT[ _#]*\d+|(?i:(?:first|second|third|next|last) edit|(?:edit|change|hunk) #?\d+))\b\s*(?:[:.-].*)?"
+    r"(?:[A-Z]+_EDIT|EDIT[ _#]*\d+|(?i:(?:first|second|third|next|last) edit|(?:edit|change"
+    r"|hunk) #?\d+))\b\s*(?:[:.-].*)?"
     r"|[-=<>* ]*(?:(?:START|END|BEGIN)(?: OF)? )?(?:NEW|ADDED|CHANGED|MODIFIED|UPDATED|CHANGES?|EDIT)"
     r"(?: CODE| LINES?| HERE| STARTS?| ENDS?)*[-=<>*: ]*"
 )
 _NARRATION = re.compile(
     r"(?i)(?:(?:and|then|now|next|finally|also|first),? )*(?:"
     r"(?:add|insert|put|place|paste|append|replace|change|update|modify|swap) (?:this|these|the following)\b.*"
-    r"|(?:add|insert|put|place|replace|change|update|modify|swap)\b.*(?:\b(?:with|to|like|as) (?:this|these|the following|"
-    r"follows)\b.*|\b(?:top|end|bottom) of (?:the )?(?:file|class|module)\b.*|\b(?:to|with) (?:the |your )?(?:other |existing )?imports)"
+    r"|(?:add|insert|put|place|replace|change|update|modify|swap)\b.*(?:\b(?:with|to|like|as) (?:this|these"
+    r"|the following|"
+    r"follows)\b.*|\b(?:top|end|bottom) of (?:the )?(?:file|class|module)\b.*|\b(?:to|with) (?:the "
+    r"|your )?(?:other |existing )?imports)"
     r"|(?:add|insert|replace|change|update|modify|swap|in|inside|within|at|near|after|before|later|further|around)\b.*:"
-    r"|(?:later|further down|elsewhere) in .*|around line \d+.*)"
+    r"|(?:later|further down|elsewhere) in .*|around line \d+.*"
+    r"|(?:renamed (?:from|to)|formerly|was:) \S+(?: (?:to|->) \S+)?|renamed \S+ (?:to|->) \S+)"
 )
 _GONE = r"(?:removed|deleted|dropped|moved)"
 _REMOVED = re.compile(
@@ -86,19 +98,10 @@ def is_marker_wording(body: str) -> bool:
     if re.search(rf"{_DOTS}[ )\]>]*$", body) and _ELIDES.search(body) and not _EXPLAINS.search(body):
         return True
     words = _unbracketed(body)
-    if (
-        len(words) < 40
-        and not words.isascii()
-        and re.search(r"(?i)不变|省略|変更なし|생략|без изменений|unverändert|inchangé", words)
-    ):
-        return True
-    if re.fullmatch(
-        r"(?i)(?:[\w ]{1,40} )?(?:sin cambios|c[oó]digo existente|bleibt gleich)|(?:原有|现有|其余|其他)\w{0,4}(?:代码|方法)",
-        words,
-    ):
+    if len(words) < 40 and _FOREIGN_WORDED.search(words):
         return True
     found = _WORDED.fullmatch(words)
-    return bool(found) and not (found and found["subject"] and _EXPLAINS.search(found["subject"]))
+    return bool(found) and not _EXPLAINS.search(re.sub(f"(?i){_SAME}", "", words))
 
 
 def is_bare_marker(text: str) -> bool:

@@ -1,5 +1,7 @@
 """From a snippet's text to its outline, read against the file that it edits."""
 
+import re
+
 from applier.errors import InputError
 from applier.snippet.diffs import read_signs, settle_applied
 from applier.snippet.inline import expand_inline
@@ -8,9 +10,11 @@ from applier.snippet.lines import Line, Role, Sign
 from applier.snippet.margins import normalise_margins
 from applier.snippet.reply import unwrap
 from applier.snippet.roles import assign_roles
+from applier.syntax import heads
 from applier.syntax.outline import Outline
 from applier.syntax.source import Source
-from applier.text import BOM, chomp, source_lines
+from applier.syntax.tokens import WORD
+from applier.text import BOM, chomp, indent_of, source_lines
 
 
 class Snippet(Outline):
@@ -21,6 +25,7 @@ class Snippet(Outline):
         texts = [row.text if row.role is Role.TEXT else "" for row in rows]
         markers = frozenset(index for index, row in enumerate(rows) if row.role is Role.MARKER)
         super().__init__(texts, source.language, *classify(rows, source), markers)
+        self.places = [source.places.get(key, []) for key in self.keys]  # the file's lines that mean the same
         self.hunks: list[range] = []  # the runs between markers, from the first row with text or a removal to the last
         self.hunk_of: list[int] = []
         open_hunk = False
@@ -38,6 +43,37 @@ class Snippet(Outline):
 
     def filled(self, rows: range) -> list[int]:
         return [row for row in rows if not self.is_blank(row)]
+
+    def hunk_at(self, row: int) -> range:
+        return self.hunks[self.hunk_of[row]]
+
+    def is_weak(self, row: int) -> bool:
+        """Brackets or a closing word, which the file has in many places."""
+        key = self.keys[row]
+        bracket = not WORD.search(key) or (self.closers[row] and bool(re.fullmatch(r"\W*\w+\W*", key)))
+        return bracket and len(self.places[row]) != 1
+
+    def is_path(self, rows: list[int]) -> bool:
+        """Whether the rows of a hunk open a block that goes on past it."""
+        return any(self.ends[row] > rows[-1] for row in rows) or self.opens(rows[-1])
+
+    def is_whole(self, header: int) -> bool:
+        """Whether the snippet shows this block from start to end."""
+        last, code = self.ends[header], self.lexed[header].code
+        body = range(header, last + 1)
+        if self.has(Role.MARKER, body) or self.balance(body) or (last == header and self.opens(header)):
+            return False
+        if last == header or self.closes(last) == header:
+            return True
+        if code.startswith("<") or code.endswith((" do", " then")):
+            return False
+        below = next((row for row in self.rows[body.stop :] if not row.is_blank), None)
+        if below is None or below.role is not Role.MARKER:
+            return True
+        # With no closing line, a block that stops at a line of the file may only be stopping at context.
+        returns = self.parents[last] == header and heads.is_terminal(self.lexed[last].code)
+        ends_plainly = returns or self.rows[body.stop].is_blank or not self.places[last]
+        return ends_plainly and indent_of(below.text) <= self.indents[header]
 
     def sign(self, row: int) -> Sign:
         return self.rows[row].sign if 0 <= row < len(self.rows) else Sign.NONE

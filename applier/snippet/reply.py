@@ -2,10 +2,11 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import PurePosixPath
 
 from applier.errors import Reason, Refused
-from applier.snippet.lines import Line, Role, marker_at
+from applier.snippet.lines import Line, Role, Sign, marker_at
 from applier.snippet.markers import comment_body
 from applier.syntax.languages import PLAIN_TEXT, language_of
 from applier.syntax.source import Source
@@ -15,6 +16,9 @@ _REASONING = re.compile(r"\s*<(think|thinking|reasoning)>")
 _WRAPPER = re.compile(r"</?(?:update|code_edit|edit|updated-code|update_snippet)>$")
 _GUTTER = re.compile(r" *(\d+)(?: ?[|│] ?|: ?|→|\t|$)")
 _FILE_NAME = re.compile(r"(?i)(?:(?:file(?:path|name)?|path|in):? +)?`?([\w@./\\\[\]-]+)`?:?(?: \(.*\))?$")
+_BECOMES = re.compile(
+    r"(?i)\W*(?:(?:and )?(?:replace|change) (?:it|that|them) )?(?:to|with|into|after|becomes)(?: this)?\W*"
+)
 _SHELL = ("sh", "bash", "shell", "console", "zsh", "text", "output", "plaintext", "txt")
 
 
@@ -25,9 +29,19 @@ def unwrap(lines: list[Line], source: Source) -> list[Line]:
     ):
         lines = lines[1:-1]
     blocks = [_without_file_name(_without_gutter(block, source), source) for block in _blocks(lines, source)]
-    joined = blocks[0]
-    for block in filter(None, blocks[1:]):
-        joined += [marker_at(block[0].number), *block]
+    joined = list(next(filter(None, blocks), []))
+    for earlier, block in pairwise(filter(None, blocks)):
+        prose = " ".join(line.text for line in lines if earlier[-1].number < line.number < block[0].number)
+        if _BECOMES.fullmatch(re.sub(r"[`~]{3,}\S*", "", prose)) and all(
+            source.find(line.text) for line in earlier if line.is_filled
+        ):
+            # "Change this ... to this": the first block only shows what goes.
+            joined[-len(earlier) :] = [
+                *(replace(line, sign=Sign.DELETE) for line in earlier),
+                *(replace(line, sign=Sign.ADD) for line in block),
+            ]
+        else:
+            joined = [*joined, marker_at(block[0].number), *block]
     return _trimmed(joined)
 
 
@@ -45,7 +59,11 @@ def _without_reasoning(lines: list[Line], source: Source) -> list[Line]:
 
 
 def names_another_file(name: str, source: Source) -> bool:
-    return PurePosixPath(name.replace("\\", "/")).name != PurePosixPath(source.path.replace("\\", "/")).name
+    """A reply may name the file from another root, so only the name and the folder right above it must agree."""
+    named, own = (
+        PurePosixPath(path.replace("\\", "/")).parts for path in (re.sub("^(?:[ab]|path/to)/", "", name), source.path)
+    )
+    return any(theirs != ours for theirs, ours in zip(named[:-3:-1], own[:-3:-1]))
 
 
 def wrong_file(name: str, source: Source, number: int) -> Refused:

@@ -98,6 +98,10 @@ def _heads_new_code(lines: list[Line], index: int, body: str, source: Source) ->
 
 def _dots_are_code(lines: list[Line], index: int, source: Source) -> bool:
     line = lines[index]
+    if line.text.strip().startswith('"') and source.language.name != "json":
+        return True
+    if index and re.match(r"\s*(?:>>> |\.\.\.  +)\S", lines[index - 1].text):
+        return True  # a doctest
     if line.sign in (Sign.ADD, Sign.DELETE) and line.text.strip() == "...":
         return source.language.name == "python" or source.language.markup or bool(source.find(line.text))
     if source.language.name != "python" or line.text.strip() != "...":
@@ -156,7 +160,8 @@ def _narrates(lines: list[Line], index: int, body: str, source: Source) -> bool:
     above, below = _neighbour(lines, index, -1), _neighbour(lines, index, 1)
     if markers.is_narration(body):
         speaks_of_edit = re.search(
-            r"(?i)\b(?:th(?:is|ese) (?:new )?(?:version|methods?|functions?|imports?)|the file)\b", body
+            r"(?i)\b(?:th(?:is|ese) (?:new )?(?:version|methods?|functions?|imports?)|the file|renamed|formerly)\b",
+            body,
         )
         return above is None or _is_elision(above) or bool(speaks_of_edit) or indent_of(lines[index].text) == 0
     # "Update foo to ..." directly above foo describes the edit, not foo.

@@ -32,7 +32,8 @@ _NOT_A_NAME = re.compile(
 )
 _TOP_VARIABLE = re.compile(_MODIFIERS + r"(?:(?:let|var|val)\s+)?(\w+)\s*(?::[^=]+)?=(?!=)")
 _ENTRY = re.compile(
-    r"""(?![<-] ?\w)(?:[\w<>\[\],?*&]+\s+)*?[*&]*("[^"]*"|'[^']*'|[\w$@#.\-\[\]"'>]+)\??\s*(?::(?![:/])|[+?|]?=(?!=)|:=)"""
+    r"""(?![<-] ?\w)(?:[\w<>\[\],?*&]+\s+)*?[*&]*("[^"]*"|'[^']*'|[\w$@#.\-\[\]"'>]+)\??\s*(?::(?![:/])|[+?"""
+    r"""|]?=(?!=)|:=)"""
 )
 _IMPORT = re.compile(
     r"(?:import[ {(\"']|from \S+ import |#\s*(?:include|import)\b|(?:pub )?use [\w:{\\]|using [\w. =]+;|"
@@ -40,6 +41,10 @@ _IMPORT = re.compile(
 )
 _CLOSER = re.compile(r"[)\]}]|/?>|</|(?:end|fi|done|esac|End \w+)\b(?!\s*[=:(.\[+\-*,]\s*\S)")
 _DECORATOR = re.compile(r"@[\w.]+(?:\(.*)?$|#\[|\[[A-Z][\w.]*(?:\(.*\))?\]$|template\s*<.*>$")
+_MEMBER = re.compile(
+    r"(?:async )?def \w+\((?:self|cls)\b|.*\bfn \w+.*\(&?(?:mut )?self\b"
+    r"|(?:public|private|protected|override) (?!.*\b(?:class|interface|enum|record)\b)"
+)
 _TERMINAL = re.compile(r"(?:return|raise|throw|continue|break)\b(?!.*\b(?:if|unless)\b(?!.*\belse\b))")
 
 
@@ -95,6 +100,11 @@ def is_closer(code: str) -> bool:
 
 def is_decorator(code: str) -> bool:
     return bool(_DECORATOR.match(code))
+
+
+def is_member(code: str) -> bool:
+    """Whether a definition can only stand in a class, at whatever depth it is quoted."""
+    return bool(_MEMBER.match(code))
 
 
 def is_terminal(code: str) -> bool:

@@ -19,6 +19,7 @@ class Language:
     offside: bool = False  # indentation has meaning
     keyed: bool = False  # blocks are mappings, not sequences of statements
     markup: bool = False
+    overloads: bool = False  # several functions may share a name
     section: str | None = None  # pattern of a header that rules the unindented lines below it
     definition: str | None = None  # pattern that replaces the general ones; group 1 is the name
 
@@ -38,16 +39,16 @@ LANGUAGES = (
     Language("tsx", ".tsx", "typescript:language_tsx", _JSX, quotes="same", optional_semicolon=True),
     Language("go", ".go", "go:language", optional_semicolon=True),
     Language("rust", ".rs", "rust:language"),
-    Language("java", ".java", "java:language"),
+    Language("java", ".java", "java:language", overloads=True),
     Language("c", ".c", "c:language"),
-    Language("cpp", ".h .cc .cpp .cxx .hh .hpp .hxx .cu .ino", "cpp:language"),
-    Language("csharp", ".cs", "c_sharp:language"),
+    Language("cpp", ".h .cc .cpp .cxx .hh .hpp .hxx .cu .ino", "cpp:language", overloads=True),
+    Language("csharp", ".cs", "c_sharp:language", overloads=True),
     Language("ruby", ".rb .rake .gemspec .podspec Gemfile Rakefile", "ruby:language", _HASH, quotes="plain",
              optional_semicolon=True),
     Language("php", ".php", "php:language_php", ("//", "/*", "# "), quotes="plain"),
-    Language("swift", ".swift", "swift:language", optional_semicolon=True),
-    Language("kotlin", ".kt .kts", "kotlin:language", optional_semicolon=True),
-    Language("scala", ".scala .sc .sbt", "scala:language", optional_semicolon=True),
+    Language("swift", ".swift", "swift:language", optional_semicolon=True, overloads=True),
+    Language("kotlin", ".kt .kts", "kotlin:language", optional_semicolon=True, overloads=True),
+    Language("scala", ".scala .sc .sbt", "scala:language", optional_semicolon=True, overloads=True),
     Language("lua", ".lua", "lua:language", ("--",), quotes="same", optional_semicolon=True),
     Language("bash", ".sh .bash .bashrc", "bash:language", _HASH, "words", "plain"),
     Language("json", ".json .jsonc", "json:language", keyed=True, definition=_NONE),

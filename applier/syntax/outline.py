@@ -14,7 +14,8 @@ NO_LINE = -1
 # These stand at a column of their own, whatever block they are in.
 _OUTDENTED = re.compile(r"#\s*(?:if|else|elif|endif|pragma|region|endregion|undef)|(?:public|private|protected):$")
 _KEYWORD_BLOCK = re.compile(
-    r"(?:local )?(?:def|class|module|function|if|unless|for|while|case|Sub|Module)\b.*[^;}]$|<\w[^>]*$|- \w+:|.*(?:=>?|\\)$"
+    r"(?:local )?(?:def|class|module|function|if|unless|for|while|case|Sub|Module)\b.*[^;}]$|<\w[^>]*$|- \w+:"
+    r"|.*(?:=>?|\\)$"
 )
 
 
@@ -120,6 +121,11 @@ class Outline:
 
     def previous_code(self, index: int) -> int:
         return next((line for line in range(index - 1, -1, -1) if self.is_code(line)), NO_LINE)
+
+    def above_blanks(self, position: int) -> int:
+        while position > 0 and self.is_blank(position - 1):
+            position -= 1
+        return position
 
     def ancestors(self, index: int) -> Iterator[int]:
         while (index := self.parents[index]) != NO_LINE:

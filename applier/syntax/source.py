@@ -52,6 +52,7 @@ class Source(Outline):
             if key:
                 self.places[key].append(index)
         self.places = dict(self.places)
+        self._headed: dict[str, list[int]] = {}
         self._code_before = [0, *accumulate(kind is Kind.CODE for kind in self.kinds)]
 
     def _classify(self, lines: list[str], language: Language) -> tuple[list[Kind], list[bool]]:
@@ -80,6 +81,14 @@ class Source(Outline):
     def find(self, line: str) -> list[int]:
         """The lines that mean the same as this one."""
         return self.places.get(lex(line, self.language).key, [])
+
+    def headed(self, name: str) -> list[int]:
+        """The lines that define or assign a name."""
+        words = WORD.findall(name)
+        if name not in self._headed and words and words[-1] in self.word_counts:
+            lines = (line for line, key in enumerate(self.keys) if words[-1] in key)
+            self._headed[name] = [line for line in lines if self.head(line) == name]
+        return self._headed.get(name, [])
 
     def code_count(self, start: int, stop: int) -> int:
         return self._code_before[stop] - self._code_before[start] if stop > start else 0

@@ -66,8 +66,9 @@ def _lex(line: str, language: Language) -> Lexed:
     skeleton = "".join(bare) + line[position:end]
     text = "".join(key) + _squeezed(line[position:end], language) if end else " ".join(line.split())
     if not text.isascii():
+        # Curly quotes stand for straight ones around a string, but are only characters inside one.
         plain = line.translate(_TYPOGRAPHY).strip()
-        text = text if plain == line else _lex(plain, language).key
+        text = text.translate(_TYPOGRAPHY) if key or plain == line else _lex(plain, language).key
     if language.name == "yaml" and re.match(r"(?:- |[\w-]+: )[\[{]", skeleton):
         text = "".join(
             _FLOW_SPACE.sub("", part) if index % 2 == 0 else part for index, part in enumerate(key)

@@ -1,7 +1,7 @@
 import pytest
 
 from applier.errors import Candidate, InputError
-from tests.merging import merged, names, refusal
+from tests.merging import merged, refusal
 
 KEEP = "# ... existing code ...\n"
 STORE = """\
@@ -36,16 +36,7 @@ REFUSALS = {
 }
 
 
-@pytest.mark.parametrize(
-    "name",
-    names(
-        REFUSALS,
-        {
-            "a vague removal": "the note is dropped and the edit counts as applied",
-            "cut off in a string": "an open single quote is reported as a syntax error",
-        },
-    ),
-)
+@pytest.mark.parametrize("name", REFUSALS)
 def test_refusal_names_its_reason_and_line(name):
     snippet, reason, line = REFUSALS[name]
     refused = refusal("store.py", STORE, snippet)

@@ -93,7 +93,9 @@ EDITS = {
         "a.py", f"{ONE}\n{TWO}\n{THREE}",
         f"{ONE}\ndef three():\n    return two() + 1\n",
         f"{ONE}\n{TWO}\ndef three():\n    return two() + 1\n"),
-    "deletion by neighbours": Edit("a.py", f"{ONE}\n{TWO}\n{THREE}", f"{KEEP}{ONE}\n{THREE}{KEEP}", f"{ONE}\n{THREE}"),
+    "deletion by neighbours": Edit(
+        "a.py", f"{ONE}\n{TWO}\n{THREE}", f"{KEEP}    return 1\n\ndef three():\n{KEEP}",
+        f"{ONE}\n{THREE}"),
     "deletion by note": Edit("a.py", f"{ONE}\n{TWO}\n{THREE}", f"{KEEP}# (removed two)\n{KEEP}", f"{ONE}\n{THREE}"),
     "deletion by trailing note": Edit(
         "a.py", JOB, "    fetch(job)  # remove this line\n", "def run(job):\n    start(job)\n    finish(job)\n"),
@@ -200,21 +202,6 @@ EDITS = {
 FAULTS = {
     "a wrap indents the kept lines": "refused unless the snippet shows where the wrap ends",
     "an unwrap dedents the kept lines": "refused as a syntax error",
-    "outer brackets are only a path": "read as the whole file, so the other keys are deleted",
-    "a class is only a path": "read as the whole file, so the other members are deleted",
-    "a skipped definition stays between edited ones": "read as the whole file, so it is deleted",
-    "a curly apostrophe in single quotes": "the snippet's spelling replaces the file's",
-    "a new method with the body of an old one": "the old method is replaced",
-    "an empty file": "the blank line after the imports is lost",
-}
-FAULTS_WHEN_RESENT = {
-    "outer brackets are only a path": "the other keys are deleted",
-    "a class is only a path": "the other members are deleted",
-    "declarations that are not shown stay": "the other declarations are deleted",
-    "keys that are not shown stay": "the keys above are deleted",
-    "a skipped definition stays between edited ones": "it is deleted",
-    "a skipped definition stays inside markers": "it is deleted",
-    "a curly apostrophe in single quotes": "the snippet's spelling replaces the file's",
 }
 
 
@@ -224,7 +211,7 @@ def test_rule(name):
     assert merged(path, original, snippet, instruction) == expected
 
 
-@pytest.mark.parametrize("name", names(EDITS, FAULTS_WHEN_RESENT))
+@pytest.mark.parametrize("name", EDITS)
 def test_edit_is_never_applied_twice(name):
     path, _, snippet, expected, instruction = EDITS[name]
     assert resent(path, expected, snippet, instruction) == expected

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.merging import fault, merged, refusal, resent
+from tests.merging import merged, refusal, resent
 
 ORIGINAL = "function run(job) {\n  start(job);\n  fetch(job);\n  finish(job);\n}\n"
 EXPECTED = "function run(job) {\n  start(job);\n  await pull(job.url);\n  finish(job);\n}\n"
@@ -42,7 +42,6 @@ def test_deletion_needs_no_context(snippet):
     assert merged("job.js", ORIGINAL, snippet) == "function run(job) {\n  start(job);\n  finish(job);\n}\n"
 
 
-@fault("the `-` line is found again, away from its context")
 def test_deletion_sent_again_spares_a_twin():
     applied = "def run():\n    start()\n    stop()\n    log()\n"
     assert resent("a.py", applied, "     start()\n-    log()\n") == applied

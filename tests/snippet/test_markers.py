@@ -1,6 +1,6 @@
 import pytest
 
-from tests.merging import fault, merged, names
+from tests.merging import merged
 
 JOB = "def run(job):\n    start(job)\n    fetch(job)\n    store(job)\n    finish(job)\n"
 
@@ -30,7 +30,7 @@ def test_marker_keeps_the_lines_it_stands_for(marker, margin):
     "comment",
     [
         "# Remove stale entries first", "# Delete the temporary file",
-        pytest.param("# Keep existing entries if they are fresh", marks=fault("dropped as a marker")),
+        "# Keep existing entries if they are fresh",
         "# The cursor stays the same", "# Other settings", "# This may take a while...", "# TODO: handle the rest",
         "# ...and then retry", "# Update the cache", "# Add the job to the index", "# Existing users skip this step",
         "# Return early when unchanged", "# Removed items are logged", "# 清理缓存",
@@ -171,23 +171,13 @@ DOTS_AS_CONTENT = {
 }
 
 
-@pytest.mark.parametrize("name", names(MARKERS_IN_CODE, {"python body on one line": "b goes to the end of the file"}))
+@pytest.mark.parametrize("name", MARKERS_IN_CODE)
 def test_marker_among_code(name):
     path, original, snippet, expected = MARKERS_IN_CODE[name]
     assert merged(path, original, snippet) == expected
 
 
-@pytest.mark.parametrize(
-    "name",
-    names(
-        DOTS_AS_CONTENT,
-        {
-            "protocol stub": "the new stub replaces the old one",
-            "string in a list": "dropped as a marker",
-            "doctest continuation": "dropped as a marker",
-        },
-    ),
-)
+@pytest.mark.parametrize("name", DOTS_AS_CONTENT)
 def test_real_dots_are_content(name):
     path, original, snippet, expected = DOTS_AS_CONTENT[name]
     assert merged(path, original, snippet) == expected

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.merging import fault, merged, refusal
+from tests.merging import merged, refusal
 
 ORIGINAL = "def total(items):\n    prices = collect(items)\n    return sum(prices)\n"
 EDIT = "def total(items):\n    prices = collect(items)\n    return round(sum(prices), 2)\n"
@@ -66,7 +66,6 @@ def test_numeric_keys_are_not_a_gutter():
             "wrong_file",
             1,
             id="same name in another folder",
-            marks=fault("only base names are compared"),
         ),
         pytest.param(f"Here:\n```python\n{EDIT}", "truncated", 2, id="fence left open"),
     ],

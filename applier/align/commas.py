@@ -1,0 +1,90 @@
+"""A list gains or loses a separator where an edit meets the items around it."""
+
+import itertools
+import re
+
+from applier.align.plan import Alignment, Piece
+from applier.snippet.lines import Sign
+from applier.syntax.outline import NO_LINE
+from applier.syntax.source import Source
+from applier.syntax.tokens import lex
+from applier.text import indent_of, margin_of
+
+
+def comma_differs(alignment: Alignment, row: int, line: int) -> bool:
+    """At the end of a hunk, a missing comma only means that the writer stopped there."""
+    source, snippet = alignment.source, alignment.snippet
+    new, old = snippet.lexed[row].code.endswith(","), source.lexed[line].code.endswith(",")
+    if new == old or snippet.sign(row) is not Sign.NONE or source.language.name == "json":
+        return False
+    below = snippet.next_code(row)
+    shows_next = below != NO_LINE and snippet.hunk_of[below] == snippet.hunk_of[row]
+    return shows_next and not (new and snippet.lexed[row].code.endswith(";"))
+
+
+def toggle_comma(text: str, source: Source) -> str:
+    code = lex(text, source.language).code
+    end = len(margin_of(text)) + len(code)
+    return (text[: end - 1] if code.endswith(",") else text[:end].removesuffix(";") + ",") + text[end:]
+
+
+def mend_commas(source: Source, pieces: dict[int, list[Piece]]) -> None:
+    if source.language.markup or (source.language.spacing == "words" and source.language.name != "scss"):
+        return
+    changed = (
+        [
+            line
+            for line, group in pieces.items()
+            if len(group) != 1 or group[0].text != source.lines[min(line, len(source) - 1)]
+        ]
+        if len(source)
+        else []
+    )
+    for line in changed:
+        for other in (source.previous_code(line), source.next_code(line - 1), source.next_code(line)):
+            if other != NO_LINE:
+                pieces.setdefault(other, [Piece(source.lines[other], other)])
+    code = [(line, piece) for line in sorted(pieces) for piece in pieces[line] if _code(piece, source)]
+    for (upper_line, upper), (lower_line, lower) in itertools.pairwise(code):
+        untouched = (
+            upper.line != NO_LINE
+            and lower.line == source.next_code(upper.line)
+            and (upper.text, lower.text) == (source.lines[upper.line], source.lines[lower.line])
+        )
+        apart = any(source.is_code(line) and line not in pieces for line in range(upper_line + 1, lower_line))
+        if not untouched and not apart and _comma_is_wrong(source, upper, lower, upper_line):
+            upper.text = toggle_comma(upper.text, source)
+
+
+def _code(piece: Piece, source: Source) -> str:
+    is_code = piece.line == NO_LINE or source.is_code(piece.line)
+    return lex(piece.text, source.language).code if is_code else ""
+
+
+def _comma_is_wrong(source: Source, upper: Piece, lower: Piece, line: int) -> bool:
+    above, below = _code(upper, source), _code(lower, source)
+    closes = below.startswith(("}", "]", ")"))
+    if source.language.name == "json":
+        if above.endswith(","):
+            return closes and not re.search(r",\s*[}\]]", source.text)
+        return not closes and not above.endswith(("{", "[", ":")) and not below.startswith(",")
+    shown_together = upper.row != NO_LINE and lower.row != NO_LINE and 0 < lower.row - upper.row <= 1
+    siblings = indent_of(upper.text) == indent_of(lower.text) and not closes
+    if (
+        shown_together
+        or not siblings
+        or not re.search(r"""[\w"'`)\]}]$""", above)
+        or above.startswith(("@", "#", "*", "/", "<"))
+    ):
+        return False
+    item = upper.line if upper.line != NO_LINE else lower.line
+    if item == NO_LINE or source.quoted[item] or re.match(r"[^\w\"'`{\[(]", below):
+        return False
+    item = source.closes(item) if source.closes(item) != NO_LINE else item
+    neighbour = source.previous_code(item)
+    in_list = (
+        neighbour != NO_LINE
+        and source.indents[neighbour] == source.indents[item]
+        and source.lexed[neighbour].code.endswith(",")
+    )
+    return in_list and source.parents[item] != NO_LINE and source.lexed[source.parents[item]].balance > 0

@@ -1,0 +1,78 @@
+"""Finds what a reading would leave stranded: uses without a definition, dead statements, parted comments."""
+
+import re
+
+from applier.align.outcome import Outcome
+from applier.snippet.lines import Sign
+from applier.syntax import heads
+from applier.syntax.outline import NO_LINE, Outline
+from applier.syntax.tokens import WORD
+
+_LABELS = ("case ", "default", "#", "function ")  # may follow a return
+
+
+def _words(outline: Outline, index: int) -> list[str]:
+    return WORD.findall(outline.lexed[index].bare) if outline.is_code(index) else []
+
+
+def has_dangling_name(outcome: Outcome) -> bool:
+    """Whether a definition goes, unasked, though the result still uses it."""
+    source, snippet, alignment = outcome.source, outcome.snippet, outcome.alignment
+    unasked = (line for line in outcome.deleted if snippet.sign(alignment.row_of.get(line, NO_LINE)) is not Sign.DELETE)
+    gone = {source.definitions[line].short_name for line in unasked if line in source.definitions}
+    gone = {name for name in gone if not alignment.hints.renames(name) and not alignment.hints.removes(name)}
+    if not gone:
+        return False
+    gone -= {found.short_name for line, found in source.definitions.items() if line not in outcome.deleted}
+    gone -= {re.split(r"[.:]", name)[-1] for row in outcome.added if (name := snippet.head(row))}
+    kept = (word for line in range(len(source)) if line not in outcome.deleted for word in _words(source, line))
+    return bool(gone) and not gone.isdisjoint(
+        [*kept, *(word for row in outcome.added for word in _words(snippet, row))]
+    )
+
+
+def has_unbound_variable(outcome: Outcome) -> bool:
+    """Whether a local's first assignment goes while a hidden line still reads it."""
+    source = outcome.source
+    for line in () if source.language.keyed or source.language.markup else outcome.deleted:
+        name = source.head(line) if "=" in source.keys[line] and not source.lexed[line].code.endswith(",") else None
+        function = next((up for up in source.ancestors(line) if source.is_function(up)), NO_LINE)
+        if name and name.isidentifier() and function != NO_LINE:
+            uses = [other for other in range(function, source.ends[function] + 1) if name in _words(source, other)]
+            written = any(name in _words(outcome.snippet, row) for row in outcome.added)
+            if uses[:1] == [line] and not written and any(map(outcome.is_hidden, uses)):
+                return True
+    return False
+
+
+def has_dead_statement(outcome: Outcome) -> bool:
+    """Whether a new statement and a hidden one meet, and the first of them returns."""
+    source, snippet = outcome.source, outcome.snippet
+    for row, (position, depth) in () if source.language.keyed or source.language.markup else outcome.inserted.items():
+        plain = snippet.is_code(row) and not snippet.closers[row] and snippet.sign(row) is Sign.NONE
+        if not plain or snippet.parents[row] in outcome.inserted:
+            continue
+        last, below, new = source.previous_code(position), source.next_code(position - 1), snippet.lexed[row].code
+        lineage = source.lineage(last) if last != NO_LINE else []
+        above = next((up for up in lineage if source.indents[up] <= depth and not source.closers[up]), NO_LINE)
+        for line, is_above in ((above, True), (below, False)):
+            if outcome.is_hidden(line) and source.indents[line] == depth and not source.closers[line]:
+                first, second = (source.lexed[line].code, new) if is_above else (new, source.lexed[line].code)
+                if heads.is_terminal(first) and not second.startswith(_LABELS):
+                    return True
+    return False
+
+
+def parted_comments(outcome: Outcome) -> int:
+    """Comments and decorators that would be taken from their line for a new one, or have code put in them."""
+    source, snippet, count = outcome.source, outcome.snippet, 0
+    for row, (line, _) in outcome.inserted.items():
+        if not 0 < line < len(source) or snippet.sign(row) is not Sign.NONE or snippet.quoted[row]:
+            continue
+        if source.quoted[line] and not source.is_code(line) and outcome.is_hidden(line - 1):
+            return count + 1
+        leads = source.is_decorator(line - 1) or source.keys[line - 1].endswith("*/")
+        if leads and outcome.alignment.line_of.get(row - 1) == line - 1:
+            is_statement = snippet.is_code(row) and not snippet.is_decorator(row)
+            count += is_statement and source.is_code(line) and outcome.is_hidden(line)
+    return count

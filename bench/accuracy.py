@@ -1,0 +1,113 @@
+"""Counts right, refused and wrong merges.
+
+usage: python -m bench.accuracy CASES... [--setup NAME...]
+
+CASES is a folder such as tests/cases/core, or a file from `python -m bench.edits`.
+"""
+
+import argparse
+import json
+from collections import Counter
+from functools import cache
+from multiprocessing import get_context
+from pathlib import Path
+
+import applier
+from applier.align import costs
+from applier.align.readings import find_readings
+from applier.merge import Engine
+from applier.model.hub import BASE_MODEL
+from applier.snippet.read import read_snippet
+from applier.syntax.check import SyntaxCheck
+from applier.syntax.source import Source
+from applier.text import without_blanks
+from bench.casefiles import Case, read_cases
+
+FIRST_READING = "first-reading"
+# name: (engine, model or None for the tuned one, guided, strategy)
+SETUPS: dict[str, tuple[Engine, str | None, bool, str]] = {
+    "structure": ("structure", None, True, "auto"),
+    "auto": ("auto", None, True, "auto"),
+    "auto-untuned": ("auto", BASE_MODEL, True, "auto"),
+    "auto-no-fallback": ("auto", None, True, "speculative"),
+    "guided": ("model", None, True, "auto"),
+    "guided-no-fallback": ("model", None, True, "speculative"),
+    "unguided": ("model", None, False, "auto"),
+    "unguided-no-fallback": ("model", None, False, "speculative"),
+}
+
+
+def judge(case: Case, text: str | None) -> str:
+    """`exact` to the byte, `right` but for blank lines, `refused`, or `wrong`. A refusal that the case allows is
+    right, except with thin context, where every case allows one."""
+    if text is None:
+        return "exact" if case["may_refuse"] and case.get("context") != "thin" else "refused"
+    good = [result for result in (case["expected"], *case["also_ok"]) if result is not None]
+    return "exact" if text in good else "right" if without_blanks(text) in map(without_blanks, good) else "wrong"
+
+
+@cache
+def _decoder(setup: str, tuned: str | None) -> applier.Decoder:
+    _, model, guide, strategy = SETUPS[setup]
+    return applier.Decoder(applier.DecodeOptions(model=model or tuned, guide=guide, strategy=strategy))
+
+
+def merged(case: Case, setup: str, tuned: str | None = None) -> str | None:
+    try:
+        if setup == FIRST_READING:
+            source = Source(case["original"], case["path"])
+            snippet = read_snippet(case["snippet"], source)
+            found = find_readings(source, snippet, case["instruction"], SyntaxCheck(source), costs.MARGIN).sound
+            return found[0].text if found else None
+        return applier.merge(
+            case["original"],
+            case["snippet"],
+            path=case["path"],
+            instruction=case["instruction"],
+            engine=SETUPS[setup][0],
+            decoder=_decoder(setup, tuned),
+        ).text
+    except applier.Refused:
+        return None
+
+
+def _outcome(job: tuple[Case, str, str | None]) -> str:
+    return judge(job[0], merged(*job))
+
+
+def _summary(outcomes: list[str]) -> str:
+    counts, total = Counter(outcomes), max(len(outcomes), 1)
+    right = counts["exact"] + counts["right"]
+    shown = {"right": right, "exact": counts["exact"], "refused": counts["refused"], "wrong": counts["wrong"]}
+    return f"{len(outcomes):5} cases  " + "  ".join(
+        f"{name} {count} ({count / total:.1%})" for name, count in shown.items()
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("cases", nargs="+", type=Path)
+    parser.add_argument("--setup", nargs="+", default=["auto"], choices=[FIRST_READING, *SETUPS])
+    parser.add_argument("--model", help="in place of the tuned model")
+    parser.add_argument("--every", type=int, default=1, help="take every Nth case")
+    parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--outcomes", type=Path, help="append each case's outcome to this file, as JSON lines")
+    arguments = parser.parse_args()
+    with get_context("spawn").Pool(arguments.jobs) as pool:
+        for place in arguments.cases:
+            cases, hard = list(read_cases(place))[:: arguments.every], list[int]()
+            for setup in arguments.setup:
+                outcomes = pool.map(_outcome, [(case, setup, arguments.model) for case in cases], chunksize=1)
+                print(f"{place.name:22}{setup:22}{_summary(outcomes)}", flush=True)
+                if setup == "structure":
+                    hard = [index for index, outcome in enumerate(outcomes) if outcome == "refused"]
+                elif hard:
+                    print(f"{'':24}{'structure refuses':20}{_summary([outcomes[index] for index in hard])}", flush=True)
+                if arguments.outcomes:
+                    by_id = {case["id"]: outcome for case, outcome in zip(cases, outcomes)}
+                    with arguments.outcomes.open("a", encoding="utf-8") as file:
+                        print(json.dumps({"cases": place.name, "setup": setup, "outcomes": by_id}), file=file)
+
+
+if __name__ == "__main__":
+    main()

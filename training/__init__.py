@@ -1,0 +1,1 @@
+"""The recipe for the adapter that ships in the package. See docs/model.md."""

@@ -1,0 +1,111 @@
+"""Measures how the model's score and the aligner's should combine, on examples that it was not trained on.
+
+usage: python -m training.calibrate score EXAMPLES.jsonl [--model M] > scores.jsonl
+       python -m training.calibrate table scores.jsonl
+"""
+
+import argparse
+import json
+from collections import Counter
+from collections.abc import Callable
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Any
+
+from applier.model.decoder import load
+from applier.model.guide import Guide
+from applier.model.hub import DEFAULT_MODEL
+from applier.model.profiles import find_profile
+from applier.model.prompt import Prompter
+from training.batches import LONGEST, task_of
+
+Scored = dict[str, Any]
+_BUCKET = 256  # on CUDA each new shape costs more than a pass
+
+
+def _score(job: tuple[list[str], str]) -> list[Scored]:
+    """For each reading: its tokens, their log probabilities, and whether each was the model's first choice."""
+    runtime = load(job[1])
+    import mlx.core as mx  # only after `load` has found a fast BLAS
+
+    prompter, scored = Prompter(runtime.tokenizer, find_profile(None, job[1]), runtime.stop_tokens), []
+    for example in map(json.loads, job[0]):
+        task = task_of(example)
+        prompt, answers = prompter.prompt(task), [prompter.answer(text) for text, _ in task.readings[:6]]
+        if len(answers) < 2 or example["tie"] or len(prompt) + max(map(len, answers)) > 2 * LONGEST:
+            continue
+        own, agrees = [], []
+        for answer in answers:
+            tokens = mx.array([[*prompt, *answer, *[0] * (-(len(prompt) + len(answer)) % _BUCKET)]])
+            logits = runtime.model(tokens)[0].astype(mx.float32)
+            following, span = mx.roll(tokens[0], -1), slice(len(prompt) - 1, len(prompt) + len(answer) - 1)
+            chosen: Any = mx.take_along_axis(logits, following[:, None], axis=-1)[:, 0] - mx.logsumexp(logits, axis=-1)
+            first: Any = mx.argmax(logits, axis=-1) == following
+            own.append([round(value, 3) for value in chosen.tolist()[span]])
+            agrees.append(sum(first.tolist()[span]) / len(answer))
+        costs = [cost for _, cost in task.readings[:6]]
+        scored.append({"id": example["id"], "right": example["right"], "costs": costs, "answers": answers,
+                       "log_probabilities": own, "acceptance": agrees})  # fmt: skip
+    return scored
+
+
+def by_forks(found: Scored, guide: Guide) -> tuple[int, float]:
+    """The reading that speculative decoding picks, and its narrowest lead."""
+    branch, position, lead = guide.root, 0, float("inf")
+    while forks := guide.forks(branch, position):
+        children = guide.children(branch, forks[0]).values()
+        ranked = sorted((guide.score(own, found["log_probabilities"][own[0]][forks[0]]), own) for own in children)
+        branch, position, lead = ranked[-1][1], forks[0] + 1, min(lead, ranked[-1][0] - ranked[-2][0])
+    return branch[0], lead
+
+
+def by_sequence(found: Scored, guide: Guide) -> tuple[int, float]:
+    """The same for beam search."""
+    ranked = sorted((guide.score((index,), sum(own)), index) for index, own in enumerate(found["log_probabilities"]))
+    return ranked[-1][1], ranked[-1][0] - ranked[-2][0]
+
+
+def with_fallback(found: Scored, guide: Guide) -> tuple[int, float]:
+    picked, lead = by_forks(found, guide)
+    return (picked, lead) if lead >= guide.margin else by_sequence(found, guide)
+
+
+def _row(scores: list[Scored], pick: Callable[[Scored, Guide], tuple[int, float]], trust: float, margin: float) -> str:
+    counts: Counter[str] = Counter()
+    for found in scores:
+        picked, lead = pick(found, Guide(found["answers"], found["costs"], trust, margin))
+        counts["refused" if lead < margin else "right" if picked == found["right"] else "wrong"] += 1
+    return f"{counts['right']:5}/{counts['wrong']:<4}"
+
+
+def table(scores: list[Scored]) -> None:
+    margins = (0, 2.5, 3, 3.5, 4, 5, 6, 8)
+    print(f"{len(scores)} regions; the first reading is right in {sum(found['right'] == 0 for found in scores)}")
+    for pick in (by_forks, by_sequence, with_fallback):
+        print(f"\n{pick.__name__}: right/wrong by trust (rows) and margin\n     ", *(f"{m:^10}" for m in margins))
+        for trust in (0, 0.5, 0.75, 1, 1.5, 2):
+            print(f"{trust:5}", *(_row(scores, pick, trust, margin) for margin in margins))
+    print("\nacceptance of the picked reading: regions, and how many of the picks are wrong")
+    picks = [(found, by_forks(found, Guide(found["answers"], found["costs"]))[0]) for found in scores]
+    for floor, ceiling in ((0, 0.8), (0.8, 0.9), (0.9, 0.97), (0.97, 0.99), (0.99, 1.01)):
+        own = [picked != found["right"] for found, picked in picks if floor <= found["acceptance"][picked] < ceiling]
+        print(f"{floor:5} to {ceiling:<5} {len(own):5} {sum(own):5}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("step", choices=("score", "table"))
+    parser.add_argument("file", type=Path)
+    parser.add_argument("--model", default=DEFAULT_MODEL)
+    parser.add_argument("--jobs", type=int, default=1)
+    arguments = parser.parse_args()
+    lines, jobs = arguments.file.read_text(encoding="utf-8").splitlines(), arguments.jobs
+    if arguments.step == "table":
+        return table([json.loads(line) for line in lines])
+    with get_context("spawn").Pool(jobs) as pool:
+        for scored in pool.imap(_score, [(lines[start::jobs], arguments.model) for start in range(jobs)]):
+            print(*map(json.dumps, scored), sep="\n")
+
+
+if __name__ == "__main__":
+    main()
