@@ -69,7 +69,7 @@ class _Merge:
 
     def run(self, text: str) -> str:
         snippet = read_snippet(text, self._source)
-        reach = costs.PLAUSIBLE if self._engine == "model" else costs.MARGIN
+        reach = costs.PLAUSIBLE if self._engine == "model" and self._decoder.options.guide else costs.MARGIN
         readings = find_readings(self._source, snippet, self._instruction, self._syntax, reach)
         if readings.refusal:
             return self._repair(readings, readings.refusal)

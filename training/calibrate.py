@@ -8,6 +8,8 @@ import argparse
 import json
 from collections import Counter
 from collections.abc import Callable
+from functools import cache
+from itertools import product
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
@@ -20,33 +22,45 @@ from applier.model.prompt import Prompter
 from training.batches import LONGEST, task_of
 
 Scored = dict[str, Any]
+Pick = Callable[[Scored, Guide], tuple[int, float]]
+_TRUSTS = (0.25, 0.5, 0.75, 1.0, 1.5)
+_MARGINS = (0.0, 1.5, 2.0, 2.5, 3.0, 4.0, 5.0, 6.0, 8.0)
+_SETTLED = 0.55
 _BUCKET = 256  # on CUDA each new shape costs more than a pass
 
 
-def _score(job: tuple[list[str], str]) -> list[Scored]:
-    """For each reading: its tokens, their log probabilities, and whether each was the model's first choice."""
-    runtime = load(job[1])
+@cache
+def _loaded(model: str) -> tuple[Any, Prompter]:
+    runtime = load(model)
+    return runtime.model, Prompter(runtime.tokenizer, find_profile(None, model), runtime.stop_tokens)
+
+
+def _score(job: tuple[dict[str, Any], str]) -> Scored | None:
+    """For each reading: its tokens, their log probabilities, and the share that were the model's first choice."""
+    example, (model, prompter) = job[0], _loaded(job[1])
     import mlx.core as mx  # only after `load` has found a fast BLAS
 
-    prompter, scored = Prompter(runtime.tokenizer, find_profile(None, job[1]), runtime.stop_tokens), []
-    for example in map(json.loads, job[0]):
-        task = task_of(example)
-        prompt, answers = prompter.prompt(task), [prompter.answer(text) for text, _ in task.readings[:6]]
-        if len(answers) < 2 or example["tie"] or len(prompt) + max(map(len, answers)) > 2 * LONGEST:
-            continue
-        own, agrees = [], []
-        for answer in answers:
-            tokens = mx.array([[*prompt, *answer, *[0] * (-(len(prompt) + len(answer)) % _BUCKET)]])
-            logits = runtime.model(tokens)[0].astype(mx.float32)
-            following, span = mx.roll(tokens[0], -1), slice(len(prompt) - 1, len(prompt) + len(answer) - 1)
-            chosen: Any = mx.take_along_axis(logits, following[:, None], axis=-1)[:, 0] - mx.logsumexp(logits, axis=-1)
-            first: Any = mx.argmax(logits, axis=-1) == following
-            own.append([round(value, 3) for value in chosen.tolist()[span]])
-            agrees.append(sum(first.tolist()[span]) / len(answer))
-        costs = [cost for _, cost in task.readings[:6]]
-        scored.append({"id": example["id"], "right": example["right"], "costs": costs, "answers": answers,
-                       "log_probabilities": own, "acceptance": agrees})  # fmt: skip
-    return scored
+    task = task_of(example)
+    prompt, answers = prompter.prompt(task), [prompter.answer(text) for text, _ in task.readings[:6]]
+    if len(prompt) + max(map(len, answers)) > LONGEST:
+        return None
+    own, agrees = [], []
+    for answer in answers:
+        tokens = mx.array([[*prompt, *answer, *[0] * (-(len(prompt) + len(answer)) % _BUCKET)]])
+        logits = model(tokens)[0].astype(mx.float32)
+        following, span = mx.roll(tokens[0], -1), slice(len(prompt) - 1, len(prompt) + len(answer) - 1)
+        chosen: Any = mx.take_along_axis(logits, following[:, None], axis=-1)[:, 0] - mx.logsumexp(logits, axis=-1)
+        first: Any = mx.argmax(logits, axis=-1) == following
+        own.append([round(value, 3) for value in chosen.tolist()[span]])
+        agrees.append(sum(first.tolist()[span]) / len(answer))
+    costs = [cost for _, cost in task.readings[:6]]
+    return {
+        "right": example["right"],
+        "costs": costs,
+        "answers": answers,
+        "log_probabilities": own,
+        "acceptance": agrees,
+    }
 
 
 def by_forks(found: Scored, guide: Guide) -> tuple[int, float]:
@@ -70,21 +84,32 @@ def with_fallback(found: Scored, guide: Guide) -> tuple[int, float]:
     return (picked, lead) if lead >= guide.margin else by_sequence(found, guide)
 
 
-def _row(scores: list[Scored], pick: Callable[[Scored, Guide], tuple[int, float]], trust: float, margin: float) -> str:
+def _counts(scores: list[Scored], pick: Pick, trust: float, margin: float) -> Counter[str]:
     counts: Counter[str] = Counter()
     for found in scores:
         picked, lead = pick(found, Guide(found["answers"], found["costs"], trust, margin))
         counts["refused" if lead < margin else "right" if picked == found["right"] else "wrong"] += 1
-    return f"{counts['right']:5}/{counts['wrong']:<4}"
+    return counts
+
+
+def best_setting(scores: list[Scored]) -> tuple[float, float]:
+    """The trust and margin with the fewest wrong picks, among those that settle most regions rightly."""
+
+    def merit(setting: tuple[float, float]) -> tuple[float, int, int]:
+        counts = _counts(scores, with_fallback, *setting)
+        return min(counts["right"], _SETTLED * len(scores)), -counts["wrong"], counts["right"]
+
+    return max(product(_TRUSTS, _MARGINS), key=merit)
 
 
 def table(scores: list[Scored]) -> None:
-    margins = (0, 2.5, 3, 3.5, 4, 5, 6, 8)
     print(f"{len(scores)} regions; the first reading is right in {sum(found['right'] == 0 for found in scores)}")
     for pick in (by_forks, by_sequence, with_fallback):
-        print(f"\n{pick.__name__}: right/wrong by trust (rows) and margin\n     ", *(f"{m:^10}" for m in margins))
-        for trust in (0, 0.5, 0.75, 1, 1.5, 2):
-            print(f"{trust:5}", *(_row(scores, pick, trust, margin) for margin in margins))
+        print(f"\n{pick.__name__}: right/wrong by trust (rows) and margin\n     ", *(f"{m:^10}" for m in _MARGINS))
+        for trust in _TRUSTS:
+            row = (_counts(scores, pick, trust, margin) for margin in _MARGINS)
+            print(f"{trust:5}", *(f"{counts['right']:5}/{counts['wrong']:<4}" for counts in row))
+    print("\nbest trust and margin:", *best_setting(scores))
     print("\nacceptance of the picked reading: regions, and how many of the picks are wrong")
     picks = [(found, by_forks(found, Guide(found["answers"], found["costs"]))[0]) for found in scores]
     for floor, ceiling in ((0, 0.8), (0.8, 0.9), (0.9, 0.97), (0.97, 0.99), (0.99, 1.01)):
@@ -99,12 +124,13 @@ def main() -> None:
     parser.add_argument("--model", default=DEFAULT_MODEL)
     parser.add_argument("--jobs", type=int, default=1)
     arguments = parser.parse_args()
-    lines, jobs = arguments.file.read_text(encoding="utf-8").splitlines(), arguments.jobs
+    rows = [json.loads(line) for line in arguments.file.read_bytes().splitlines()]
     if arguments.step == "table":
-        return table([json.loads(line) for line in lines])
-    with get_context("spawn").Pool(jobs) as pool:
-        for scored in pool.imap(_score, [(lines[start::jobs], arguments.model) for start in range(jobs)]):
-            print(*map(json.dumps, scored), sep="\n")
+        return table(rows)
+    forked = [(example, arguments.model) for example in rows if len(example["readings"]) > 1 and not example["tie"]]
+    with get_context("spawn").Pool(arguments.jobs) as pool:
+        for scored in filter(None, pool.imap_unordered(_score, forked)):
+            print(json.dumps(scored), flush=True)
 
 
 if __name__ == "__main__":

@@ -128,10 +128,12 @@ class Anchors:
             rarest = min(rows, key=lambda row: len(places[row]) or math.inf)
             likely[rarest] = {*places[rarest][:_MOST_SEEDS], *places[rarest][-1:]}
         seeds: set[int] = set()
+        sure: set[int] = set()  # stays a seed, since the rows above it may be new ones that only look common
         for row in reversed(rows):
             own = {line for line in likely[row] if self.gain(row, line) > 0}
-            near = {line for seed in seeds for line in self._just_above(row, seed)}
+            near = {line for seed in seeds | sure for line in self._just_above(row, seed)}
             likely[row] |= near
+            sure = own if len(own) == 1 and row not in self.new.rows else sure
             seeds = set(sorted(own if len(own) == 1 else own | near or seeds)[:_MOST_SEEDS])
 
     def _just_above(self, row: int, line: int) -> list[int]:

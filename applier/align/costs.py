@@ -3,7 +3,7 @@
 # Choosing among readings
 MARGIN = 2.5  # a reading this far ahead of every other one is clear
 SUSPECT_MARGIN = 6.0  # the same for a best reading that has something odd about it
-PLAUSIBLE = 5.0  # how far behind a reading may be, and still be offered under `--engine model`
+PLAUSIBLE = 5.0  # how far behind a reading may be, and still guide `--engine model`
 TIE = 0.2  # closer than this, nothing tells two places apart, and a model would only guess
 HORIZON = 12.0  # readings further behind than this are not followed
 DETOUR = 7.0  # how far behind a broken reading a sound one may be, and still be what was meant

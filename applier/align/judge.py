@@ -6,7 +6,7 @@ from applier.syntax.outline import NO_LINE
 from applier.syntax.tokens import WORD
 
 # A best reading with any of these may be only the least bad one.
-ODDITIES = ("idle", "duplicate", "stray", "dangling", "unbound", "dead", "parted", "overwritten")
+ODDITIES = ("idle", "duplicate", "stray", "dangling", "unbound", "dead", "parted", "overwritten", "unheeded")
 
 
 def whole_costs(outcome: Outcome) -> dict[str, float]:

@@ -17,6 +17,7 @@ _STRING = re.compile(r'"[^"]*"')
 _EVEN = 0.62  # the resemblance at which a new version and a new line are equally likely
 _SLOPE = 22.0
 _MOST = 5.0
+_LONG_VALUE = 30  # characters
 
 
 @lru_cache(maxsize=4096)
@@ -49,7 +50,7 @@ def version_gain(snippet: Snippet, row: int, source: Source, line: int, hints: H
     new, old = snippet.keys[row], source.keys[line]
     alike = resemblance(new, old, source)
     new_name, old_name = snippet.definitions.get(row), source.definitions.get(line)
-    if new_name and old_name:
+    if new_name and old_name and source.language.name != "markdown":
         if new_name.name == old_name.name:
             return 3.5 + 3 * alike
         if hints.renames(old_name.short_name) and new_name.name not in source.defined:
@@ -62,7 +63,9 @@ def version_gain(snippet: Snippet, row: int, source: Source, line: int, hints: H
     new_head, old_head = snippet.head(row), source.head(line)
     if new_head and new_head == old_head and not any(source.head(other) == old_head for other in _beside(source, line)):
         return max(3.0, 9 * alike - 1.5)
-    if new_head and old_head and new_head != old_head:
+    if new_head and old_head and new_head != old_head and source.language.name != "markdown":
+        if len(new) > len(new_head) + _LONG_VALUE and new.replace(new_head, old_head, 1) == old:
+            return _MOST if hints.renames(old_head) else 0.0  # a new name for the value, or one more
         return _MOST if hints.renames(old_head.split(".")[-1]) and alike > 0.4 else min(gain - 6, -1.0)
     if hints.renames_in(old, new):
         return _MOST + 1

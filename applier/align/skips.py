@@ -103,10 +103,12 @@ def _definition_costs(alignment: Alignment, gap: Gap, definitions: list[int]) ->
     def is_evident(line: int) -> bool:
         definition = source.definitions[line]
         named = hints.removes(definition.short_name) or hints.renames(definition.short_name)
-        return named or definition.name in shown or _is_replaced(alignment, gap, line)
+        return named or definition.name in shown
 
     if all(map(is_evident, definitions)):
         return costs.DELETE, costs.DELETE + costs.EVIDENT + costs.DANGLING / 2
+    if all(is_evident(line) or _is_replaced(alignment, gap, line) for line in definitions):
+        return costs.DELETE, costs.DELETE + costs.EVIDENT
     if alignment.is_whole_file:
         return costs.DELETE, costs.DELETE + costs.EVIDENT
     if any(hints.removes(source.definitions[line].short_name) for line in definitions):

@@ -18,10 +18,10 @@ class DecodeOptions:
     prefill_step_size: int = 512
     max_tokens: int | None = None  # for one region; None allows what its code and edit could need
     min_acceptance: float = 0.6  # below this, `auto` falls back
-    batch_size: int = 4
-    temperature: float = 0.7
-    top_p: float = 0.95
-    min_p: float = 0.0
+    batch_size: int = 8
+    temperature: float = 1.0  # a tuned model is so sure of its copying that less gives identical rows
+    top_p: float = 1.0
+    min_p: float = 0.01
     repetition_penalty: float = 1.0  # 1 is none: any penalty fights copying
     seed: int = 0
     beam_width: int = 4

@@ -29,6 +29,8 @@ PROFILES = {
         open_tag="<merged>\n",
         close_tag="</merged>",
         chat=False,
+        trust=0.5,  # calibrated, with the margin: see docs/model.md
+        margin=2.5,
     ),
     GENERIC: Profile(
         system=_MERGE,
