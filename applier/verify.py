@@ -64,7 +64,7 @@ def _unpunctuated(line: str, source: Source) -> str:
     """The line without its ending or a list's separator, which an edit nearby may add or take."""
     code = lex(line, source.language).code
     head, _, tail = chomp(line).partition(code) if code else ("", "", chomp(line))
-    return head + code.rstrip(",") + tail
+    return head + code.rstrip(",;" if source.language.optional_semicolon else ",") + tail
 
 
 def violation(source: Source, snippet: Snippet, ledger: Ledger, text: str) -> str | None:

@@ -22,6 +22,7 @@ _NEAREST = 3
 _SIMILAR = 5
 _NEARBY = 8
 _UNLIKE = -4.5  # a line that gains less is not tried, even right beside an anchor
+_NEW_HEADER = -2.0  # an unlike header over the same body, as when `try:` becomes `with`
 
 
 class Anchors:
@@ -82,6 +83,8 @@ class Anchors:
             return min(gain, -1.0)
         if defines and gain < 0 and self._opens_alike(row, line):
             return gain + costs.BODY_GAIN
+        if not defines and gain < _NEW_HEADER and self._heads_same_body(row, line):
+            return _NEW_HEADER
         if self.snippet.places[row]:
             return min(gain, 0.0) - costs.QUOTED_ELSEWHERE
         return gain * costs.INNER_VERSION if gain > 0 and row not in self._edges and not defines else gain
@@ -97,6 +100,15 @@ class Anchors:
         source, snippet, first = self.source, self.snippet, self.snippet.next_code(header)
         renamed = snippet.definitions[header].name not in source.defined and line in source.definitions
         return renamed and first != NO_LINE and snippet.places[first] == [source.next_code(line)]
+
+    def _heads_same_body(self, row: int, line: int) -> bool:
+        """Whether both open a block at one depth, with the same first line, where a hunk starts."""
+        source, snippet = self.source, self.snippet
+        first, old = snippet.next_code(row), source.next_code(line)
+        opens = snippet.opens(row) and source.opens(line) and line not in source.definitions
+        if not opens or row not in self._edges or first == NO_LINE or old not in snippet.places[first]:
+            return False
+        return snippet.indents[row] == source.indents[line] and snippet.indents[first] == source.indents[old]
 
     def _may_change(self, row: int) -> bool:
         return self.snippet.sign(row) is Sign.NONE and (not self.snippet.is_weak(row) or self.snippet.closers[row])

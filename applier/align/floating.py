@@ -109,6 +109,8 @@ def _in_scope(alignment: Alignment, gap: Gap, parent: int, headers: list[int], r
         return (_end_of(alignment, gap, block, defines=defines), depth + shift) if has_place else None
     if parent != NO_LINE:
         return None
+    if any(snippet.closers[header] or snippet.indents[header] != depth for header in headers):
+        return None  # the end of some block that the file lacks
     if defines:
         return _among_definitions(alignment, gap, next(header for header in headers if header in snippet.definitions))
     if rows[0] == 0 and goes_on and not any(map(snippet.is_code, rows)):

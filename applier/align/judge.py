@@ -1,12 +1,16 @@
 """The costs that can only be seen in a whole reading."""
 
+from itertools import pairwise
+
 from applier.align import costs, doubles, faults, leftovers
 from applier.align.outcome import Outcome
+from applier.snippet.lines import Role
 from applier.syntax.outline import NO_LINE
 from applier.syntax.tokens import WORD
 
 # A best reading with any of these may be only the least bad one.
-ODDITIES = ("idle", "duplicate", "stray", "dangling", "unbound", "dead", "parted", "overwritten", "unheeded")
+ODDITIES = ("idle", "duplicate", "stray", "dangling", "unbound", "dead", "parted", "overwritten", "unheeded",
+            "disordered")  # fmt: skip
 
 
 def whole_costs(outcome: Outcome) -> dict[str, float]:
@@ -17,6 +21,9 @@ def whole_costs(outcome: Outcome) -> dict[str, float]:
         "lookalike": _lookalikes(outcome),
         "unheeded": costs.EVIDENT * bool(unheeded(outcome)),
         "overwritten": costs.OVERWRITE * _overwritten(outcome),
+        "supplanted": costs.EVIDENT * _supplanted(outcome),
+        "disordered": costs.BACKWARD * _disordered(outcome),
+        "marooned": costs.EVIDENT * _marooned(outcome),
         "conflict": costs.HORIZON * (faults.conflict(outcome) is not None),
         "duplicate": costs.DUPLICATE * (doubles.duplicate_names(outcome) + doubles.repeated_runs(outcome)),
         "stray": costs.STRAY * doubles.stray_edges(outcome),
@@ -43,8 +50,49 @@ def _overwritten(outcome: Outcome) -> int:
         lines = range(anchors[0].line, anchors[-1].line + 1) if anchors and not snippet.sign(rows[0]).value else ()
         for line in outcome.deleted.intersection(lines):
             framed = bool(solid) and solid[0] < line < solid[-1]
-            count += not framed and source.is_code(line) and not words.issuperset(WORD.findall(source.keys[line]))
+            lost = (old for old in WORD.findall(source.keys[line]) if not any(new.startswith(old) for new in words))
+            count += not framed and source.is_code(line) and any(lost)
     return min(count, 2)
+
+
+def _supplanted(outcome: Outcome) -> int:
+    """Named blocks that a hunk ends in under another name, with nothing to show that they are the file's."""
+    source, snippet, hints, count = outcome.source, outcome.snippet, outcome.alignment.hints, 0
+    for anchors in outcome.by_hunk:
+        for anchor in reversed(anchors):
+            row, line = anchor.row, anchor.line
+            if anchor.exact and len(snippet.places[row]) == 1:
+                break
+            new, old = snippet.head(row), source.head(line)
+            if new and old and new != old and snippet.opens(row) and not source.language.markup:
+                asked = hints.renames(old.split(".")[-1]) or hints.removes(old)
+                is_named = line in source.definitions or source.language.keyed
+                count += is_named and not asked and not snippet.is_whole(row) and not _fits_below(outcome, row)
+    return count
+
+
+def _fits_below(outcome: Outcome, header: int) -> bool:
+    """Whether a later hunk quotes the inside of this block."""
+    snippet = outcome.snippet
+    inside = range(snippet.hunk_at(header).stop, snippet.ends[header] + 1)
+    return any(len(snippet.places[row]) == 1 and row in outcome.alignment.line_of for row in inside)
+
+
+def _disordered(outcome: Outcome) -> int:
+    """Steps back in the file with no marker or note, by a writer who does use markers."""
+    snippet = outcome.snippet
+    if not snippet.has(Role.MARKER, range(len(snippet))):
+        return 0
+    steps = (gap for gap in outcome.alignment.gaps[1:-1] if gap.below.line <= gap.above.line)
+    return sum(all(snippet.rows[row].role is Role.TEXT for row in gap.rows) for gap in steps)
+
+
+def _marooned(outcome: Outcome) -> int:
+    """Stretches between two forgotten markers that only resemble the file's lines."""
+    chain, definitions = outcome.alignment.chain, outcome.snippet.definitions
+    jumps = [index for index, choice in enumerate(outcome.choices) if choice.jumps]
+    stretches = (chain[above + 1 : below + 1] for above, below in pairwise(jumps))
+    return sum(not any(anchor.exact or anchor.row in definitions for anchor in own) for own in stretches)
 
 
 def _shows_the_way(outcome: Outcome, hunk: int) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from functools import lru_cache
+from itertools import takewhile
 
 from rapidfuzz import process
 from rapidfuzz.distance import Indel, Postfix, Prefix
@@ -51,7 +52,7 @@ def version_gain(snippet: Snippet, row: int, source: Source, line: int, hints: H
     alike = resemblance(new, old, source)
     new_name, old_name = snippet.definitions.get(row), source.definitions.get(line)
     if new_name and old_name and source.language.name != "markdown":
-        if new_name.name == old_name.name:
+        if new_name.name == old_name.name or widens_selector(snippet, row, source, line):
             return 3.5 + 3 * alike
         if hints.renames(old_name.short_name) and new_name.name not in source.defined:
             return 3 + 3 * alike
@@ -71,6 +72,16 @@ def version_gain(snippet: Snippet, row: int, source: Source, line: int, hints: H
         return _MOST + 1
     shape = (snippet.closers[row] != source.closers[line]) + (snippet.opens(row) != source.opens(line))
     return max(gain - 2 * shape - 7 * _is_sibling(snippet, row, source, line, alike), -_MOST)
+
+
+def widens_selector(snippet: Snippet, row: int, source: Source, line: int) -> bool:
+    """Whether a style rule is the file's, with more selectors and the same first declaration."""
+    if source.language.name not in ("css", "scss") or snippet.places[row]:
+        return False
+    above = takewhile(lambda other: snippet.lexed[other].code.endswith(","), range(row - 1, -1, -1))
+    selectors = ",".join([*(snippet.keys[other] for other in above), snippet.definitions[row].name]).split(",")
+    same_body = snippet.keys[snippet.next_code(row)] == source.keys[source.next_code(line)]
+    return same_body and source.definitions[line].name in map(str.strip, selectors)
 
 
 def has_one_original(snippet: Snippet, row: int, source: Source, hints: Hints) -> bool:

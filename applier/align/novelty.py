@@ -4,7 +4,7 @@ import re
 
 from applier.align import costs
 from applier.align.hints import Hints
-from applier.align.likeness import has_one_original
+from applier.align.likeness import has_one_original, widens_selector
 from applier.snippet.lines import Role, Sign
 from applier.snippet.read import Snippet
 from applier.syntax.outline import NO_LINE
@@ -41,6 +41,8 @@ class Novelty:
             elsewhere = home != NO_LINE and not any(home in source.ancestors(line) for line in namesakes)
             return elsewhere or self._is_new_overload(header, namesakes)
         if snippet.places[header] or source.headed(definition.name):
+            return False
+        if any(widens_selector(snippet, header, source, line) for line in source.definitions):
             return False
         return not (self._hints.renames(definition.short_name) or self._body_fits_one(header))
 
@@ -118,6 +120,10 @@ class Novelty:
         if self._follows_all_the_old_items(header, rows):
             return costs.NEW_NAME
         name = snippet.head(header)
+        if header in snippet.definitions and any(
+            widens_selector(snippet, header, source, at) for at in source.definitions
+        ):
+            return None
         if name and not places[header] and (source.language.keyed or snippet.opens(header)):
             is_new = not source.headed(name) and not self._hints.renames(name)
             return costs.NEW_BLOCK if is_new and not all(places[row] for row in rows[1:]) else None

@@ -19,6 +19,8 @@ _FILLER = re.compile(
     r"lines?|calls?|fields?|columns?|tags?|imports?|methods?|functions?|rules?|keys?|entry|blocks?|unused|entirely"
     r"|routes?|endpoints?|handlers?|services?|steps?|sections?|tests?|options?|propert(?:y|ies)"
 )
+_REASON = re.compile(r"\b(?:use|see|replaced by|in favou?r of|to|into|from|after|before|since|because)\b")
+_CODE_NAME = re.compile(r"\w*(?:_|[a-z][A-Z])\w*")
 
 
 def with_spacing(source: Source, lines: range) -> list[int]:
@@ -35,10 +37,7 @@ def with_spacing(source: Source, lines: range) -> list[int]:
 
 
 def named_definitions(alignment: Alignment, row: int) -> list[int]:
-    note = re.split(
-        r"\b(?:use|see|replaced by|in favou?r of|to|into|from|after|before)\b", alignment.snippet.rows[row].text
-    )[0]
-    source = alignment.source
+    note, source = _REASON.split(alignment.snippet.rows[row].text)[0], alignment.source
     return [
         line
         for line, definition in source.definitions.items()
@@ -66,6 +65,11 @@ def noted_removal(alignment: Alignment, row: int, lines: range) -> Choice:
         found = [line for line in found if not any(up in found for up in source.ancestors(line))]
         names = [""] * len(found)
     lists_several = re.search(r",|\band\b|&", snippet.rows[row].text) and len(set(names)) == len(names)
+    if named and lists_several:
+        others = _other_items(alignment, row, found, lines)
+        if any(len(places) > 1 for places in others):
+            return Choice(costs.FAULT, fault=refusals.vague_removal(alignment, row, max(others, key=len)))
+        found = sorted({*found, *(line for places in others for line in places)})
     if len(found) == 1 or (found and lists_several):
         elsewhere = costs.BACKWARD * (found[0] not in lines)
         return Choice(elsewhere, [line for header in found for line in with_spacing(source, source.extent(header))])
@@ -77,6 +81,15 @@ def noted_removal(alignment: Alignment, row: int, lines: range) -> Choice:
     if gone_already and not alignment.edited_rows:
         return Choice()
     return Choice(costs.FAULT, fault=refusals.vague_removal(alignment, row, found))
+
+
+def _other_items(alignment: Alignment, row: int, found: list[int], lines: range) -> list[list[int]]:
+    """For each name in a note's list that is no definition, the statements beside the found ones that have it."""
+    source = alignment.source
+    listed = _REASON.split(alignment.snippet.rows[row].text)[0]
+    names = set(_CODE_NAME.findall(listed)) - {definition.short_name for definition in source.definitions.values()}
+    beside = [line for line in lines if source.parents[line] == source.parents[found[0]] and source.is_code(line)]
+    return [[line for line in beside if line not in found and mentions(source.keys[line], name)] for name in names]
 
 
 @dataclass(frozen=True)

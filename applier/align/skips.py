@@ -47,7 +47,7 @@ def delete_and_keep_costs(alignment: Alignment, gap: Gap) -> tuple[float, float]
         return delete + doubt, keep + doubt
     if (path := _path_costs(alignment, gap)) is not None:
         return path
-    if _is_restated(alignment, gap):
+    if _is_restated(alignment, gap) or _comes_again(alignment, gap):
         return delete - doubt, keep + costs.EVIDENT
     return delete, keep + idle + (2 if length < _LONG else 0)
 
@@ -93,6 +93,14 @@ def _is_restated(alignment: Alignment, gap: Gap) -> bool:
         and source.ends[alignment.line_of[header]] >= gap.lines[-1] - 2
         for header in headers
     )
+
+
+def _comes_again(alignment: Alignment, gap: Gap) -> bool:
+    """Whether the snippet has the gap's code among its new rows, so that it has moved."""
+    source, snippet = alignment.source, alignment.snippet
+    new = {snippet.keys[row] for row in snippet.hunk_at(gap.above.row) if row not in alignment.line_of}
+    old = [source.keys[line] for line in gap.lines if source.is_code(line) and not source.closers[line]]
+    return len(old) > 1 and sum(key in new for key in old) >= 0.75 * len(old)
 
 
 def _definition_costs(alignment: Alignment, gap: Gap, definitions: list[int]) -> tuple[float, float]:

@@ -139,6 +139,8 @@ def _realigned(lines: list[Line], source: Source, context_offset: int | None) ->
         offset = max((0, -1, 1), key=lambda offset: _fit(lines, offset, source))
     elif context_offset not in (None, 1):
         offset -= context_offset or 0
+    if offset == 0 and any(re.match(r" \S", line.text) for line in lines if line.sign is Sign.DELETE):
+        return lines  # the file's own margin is one space
     return [
         replace(line, text=_moved(line.text, offset, source)) if line.sign in changed and line.is_filled else line
         for line in lines
@@ -171,7 +173,9 @@ def _fit(lines: list[Line], offset: int, source: Source) -> int:
             opens = lex(above.text, source.language).code.endswith(tuple("{([:"))
             closes = below.text.lstrip().startswith(tuple("})]"))
             fit += depths[index + 1] == depths[index] + source.step * (opens - closes)
-    return fit
+    # Added lines seldom step out of every block that the context is in.
+    quoted = [depth for line, depth in zip(filled, depths) if line.sign is Sign.CONTEXT]
+    return 2 * fit + (min(depths, default=0) == min(quoted, default=-1))
 
 
 def _search_and_replace(lines: list[Line]) -> list[Line]:

@@ -40,6 +40,7 @@ def _with_braces_as_in_file(lines: list[Line], source: Source) -> list[Line]:
     for line in lines:
         header, above = line.text.removesuffix("{").rstrip(), restyled[-1] if restyled else line
         plain = line.is_filled and line.sign is Sign.NONE and line.text.endswith("{")
+        plain = plain and not (header or above.text).endswith(("(", "[", ","))  # a literal's brace, not a block's
         if plain and header.strip() and not source.find(line.text):
             alone = any(source.keys[place + 1 : place + 2] == ["{"] for place in source.find(header))
             restyled += [replace(line, text=text) for text in (header, margin_of(header) + "{")] if alone else [line]

@@ -1,23 +1,51 @@
 """Which rows are code and which are comment. A hunk may start inside a string, so the file's lines are consulted."""
 
+import re
 from itertools import groupby
 
 from applier.snippet.lines import Line, Role
 from applier.syntax.outline import Kind
-from applier.syntax.source import Source, kind_of, starts_docstring, unclosed_comment
+from applier.syntax.source import Source, heredoc_lines, kind_of, starts_docstring, unclosed_comment
 from applier.syntax.tokens import lex
+from applier.text import indent_of
 
+_BLOCK_SCALAR = re.compile(r"[:-] +[|>][-+\d]*$")
 _State = tuple[Kind, bool]  # a line's kind, and whether it starts inside a string or a block comment
 
 
 def classify(rows: list[Line], source: Source) -> tuple[list[Kind], list[bool]]:
     states: list[_State] = []
     for _, group in groupby(rows, lambda row: row.role is Role.MARKER):
-        texts = [row.text.strip() if row.role is Role.TEXT else "" for row in group]
+        lines = [row.text if row.role is Role.TEXT else "" for row in group]
+        texts = [line.strip() for line in lines]
         known = [_state_in_file(text, source) for text in texts]
         scans = (_scan(texts, known, start, source) for start in (None, Kind.COMMENT, Kind.CODE))
-        states += min(scans, key=lambda scan: scan[0])[1] if any(known) else next(scans)[1]
+        own = min(scans, key=lambda scan: scan[0])[1] if any(known) else next(scans)[1]
+        if source.language.name == "yaml":
+            own = _with_block_scalars(lines, own, source)
+        for index in heredoc_lines(lines, source.language):
+            own[index] = Kind.CODE if texts[index] else Kind.BLANK, True
+        states += own
     return [kind for kind, _ in states], [quoted for _, quoted in states]
+
+
+def _with_block_scalars(lines: list[str], states: list[_State], source: Source) -> list[_State]:
+    """A YAML block scalar has no closing mark: it ends where the indentation falls back."""
+    found, key_depth = [], None
+    for line, (kind, quoted) in zip(lines, states):
+        if kind is Kind.BLANK:
+            found.append((kind, key_depth is not None))
+            continue
+        if key_depth is not None and indent_of(line) <= key_depth:
+            key_depth = None
+        if key_depth is None and quoted and (places := [at for at in source.find(line) if source.quoted[at]]):
+            key_depth = indent_of(line) - source.indents[places[0]] + source.indents[source.parents[places[0]]]
+        elif key_depth is None and quoted and not found:
+            key_depth = indent_of(line) - 1
+        found.append((Kind.CODE, True) if key_depth is not None else (kind_of(line, source.language), False))
+        if key_depth is None and _BLOCK_SCALAR.search(lex(line, source.language).bare):
+            key_depth = indent_of(line) + 2 * bool(re.match(r"- \S+:", line.lstrip()))
+    return found
 
 
 def _state_in_file(text: str, source: Source) -> _State | None:

@@ -4,6 +4,7 @@ from functools import cached_property
 
 from applier.syntax import parse
 from applier.syntax.source import Source
+from applier.syntax.tokens import WORD
 from applier.text import BOM, chomp, source_lines
 
 
@@ -33,6 +34,7 @@ class SyntaxCheck:
         tree = parse.parse(lines, source.language)
         if tree and source.tree:
             before, after = parse.error_rows(source.tree), parse.error_rows(tree)
+            after = self._without_dialect(after, lines, before)
             if len(after) > len(before):
                 return next((row for row in after if row >= first_change), after[-1])
             if not before:
@@ -43,3 +45,15 @@ class SyntaxCheck:
         result = Source(text, source.path)
         before_balance, after_balance = source.balance(range(len(source))), result.balance(range(len(result)))
         return first_change if abs(after_balance) > abs(before_balance) else None
+
+    def _without_dialect(self, errors: list[int], lines: list[str], before: list[int]) -> list[int]:
+        """A macro that the grammar stumbles on in the file, as in `local void f()`, is no error in a new line."""
+        source = self._source
+        if source.language.name not in ("c", "cpp"):
+            return errors
+        known = {word for row in before if row < len(source) for word in WORD.findall(source.lines[row])[:1]}
+
+        def is_known(line: str) -> bool:
+            return not source.find(line) and not known.isdisjoint(WORD.findall(line)[:1])
+
+        return [row for row in errors if row >= len(lines) or not is_known(lines[row])]

@@ -27,14 +27,18 @@ _TITLED = re.compile(r"""([\w.]+)[( ]\s*(['"`])(.+?)\2.*(?:=>\s*\{|function\b.*\
 _METHOD = re.compile(r"((?:[\w@:<>\[\],.?*&]+\s+)*)[*&#]*([\w$:~]+)\s*(?:<[^()]*>)?\(")
 _NOT_A_NAME = re.compile(
     r"\b(?:if|else|elif|elseif|for|foreach|while|switch|catch|return|new|await|throw|yield|case|do|using|lock|match|"
-    r"when|with|guard|try|synchronized|defer|go|typeof|sizeof|delete(?= )|assert|raise|function|func|not|and|or|in|"
-    r"import|var|let|val|echo|puts|unless|until|default)\b"
+    r"when|with|guard|try|synchronized(?= ?\()|defer|go|typeof|sizeof|delete(?= )|assert|raise|function|func|not|and|or|in|"
+    r"import|var|let|val|echo|puts|unless|until|default(?! [\w<>\[\]]+ \w+\())\b"
 )
+# After these a keyword of some other language, such as `lock` or `match`, is a method's name.
+_DECLARES = re.compile(r"(?:public|private|protected|internal|static|void|bool|int)\s")
+_IMPORTED_TYPE = re.compile(r"type \w+(?: as \w+)?,?$")
 _TOP_VARIABLE = re.compile(_MODIFIERS + r"(?:(?:let|var|val)\s+)?(\w+)\s*(?::[^=]+)?=(?!=)")
 _ENTRY = re.compile(
     r"""(?![<-] ?\w)(?:[\w<>\[\],?*&]+\s+)*?[*&]*("[^"]*"|'[^']*'|[\w$@#.\-\[\]"'>]+)\??\s*(?::(?![:/])|[+?"""
     r"""|]?=(?!=)|:=)"""
 )
+_LISTED_SELECTOR = re.compile(r"[^:]*(?::\S[^:]*)+,$")
 _IMPORT = re.compile(
     r"(?:import[ {(\"']|from \S+ import |#\s*(?:include|import)\b|(?:pub )?use [\w:{\\]|using [\w. =]+;|"
     r"require(?:_relative)?[ (]|@import |@use |Imports |(?:const|let|var|local) .*= require\()"
@@ -63,6 +67,8 @@ def definition_in(code: str, language: Language, *, has_body: bool, top_level: b
     if language.definition:
         if found := re.match(language.definition, code):
             return Definition(found[1], code.startswith(("def", "async")) or language.name == "make")
+    elif _IMPORTED_TYPE.match(code):
+        return None
     elif found := _FUNCTION.match(code):
         return Definition(".".join(filter(None, found.groups())), True)
     elif found := _CONTAINER.match(code) or _IMPL.match(code):
@@ -74,7 +80,7 @@ def definition_in(code: str, language: Language, *, has_body: bool, top_level: b
             f"{re.sub(r'[.](?:skip|only|todo)', '', found[1])} {found[3]}",
             found[1] not in ("describe", "context", "RSpec.describe"),
         )
-    elif (found := _METHOD.match(code[:300])) and not _NOT_A_NAME.search(found[0]):
+    elif (found := _METHOD.match(code[:300])) and (_DECLARES.match(code) or not _NOT_A_NAME.search(found[0])):
         typed = found[1] and not found[1].rstrip().endswith((":", ",")) and not language.markup
         if has_body or (typed and not code.endswith((";", ",")) and not language.optional_semicolon):
             return Definition(found[2], True)
@@ -85,6 +91,8 @@ def definition_in(code: str, language: Language, *, has_body: bool, top_level: b
 
 def entry_in(code: str, language: Language) -> str | None:
     """The key, field or variable that the line gives a value."""
+    if language.name in ("css", "scss") and _LISTED_SELECTOR.match(code):
+        return None
     found = _ENTRY.match(code[:200])
     is_statement = not language.keyed and _NOT_A_NAME.match(re.sub(r"^(?:var|let|val) ", "", code))
     return found[1].strip("\"'") if found and not is_statement else None

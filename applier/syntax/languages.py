@@ -20,6 +20,7 @@ class Language:
     keyed: bool = False  # blocks are mappings, not sequences of statements
     markup: bool = False
     overloads: bool = False  # several functions may share a name
+    heredocs: bool = False
     section: str | None = None  # pattern of a header that rules the unindented lines below it
     definition: str | None = None  # pattern that replaces the general ones; group 1 is the name
 
@@ -44,13 +45,13 @@ LANGUAGES = (
     Language("cpp", ".h .cc .cpp .cxx .hh .hpp .hxx .cu .ino", "cpp:language", overloads=True),
     Language("csharp", ".cs", "c_sharp:language", overloads=True),
     Language("ruby", ".rb .rake .gemspec .podspec Gemfile Rakefile", "ruby:language", _HASH, quotes="plain",
-             optional_semicolon=True),
-    Language("php", ".php", "php:language_php", ("//", "/*", "# "), quotes="plain"),
+             optional_semicolon=True, heredocs=True),
+    Language("php", ".php", "php:language_php", ("//", "/*", "# "), quotes="plain", heredocs=True),
     Language("swift", ".swift", "swift:language", optional_semicolon=True, overloads=True),
     Language("kotlin", ".kt .kts", "kotlin:language", optional_semicolon=True, overloads=True),
     Language("scala", ".scala .sc .sbt", "scala:language", optional_semicolon=True, overloads=True),
     Language("lua", ".lua", "lua:language", ("--",), quotes="same", optional_semicolon=True),
-    Language("bash", ".sh .bash .bashrc", "bash:language", _HASH, "words", "plain"),
+    Language("bash", ".sh .bash .bashrc", "bash:language", _HASH, "words", "plain", heredocs=True),
     Language("json", ".json .jsonc", "json:language", keyed=True, definition=_NONE),
     Language("yaml", ".yml .yaml", "yaml:language", _HASH, "words", "plain", offside=True, keyed=True,
              definition=_NONE),
@@ -69,12 +70,14 @@ LANGUAGES = (
     Language("make", ".mk Makefile makefile GNUmakefile", None, _HASH, "words", offside=True,
              definition=r"([^\s:=#.][^:=#\s]*):(?!=)"),
     Language("dockerfile", ".dockerfile Dockerfile Containerfile", None, _HASH, "words", section=r"(FROM) ",
-             definition=_NONE),
-    Language("hcl", ".tf .hcl .tfvars", None, ("#", "//", "/*"), keyed=True, definition=r'(\w+(?: +"[^"]+")+) *\{'),
+             definition=_NONE, heredocs=True),
+    Language("hcl", ".tf .hcl .tfvars", None, ("#", "//", "/*"), keyed=True, heredocs=True,
+             definition=r'(\w+(?: +"[^"]+")+) *\{'),
     Language("ini", ".ini .cfg .conf .properties .env", None, ("#", ";"), "words", keyed=True, section=_TABLE,
              definition=_TABLE),
     Language("c-like", ".m .mm .dart .groovy .gradle .proto .zig .sol .glsl"),
-    Language("script", ".pl .r .ex .exs .ps1 .zsh .cmake .jl CMakeLists.txt", None, _HASH, "words"),
+    Language("script", ".pl .pm .tcl .r .ex .exs .ps1 .zsh .cmake .jl CMakeLists.txt", None, _HASH, "words",
+             heredocs=True),
     Language("basic", ".vb .bas", None, ("'",)),
 )  # fmt: skip
 PLAIN_TEXT = Language("text", "", None, (), "words", offside=True, markup=True)

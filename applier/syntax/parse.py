@@ -16,7 +16,7 @@ from applier.text import BOM, indent_of
 _DEEPEST_YAML = 200  # its scanner overflows a fixed buffer at about 250 levels and kills the process
 _COMMENTS = ("comment", "line_comment", "block_comment", "multiline_comment")
 _STRINGS = (
-    "string", "template_string", "raw_string_literal", "string_literal", "text_block", "heredoc_body", "block_scalar",
+    "string", "template_string", "raw_string_literal", "string_literal", "text_block", "block_scalar",
     "verbatim_string_literal", "multi_line_string_literal", "multiline_string_literal", "fenced_code_block",
 )  # fmt: skip
 # These grammars accept text that the language's own parser rejects.

@@ -1,5 +1,6 @@
 """The file being edited: its bytes as lines, their outline, and an index of them."""
 
+import re
 from collections import Counter, defaultdict
 from functools import cached_property
 from itertools import accumulate
@@ -12,6 +13,7 @@ from applier.syntax.tokens import WORD, lex
 from applier.text import BOM, TAB_WIDTH, chomp, indent_step, source_lines, usual_ending
 
 BLOCK_COMMENTS = {"/*": "*/", "{/*": "*/", "<!--": "-->"}
+_HEREDOC = re.compile(r"""<<[-~<]? ?['"\\]?([A-Z_][A-Z_\d]*)\b""")
 
 
 def kind_of(line: str, language: Language) -> Kind:
@@ -30,6 +32,16 @@ def unclosed_comment(line: str, language: Language) -> str | None:
     text = line.strip()
     ends = (end for start, end in BLOCK_COMMENTS.items() if start in language.comments and text.startswith(start))
     return next((end for end in ends if end not in text), None)
+
+
+def heredoc_lines(lines: list[str], language: Language) -> set[int]:
+    """The bodies of here-documents, each with its closing word."""
+    inside: set[int] = set()
+    for index, line in enumerate(lines) if language.heredocs else ():
+        if index not in inside and kind_of(line, language) is Kind.CODE and (found := _HEREDOC.search(line)):
+            ends = (end for end in range(index + 1, len(lines)) if lines[end].strip().rstrip(";,)") == found[1])
+            inside.update(range(index + 1, next(ends, index) + 1))
+    return inside
 
 
 def starts_docstring(line: str, code_above: str, language: Language) -> bool:
@@ -76,6 +88,8 @@ class Source(Outline):
                     kinds[row], quoted[row] = inner if lines[row].strip() else Kind.BLANK, True
             if kinds[index] is Kind.CODE:
                 code_above = line
+        for index in heredoc_lines(lines, language):
+            kinds[index], quoted[index] = Kind.CODE if lines[index].strip() else Kind.BLANK, True
         return kinds, quoted
 
     def find(self, line: str) -> list[int]:
