@@ -64,6 +64,15 @@ class Anchors:
             found.update(self._versions_among(row, [self._first_of_kind(row, range(after + 1, len(source)))]))
         return found
 
+    def quoted_places(self, row: int) -> list[int]:
+        """The lines that are this row, but for those outside the definition that the snippet shows it in."""
+        snippet = self.snippet
+        shown = (snippet.places[up] for up in snippet.ancestors(row) if up in snippet.definitions)
+        homes = next(shown, [])
+        if len(homes) != 1:
+            return snippet.places[row]
+        return [line for line in snippet.places[row] if homes[0] < line <= self.source.ends[homes[0]]]
+
     def _exact_gain(self, above: int, row: int) -> float:
         snippet, places, key = self.snippet, self.snippet.places[row], self.snippet.keys[row]
         if not places:
@@ -85,7 +94,7 @@ class Anchors:
             return gain + costs.BODY_GAIN
         if not defines and gain < _NEW_HEADER and self._heads_same_body(row, line):
             return _NEW_HEADER
-        if self.snippet.places[row]:
+        if self.quoted_places(row):
             return min(gain, 0.0) - costs.QUOTED_ELSEWHERE
         return gain * costs.INNER_VERSION if gain > 0 and row not in self._edges and not defines else gain
 
@@ -122,16 +131,15 @@ class Anchors:
     def _own_places(self, row: int, keys: list[str]) -> set[int]:
         """The lines that are this row, or else that it may be a new version of."""
         source, snippet = self.source, self.snippet
-        if places := snippet.places[row]:
-            return set(places) if len(places) <= _FEW else set()
-        if not self._may_change(row) or (row in self.new.rows and row not in self._edges):
-            return set()
+        places = set(snippet.places[row]) if len(snippet.places[row]) <= _FEW else set()
+        if self.quoted_places(row) or not self._may_change(row) or (row in self.new.rows and row not in self._edges):
+            return places
         similar = process.extract(snippet.keys[row], keys, scorer=fuzz.ratio, limit=_SIMILAR, score_cutoff=55)
         lines = [line for key, _, _ in similar for line in source.places[key][:_FEW]]
         lines += source.headed(snippet.head(row) or "")[:_FEW]
         if row in snippet.definitions:
             lines += [line for line, old in source.definitions.items() if self.hints.renames(old.short_name)]
-        return {line for line in lines if self.gain(row, line) > -1}
+        return places | {line for line in lines if self.gain(row, line) > -1}
 
     def _spread(self, rows: list[int]) -> None:
         """The search runs forwards, so a hunk's common lines are offered the places just above its telling ones."""

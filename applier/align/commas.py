@@ -87,4 +87,5 @@ def _comma_is_wrong(source: Source, upper: Piece, lower: Piece, line: int) -> bo
         and source.indents[neighbour] == source.indents[item]
         and source.lexed[neighbour].code.endswith(",")
     )
-    return in_list and source.parents[item] != NO_LINE and source.lexed[source.parents[item]].balance > 0
+    header = source.parents[item]
+    return in_list and header != NO_LINE and (source.lexed[header].balance > 0 or source.keys[header + 1] == "{")

@@ -68,10 +68,10 @@ def _repeats(outcome: Outcome, insert: Insert) -> bool:
 
 def stray_edges(outcome: Outcome) -> int:
     """Ends of hunks that quote the file word for word, but that the reading would add a second time."""
-    snippet, new, count = outcome.snippet, outcome.alignment.anchors.new, 0
+    snippet, anchors, count = outcome.snippet, outcome.alignment.anchors, 0
 
     def is_quote(row: int) -> bool:
-        return row in outcome.added and bool(snippet.places[row]) and row not in new.rows
+        return row in outcome.added and bool(anchors.quoted_places(row)) and row not in anchors.new.rows
 
     for rows in map(snippet.filled, snippet.hunks):
         for side in (rows, rows[::-1]) if rows and snippet.sign(rows[0]) is Sign.NONE else ():

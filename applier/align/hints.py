@@ -8,6 +8,7 @@ from applier.syntax.tokens import WORD
 
 _CLAUSE = re.compile(
     r"[;\n]|\.(?:\s|$)|,? \b(?:and|then|but|while) (?=(?:add|updat|chang|mak|us|keep|call|replac)\w*\b)"
+    r"|(?:,|,? and|,? then) (?=(?:remov|delet)(?:e|ing) |drop(?:ping)? )"
 )
 _REMOVES = re.compile(r"(?i)\b(?:remov|delet|drop|get(?:ting)? rid|no longer|strip|inlin|replac|merg|retir|stop)")
 _MOVES = re.compile(r"(?i)\b(?:mov(?:e|ed|es|ing)|reorder|swap|hoist|sort)")
@@ -76,6 +77,10 @@ class Hints:
     @property
     def removes_comments(self) -> bool:
         return any(_REMOVES.search(clause) and re.search(r"(?i)\bcomment|\bTODO", clause) for clause in self._clauses)
+
+    @property
+    def renames_something(self) -> bool:
+        return bool(re.search(r"(?i)\brenam", self.instruction))
 
     @property
     def moves_something(self) -> bool:

@@ -10,7 +10,7 @@ from applier.syntax.tokens import WORD
 
 # A best reading with any of these may be only the least bad one.
 ODDITIES = ("idle", "duplicate", "stray", "dangling", "unbound", "dead", "parted", "overwritten", "unheeded",
-            "disordered")  # fmt: skip
+            "disordered", "orphaned")  # fmt: skip
 
 
 def whole_costs(outcome: Outcome) -> dict[str, float]:
@@ -28,6 +28,7 @@ def whole_costs(outcome: Outcome) -> dict[str, float]:
         "duplicate": costs.DUPLICATE * (doubles.duplicate_names(outcome) + doubles.repeated_runs(outcome)),
         "stray": costs.STRAY * doubles.stray_edges(outcome),
         "dangling": costs.DANGLING * leftovers.has_dangling_name(outcome),
+        "orphaned": costs.STRAY * leftovers.orphaned_neighbours(outcome),
         "unbound": costs.DEAD_CODE * leftovers.has_unbound_variable(outcome),
         "dead": costs.DEAD_CODE * leftovers.has_dead_statement(outcome),
         "parted": costs.DUPLICATE * leftovers.parted_comments(outcome),
@@ -50,7 +51,8 @@ def _overwritten(outcome: Outcome) -> int:
         lines = range(anchors[0].line, anchors[-1].line + 1) if anchors and not snippet.sign(rows[0]).value else ()
         for line in outcome.deleted.intersection(lines):
             framed = bool(solid) and solid[0] < line < solid[-1]
-            lost = (old for old in WORD.findall(source.keys[line]) if not any(new.startswith(old) for new in words))
+            olds = (word for word in WORD.findall(source.keys[line]) if not word.isdigit())
+            lost = (old for old in olds if not any(new.startswith(old) for new in words))
             count += not framed and source.is_code(line) and any(lost)
     return min(count, 2)
 
@@ -98,11 +100,16 @@ def _marooned(outcome: Outcome) -> int:
 def _shows_the_way(outcome: Outcome, hunk: int) -> bool:
     """Whether a hunk opens or closes blocks for other hunks, or marks the block that the next one is in."""
     source, snippet, own = outcome.source, outcome.snippet, outcome.by_hunk[hunk]
+    if [(anchor.row, anchor.line) for anchor in own] == [(0, 0)] and len(outcome.by_hunk) > 1:
+        return True  # the file's first line, such as `<?php`
     following = next(iter(outcome.by_hunk[hunk + 1 : hunk + 2]), [])
     block = source.parents[own[-1].line] if own and following else NO_LINE
     if block != NO_LINE and own[-1].line < following[0].line <= source.ends[block]:
         return True
     rows = snippet.filled(snippet.hunks[hunk])
+    headers = [anchor for anchor in own if anchor.row in snippet.definitions]
+    if following and headers and headers[-1].row in snippet.ancestors(following[0].row):
+        return headers[-1].line < following[0].line <= source.ends[headers[-1].line]
     return all(snippet.closers[row] for row in rows) or snippet.is_path(rows)
 
 

@@ -1,6 +1,7 @@
 """Finds what a reading would leave stranded: uses without a definition, dead statements, parted comments."""
 
 import re
+from collections import Counter
 
 from applier.align.outcome import Outcome
 from applier.snippet.lines import Sign
@@ -29,6 +30,22 @@ def has_dangling_name(outcome: Outcome) -> bool:
     return bool(gone) and not gone.isdisjoint(
         [*kept, *(word for row in outcome.added for word in _words(snippet, row))]
     )
+
+
+def orphaned_neighbours(outcome: Outcome) -> int:
+    """Hidden declarations beside a new row, whose last use the edit takes away: the row is their new version."""
+    source, snippet = outcome.source, outcome.snippet
+    removed = Counter(word for line in outcome.deleted for word in WORD.findall(source.keys[line]))
+    written = {word for row in outcome.added for word in WORD.findall(snippet.keys[row])}
+    orphans = set[int]()
+    for row, (position, depth) in outcome.inserted.items() if removed else ():
+        for line in (position - 1, position):
+            if 0 <= line < len(source) and outcome.is_hidden(line) and source.indents[line] == depth:
+                words = set(_words(source, line)) - written
+                last_used = any(removed[word] and source.word_counts[word] == removed[word] + 1 for word in words)
+                if last_used and source.keys[line][:5] == snippet.keys[row][:5]:
+                    orphans.add(line)
+    return len(orphans)
 
 
 def has_unbound_variable(outcome: Outcome) -> bool:

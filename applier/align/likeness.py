@@ -15,6 +15,7 @@ from applier.syntax.source import Source
 
 _TOKEN = re.compile(r"\w+|[^\w\s]")
 _STRING = re.compile(r'"[^"]*"')
+_NAME_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _EVEN = 0.62  # the resemblance at which a new version and a new line are equally likely
 _SLOPE = 22.0
 _MOST = 5.0
@@ -52,7 +53,7 @@ def version_gain(snippet: Snippet, row: int, source: Source, line: int, hints: H
     alike = resemblance(new, old, source)
     new_name, old_name = snippet.definitions.get(row), source.definitions.get(line)
     if new_name and old_name and source.language.name != "markdown":
-        if new_name.name == old_name.name or widens_selector(snippet, row, source, line):
+        if new_name.name == old_name.name or is_same_definition(snippet, row, source, line, hints):
             return 3.5 + 3 * alike
         if hints.renames(old_name.short_name) and new_name.name not in source.defined:
             return 3 + 3 * alike
@@ -67,6 +68,8 @@ def version_gain(snippet: Snippet, row: int, source: Source, line: int, hints: H
     if new_head and old_head and new_head != old_head and source.language.name != "markdown":
         if len(new) > len(new_head) + _LONG_VALUE and new.replace(new_head, old_head, 1) == old:
             return _MOST if hints.renames(old_head) else 0.0  # a new name for the value, or one more
+        if new.replace(new_head, old_head, 1) == old and _is_respelled(new_head, old_head):
+            return _MOST if hints.renames(old_head) else -1.0
         return _MOST if hints.renames(old_head.split(".")[-1]) and alike > 0.4 else min(gain - 6, -1.0)
     if hints.renames_in(old, new):
         return _MOST + 1
@@ -74,10 +77,26 @@ def version_gain(snippet: Snippet, row: int, source: Source, line: int, hints: H
     return max(gain - 2 * shape - 7 * _is_sibling(snippet, row, source, line, alike), -_MOST)
 
 
-def widens_selector(snippet: Snippet, row: int, source: Source, line: int) -> bool:
-    """Whether a style rule is the file's, with more selectors and the same first declaration."""
-    if source.language.name not in ("css", "scss") or snippet.places[row]:
+def is_same_definition(snippet: Snippet, row: int, source: Source, line: int, hints: Hints) -> bool:
+    """Whether a definition with a name that the file lacks is plainly this one of the file's."""
+    new, old = snippet.definitions[row].name, source.definitions[line].name
+    if new in source.defined or old in snippet.defined:
         return False
+    if source.language.name in ("css", "scss"):
+        return _widens_selector(snippet, row, source, line)
+    # A lone decorator that names a route or a property belongs to one definition.
+    decorators = (above for above in range(snippet.start(row), row) if snippet.is_decorator(above))
+    named = [snippet.places[above] for above in decorators if _STRING.search(snippet.keys[above])]
+    shares_decorator = len(named) == 1 and len(named[0]) == 1 and source.start(line) <= named[0][0] < line
+    if not (shares_decorator or hints.renames_something) or Indel.normalized_similarity(new, old) < 0.75:
+        return False
+    nearest = process.extractOne(new, list(source.defined), scorer=Indel.normalized_similarity)
+    bodies = (" ".join(own.keys[at : own.ends[at] + 1]) for own, at in ((snippet, row), (source, line)))
+    return nearest is not None and nearest[0] == old and Indel.normalized_similarity(*bodies) > 0.85
+
+
+def _widens_selector(snippet: Snippet, row: int, source: Source, line: int) -> bool:
+    """Whether a style rule is the file's, with more selectors and the same first declaration."""
     above = takewhile(lambda other: snippet.lexed[other].code.endswith(","), range(row - 1, -1, -1))
     selectors = ",".join([*(snippet.keys[other] for other in above), snippet.definitions[row].name]).split(",")
     same_body = snippet.keys[snippet.next_code(row)] == source.keys[source.next_code(line)]
@@ -98,6 +117,12 @@ def has_one_original(snippet: Snippet, row: int, source: Source, hints: Hints) -
     if not ranked or (len(ranked) > 1 and ranked[1][0] > ranked[0][0] - 0.1):
         return False
     return version_gain(snippet, row, source, source.places[ranked[0][1]][0], hints) > 2
+
+
+def _is_respelled(new: str, old: str) -> bool:
+    """Whether one name has all the words of the other, in whatever case."""
+    fewer, more = sorted(({word.lower() for word in _NAME_PART.findall(name)} for name in (new, old)), key=len)
+    return len(fewer) > 1 and fewer <= more
 
 
 def _beside(source: Source, line: int) -> list[int]:

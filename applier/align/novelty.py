@@ -4,7 +4,7 @@ import re
 
 from applier.align import costs
 from applier.align.hints import Hints
-from applier.align.likeness import has_one_original, widens_selector
+from applier.align.likeness import has_one_original, is_same_definition
 from applier.snippet.lines import Role, Sign
 from applier.snippet.read import Snippet
 from applier.syntax.outline import NO_LINE
@@ -42,9 +42,13 @@ class Novelty:
             return elsewhere or self._is_new_overload(header, namesakes)
         if snippet.places[header] or source.headed(definition.name):
             return False
-        if any(widens_selector(snippet, header, source, line) for line in source.definitions):
+        if self._has_original(header):
             return False
         return not (self._hints.renames(definition.short_name) or self._body_fits_one(header))
+
+    def _has_original(self, header: int) -> bool:
+        source = self._source
+        return any(is_same_definition(self._snippet, header, source, line, self._hints) for line in source.definitions)
 
     def _is_new_overload(self, header: int, namesakes: list[int]) -> bool:
         source, snippet = self._source, self._snippet
@@ -120,9 +124,7 @@ class Novelty:
         if self._follows_all_the_old_items(header, rows):
             return costs.NEW_NAME
         name = snippet.head(header)
-        if header in snippet.definitions and any(
-            widens_selector(snippet, header, source, at) for at in source.definitions
-        ):
+        if header in snippet.definitions and self._has_original(header):
             return None
         if name and not places[header] and (source.language.keyed or snippet.opens(header)):
             is_new = not source.headed(name) and not self._hints.renames(name)
@@ -130,6 +132,8 @@ class Novelty:
         if name and places[header] and header not in snippet.definitions:
             return None
         known = next(index for index, row in enumerate(rows) if not places[row])
+        if self._hints.only_adds and not any(len(places[row]) == 1 for row in rows) and known >= _OPENING_ROWS:
+            return costs.NEW_GUARD
         if known >= _OPENING_ROWS or any(len(places[row]) == 1 for row in rows[:known]):
             return None
         if has_one_original(snippet, rows[known], source, self._hints):

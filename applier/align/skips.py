@@ -116,7 +116,7 @@ def _definition_costs(alignment: Alignment, gap: Gap, definitions: list[int]) ->
     if all(map(is_evident, definitions)):
         return costs.DELETE, costs.DELETE + costs.EVIDENT + costs.DANGLING / 2
     if all(is_evident(line) or _is_replaced(alignment, gap, line) for line in definitions):
-        return costs.DELETE, costs.DELETE + costs.EVIDENT
+        return costs.DELETE + 1, costs.DELETE + costs.EVIDENT
     if alignment.is_whole_file:
         return costs.DELETE, costs.DELETE + costs.EVIDENT
     if any(hints.removes(source.definitions[line].short_name) for line in definitions):

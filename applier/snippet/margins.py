@@ -7,6 +7,7 @@ from fractions import Fraction
 
 from applier.snippet.lines import Line, Role
 from applier.syntax.source import Source
+from applier.syntax.tokens import lex
 from applier.text import TAB_WIDTH, indent_of, indent_step, with_indent
 
 
@@ -67,6 +68,11 @@ def _with_first_margin(lines: list[Line], source: Source) -> list[Line]:
     in_place = sum(own == depth for own, depth in known)
     if not known or 2 * in_place <= len(known) or not all(indent_of(line.text) for line in rest[:3]):
         return lines
+    flush = next((index for index, line in enumerate(rest) if not indent_of(line.text)), None)
+    if flush is not None and rest[flush].text[0] in ")]}":
+        block = [lines[0], *rest[: flush + 1]]
+        if not sum(lex(line.text, source.language).balance for line in block):
+            return lines  # its closer has no margin either
     depth = _file_indent(lines[0], source)
     if lines[0].text.startswith("/*") and rest[0].text.lstrip().startswith("*"):
         depth = indent_of(rest[0].text) - 1

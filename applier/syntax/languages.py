@@ -64,7 +64,7 @@ LANGUAGES = (
     Language("scss", ".scss .less", None, ("//", "/*"), "words", "same", keyed=True, definition=_SELECTOR),
     Language("component", ".vue .svelte .astro", None, _TAGS, quotes="same", optional_semicolon=True),
     Language("xml", ".xml .svg .csproj .plist .xaml", None, ("<!--",), "words", "same", markup=True, definition=_NONE),
-    Language("sql", ".sql", None, ("--", "/*"),
+    Language("sql", ".sql", None, ("--", "/*"), section=r"(?i)(create|alter|drop|insert|grant|comment) ",
              definition=r"(?i)create\s+(?:\w+\s+)*?(?:table|view|index|function|trigger|type|procedure)\s+"
                         r"(?:if not exists\s+)?([\w.\"]+)"),
     Language("make", ".mk Makefile makefile GNUmakefile", None, _HASH, "words", offside=True,

@@ -1,6 +1,7 @@
 """The block structure of some lines, by indentation. It holds for fragments, so snippets have one too."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from enum import Enum, auto
 from functools import cached_property
@@ -11,6 +12,7 @@ from applier.syntax.tokens import lex
 from applier.text import indent_of
 
 NO_LINE = -1
+_TOP_SECTION = -7  # a level above all six of Markdown's
 # These stand at a column of their own, whatever block they are in.
 _OUTDENTED = re.compile(r"#\s*(?:if|else|elif|endif|pragma|region|endregion|undef)|(?:public|private|protected):$")
 _KEYWORD_BLOCK = re.compile(
@@ -56,9 +58,16 @@ class Outline:
     def _level(self, index: int) -> int:
         section = self.language.section and re.match(self.language.section, self.lines[index])
         if section and not self.quoted[index]:
-            return section[1].count("#") - 7
+            return section[1].count("#") + _TOP_SECTION
+        if self.language.name == "sql" and not self.indents[index] and self._follows_statement(index):
+            return _TOP_SECTION
         # A YAML list may stand at the depth of its key.
         return 2 * self.indents[index] + (self.language.name == "yaml" and self.lexed[index].code.startswith("- "))
+
+    def _follows_statement(self, index: int) -> bool:
+        above = self.previous_code(index)
+        is_end = self.lexed[index].code.upper().startswith(("END", "$", ")"))
+        return above != NO_LINE and self.lexed[above].code.endswith(";") and not is_end
 
     def _nest(self) -> None:
         stack: list[tuple[int, int]] = []
@@ -207,6 +216,14 @@ class Outline:
                 if definition := heads.definition_in(lexed.code, self.language, has_body=has_body, top_level=top_level):
                     found[index] = definition
         return found
+
+    @cached_property
+    def defined(self) -> dict[str, list[int]]:
+        """Header lines by name."""
+        names = defaultdict(list)
+        for index, definition in self.definitions.items():
+            names[definition.name].append(index)
+        return dict(names)
 
     def head(self, index: int) -> str | None:
         """The name that a line defines or assigns."""

@@ -122,14 +122,6 @@ class Source(Outline):
     def word_counts(self) -> Counter[str]:
         return Counter(WORD.findall(self.text))
 
-    @cached_property
-    def defined(self) -> dict[str, list[int]]:
-        """Header lines by name."""
-        names = defaultdict(list)
-        for index, definition in self.definitions.items():
-            names[definition.name].append(index)
-        return dict(names)
-
     def candidate(self, index: int) -> Candidate:
         names = [name for line in self.ancestors(index) if (name := self.head(line))]
         return Candidate(index + 1, self.lines[index].strip()[:200], " > ".join(reversed(names)) or None)
