@@ -8,7 +8,7 @@ from rapidfuzz import fuzz, process
 
 from applier.align import costs
 from applier.align.hints import Hints
-from applier.align.likeness import version_gain
+from applier.align.likeness import same_imports, version_gain
 from applier.align.novelty import Novelty
 from applier.snippet.lines import Sign
 from applier.snippet.read import Snippet
@@ -132,6 +132,8 @@ class Anchors:
         """The lines that are this row, or else that it may be a new version of."""
         source, snippet = self.source, self.snippet
         places = set(snippet.places[row]) if len(snippet.places[row]) <= _FEW else set()
+        if self._may_change(row):
+            places.update(same_imports(snippet, row, source))
         if self.quoted_places(row) or not self._may_change(row) or (row in self.new.rows and row not in self._edges):
             return places
         similar = process.extract(snippet.keys[row], keys, scorer=fuzz.ratio, limit=_SIMILAR, score_cutoff=55)

@@ -2,6 +2,7 @@
 
 from itertools import takewhile
 
+from applier.align.likeness import same_imports
 from applier.align.outcome import Outcome
 from applier.align.plan import BLANK, Insert
 from applier.snippet.lines import Sign
@@ -61,7 +62,8 @@ def _repeats(outcome: Outcome, insert: Insert) -> bool:
 
     def imports_again(row: int) -> bool:
         whole = heads.is_import(snippet.lexed[row].code) and not snippet.indents[row] and not snippet.lexed[row].balance
-        return whole and any(map(outcome.is_hidden, snippet.places[row]))
+        same = same_imports(snippet, row, source) if not snippet.indents[row] else []
+        return any(map(outcome.is_hidden, [*same, *(snippet.places[row] if whole else ())]))
 
     return any(snippet.keys[row] in keys and echoes(row) for row in strong) or any(map(imports_again, rows))
 

@@ -27,7 +27,7 @@ def whole_costs(outcome: Outcome) -> dict[str, float]:
         "conflict": costs.HORIZON * (faults.conflict(outcome) is not None),
         "duplicate": costs.DUPLICATE * (doubles.duplicate_names(outcome) + doubles.repeated_runs(outcome)),
         "stray": costs.STRAY * doubles.stray_edges(outcome),
-        "dangling": costs.DANGLING * leftovers.has_dangling_name(outcome),
+        "dangling": costs.DANGLING * (leftovers.has_dangling_name(outcome) or leftovers.has_lost_imports(outcome)),
         "orphaned": costs.STRAY * leftovers.orphaned_neighbours(outcome),
         "unbound": costs.DEAD_CODE * leftovers.has_unbound_variable(outcome),
         "dead": costs.DEAD_CODE * leftovers.has_dead_statement(outcome),
@@ -131,10 +131,12 @@ def _lookalikes(outcome: Outcome) -> float:
         hunk = outcome.by_hunk[snippet.hunk_of[block.start]]
         if not (inside := [anchor for anchor in hunk if anchor.row in block]):
             continue
-        header = next(filter(snippet.is_code, block))
+        code = list(filter(snippet.is_code, block))
+        header = next((row for row in code if snippet.ends[row] == block[-1]), code[0])  # past any decorators
         deeper = any(anchor.shift > inside[0].shift for anchor in hunk if anchor.row not in block)
         wraps = deeper and header in outcome.inserted and not takes_definition
         share = costs.COPIED if header in snippet.definitions and not wraps else costs.REUSED
         telling = sum(anchor.gain for anchor in inside if anchor.exact and len(snippet.places[anchor.row]) == 1)
-        cost += prior + sum(max(anchor.gain, 0) for anchor in inside) - share * telling
+        credit = min(share * telling, costs.NEW_NAME / 2) if share == costs.COPIED else share * telling
+        cost += prior + sum(max(anchor.gain, 0) for anchor in inside) - credit
     return cost

@@ -32,6 +32,18 @@ def has_dangling_name(outcome: Outcome) -> bool:
     )
 
 
+def has_lost_imports(outcome: Outcome) -> bool:
+    """Whether several imports go, unasked, though the result still uses what they bring."""
+    source, snippet = outcome.source, outcome.snippet
+    gone = [line for line in source.imports if line in outcome.deleted and line not in outcome.alignment.row_of]
+    if len(gone) < 2:
+        return False
+    written = {word for row in outcome.added for word in _words(snippet, row)}
+    kept = {word for line in range(len(source)) if line not in outcome.deleted for word in _words(source, line)}
+    imported = {word for line in source.imports if line not in outcome.deleted for word in _words(source, line)}
+    return sum(not (kept - imported - written).isdisjoint(_words(source, line)[1:]) for line in gone) > 1
+
+
 def orphaned_neighbours(outcome: Outcome) -> int:
     """Hidden declarations beside a new row, whose last use the edit takes away: the row is their new version."""
     source, snippet = outcome.source, outcome.snippet

@@ -11,6 +11,7 @@ from rapidfuzz.distance import Indel, Postfix, Prefix
 from applier.align.hints import Hints
 from applier.snippet.read import Snippet
 from applier.syntax import heads
+from applier.syntax.outline import Outline
 from applier.syntax.source import Source
 
 _TOKEN = re.compile(r"\w+|[^\w\s]")
@@ -59,7 +60,7 @@ def version_gain(snippet: Snippet, row: int, source: Source, line: int, hints: H
             return 3 + 3 * alike
         return -4.5 + 2.5 * alike
     if heads.is_import(snippet.lexed[row].code) and heads.is_import(source.lexed[line].code):
-        return _import_gain(new, old, alike)
+        return _import_gain(import_text(snippet, row), import_text(source, line), alike)
     gain = _SLOPE * (alike - _EVEN)
     gain = max(-_MOST, min(gain, 2 + gain / 2))
     new_head, old_head = snippet.head(row), source.head(line)
@@ -131,6 +132,20 @@ def _beside(source: Source, line: int) -> list[int]:
     before = [up for up in source.lineage(above) if not source.closers[up]] if above >= 0 else []
     others = (*before, source.next_code(source.ends[line]))
     return [other for other in others if other >= 0 and source.indents[other] == source.indents[line]]
+
+
+def import_text(outline: Outline, index: int) -> str:
+    """A whole import statement, however many lines it takes."""
+    return " ".join(outline.keys[index : outline.ends[index] + 1]) if outline.opens(index) else outline.keys[index]
+
+
+def same_imports(snippet: Snippet, row: int, source: Source) -> list[int]:
+    """The file's imports that bring some of the same names from the same module."""
+    if not heads.is_import(snippet.lexed[row].code) or snippet.keys[row] == "import(":
+        return []
+    new = import_text(snippet, row)
+    imports = ((line, import_text(source, line)) for line in source.imports)
+    return [line for line, old in imports if _module(old) == _module(new) and _import_gain(new, old, 0) == _MOST]
 
 
 def _module(key: str) -> str:

@@ -4,7 +4,7 @@ import re
 
 from applier.align import costs
 from applier.align.hints import Hints
-from applier.align.likeness import has_one_original, is_same_definition
+from applier.align.likeness import has_one_original, is_same_definition, same_imports
 from applier.snippet.lines import Role, Sign
 from applier.snippet.read import Snippet
 from applier.syntax.outline import NO_LINE
@@ -119,6 +119,10 @@ class Novelty:
         # A definition is known by its name, unless its block has several with this very header.
         homes = [source.parents[line] for line in places[header]]
         named = header in snippet.definitions and len(set(homes)) == len(homes)
+        if source.language.name == "markdown" and not homes:  # a new heading, over lines that other sections share
+            named = named and any(len(places[row]) == 1 and not snippet.quoted[row] for row in rows)
+        if same_imports(snippet, header, source) or any(self._only_grew(rows, line) for line in places[header][:24]):
+            return None
         if len(rows) < 3 or named or all(places[row] for row in rows):
             return None
         if self._follows_all_the_old_items(header, rows):
@@ -139,6 +143,13 @@ class Novelty:
         if has_one_original(snippet, rows[known], source, self._hints):
             return None
         return costs.NEW_GUARD if known > 1 or _CONTROL.match(snippet.keys[header]) else costs.NEW_BLOCK
+
+    def _only_grew(self, rows: list[int], line: int) -> bool:
+        """Whether the rows hold every line of a block of the file. A copy would have changed some."""
+        source = self._source
+        old = [source.keys[own] for own in range(line, source.ends[line] + 1) if source.is_code(own)]
+        keys = {self._snippet.keys[row] for row in rows}
+        return sum(bool(WORD.search(key)) for key in old) > 2 and keys.issuperset(old)
 
     def _follows_all_the_old_items(self, header: int, rows: list[int]) -> bool:
         """A list item right after a marker such as "existing jobs", with no name that the file knows."""

@@ -154,7 +154,8 @@ def find_readings(
             sound.append(replace(reading, cost=(reading.cost - base) * scale))
         elif not broken or len(reading.rendering.deleted) <= len(broken[0].rendering.deleted) + _MENDING_LINES:
             # Rivals of an odd reading are brought nearer, so that one margin serves for all.
-            base, scale = reading.cost, costs.MARGIN / costs.SUSPECT_MARGIN if broken or _is_odd(reading) else 1.0
+            is_detour = bool(broken) and reading.cost - broken[0].cost > costs.TIE
+            base, scale = reading.cost, costs.MARGIN / costs.SUSPECT_MARGIN if is_detour or _is_odd(reading) else 1.0
             limit = base + reach / scale
             sound.append(replace(reading, cost=0.0))
     if not sound:

@@ -75,6 +75,8 @@ def _stays(alignment: Alignment, gap: Gap, run: range, code: list[int], added: l
     trails = code and run.start == code[-1] + 1 and source.is_blank(run.stop)
     if code and run.start > code[-1] and (trails or source.indents[run.start] > source.indents[below.line]):
         return False
+    if _goes_with_its_line(alignment, gap, run):
+        return False
     comments = [row for row in added if snippet.kinds[row] is Kind.COMMENT]
     touching = (
         (above, above.line == run.start - 1 or source.quoted[run.start]),
@@ -92,6 +94,15 @@ def _stays(alignment: Alignment, gap: Gap, run: range, code: list[int], added: l
     if run.stop == below.line and comments[-1] == below.row - 1:
         return False
     return not any(resemblance(snippet.keys[row], source.keys[line], source) > 0.6 for row in comments for line in run)
+
+
+def _goes_with_its_line(alignment: Alignment, gap: Gap, run: range) -> bool:
+    """A comment over a rewritten statement, left out by a writer who quotes the file's other comments."""
+    source, snippet, below = alignment.source, alignment.snippet, gap.below
+    if run.stop != below.line or below.exact or below.row in snippet.definitions or source.is_docstring(run.start):
+        return False
+    quotes = any(anchor.exact and not snippet.is_code(anchor.row) for anchor in alignment.anchored)
+    return quotes and source.is_code(below.line)
 
 
 def _comment_is_edited(alignment: Alignment, gap: Gap) -> bool:

@@ -66,7 +66,10 @@ def _sides_edited(alignment: Alignment, gap: Gap) -> tuple[bool, bool]:
     """Whether the rows on each side of the gap have an edit of their own to be there for."""
     hunk = alignment.snippet.hunk_at(gap.above.row)
     edited = alignment.edited_rows
-    before, after = range(hunk.start, gap.below.row), range(gap.below.row, hunk.stop)
+    # A block that ends or begins at the gap may have its edit beyond a marker.
+    opened = alignment.snippet.closes(gap.above.row)
+    before = range(hunk.start if opened == NO_LINE else min(opened, hunk.start), gap.below.row)
+    after = range(gap.below.row, max(hunk.stop, alignment.snippet.ends[gap.below.row] + 1))
     own = {gap.below.row} if gap.below.exact else set()
     return not edited.isdisjoint(before), not (edited - own).isdisjoint(after)
 

@@ -51,7 +51,8 @@ def _new_block_around(alignment: Alignment, rows: range) -> int:
             and not snippet.opens(above)
         ):
             continue
-        unclosed = snippet.balance(shown) > 0 or (header == above and snippet.opens(header))
+        awaits_body = header == above and snippet.opens(header) and snippet.language.name != "yaml"  # `key:` is null
+        unclosed = snippet.balance(shown) > 0 or awaits_body
         closes_later = snippet.ends[header] > above and snippet.closes(snippet.ends[header]) == header
         indented = snippet.opens(header) and len(markers[0]) - len(markers[0].lstrip()) > snippet.indents[header]
         replaces = any(snippet.sign(row) is not Sign.NONE for row in shown)

@@ -23,6 +23,7 @@ _ARROW = re.compile(
     _MODIFIERS + r"(?:(?:let|var|val)\s+)?([\w$.]+)\s*(?::[^=]+)?=\s*(?:\w+(?:\.\w+)?\()?(?:async\s*)?"
     r"(?:function\b|(?:\(.*\)|\w+)\s*(?::[^=]+)?=>)"
 )
+_PROPERTY = re.compile(_MODIFIERS + r"var (\w+)(?:: [^=]+|(?:: [^=]+)? = [\w.]*(?:\d|true|false|nil)) \{$")
 _TITLED = re.compile(r"""([\w.]+)[( ]\s*(['"`])(.+?)\2.*(?:=>\s*\{|function\b.*\{|\bdo\b[ |\w,]*)$""")
 _METHOD = re.compile(r"((?:[\w@:<>\[\],.?*&]+\s+)*)[*&#]*([\w$:~]+)\s*(?:<[^()]*>)?\(")
 _NOT_A_NAME = re.compile(
@@ -73,7 +74,7 @@ def definition_in(code: str, language: Language, *, has_body: bool, top_level: b
         return Definition(".".join(filter(None, found.groups())), True)
     elif found := _CONTAINER.match(code) or _IMPL.match(code):
         return Definition(found[1], False)
-    elif found := _ARROW.match(code):
+    elif found := _ARROW.match(code) or (_PROPERTY.match(code) if language.name == "swift" else None):
         return Definition(found[1], True)
     elif found := _TITLED.match(code):
         return Definition(

@@ -225,6 +225,10 @@ class Outline:
             names[definition.name].append(index)
         return dict(names)
 
+    @cached_property
+    def imports(self) -> list[int]:
+        return [index for index, lexed in enumerate(self.lexed) if self.is_code(index) and heads.is_import(lexed.code)]
+
     def head(self, index: int) -> str | None:
         """The name that a line defines or assigns."""
         if index in self.definitions:
