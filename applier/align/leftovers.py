@@ -10,6 +10,7 @@ from applier.syntax.outline import NO_LINE, Outline
 from applier.syntax.tokens import WORD
 
 _LABELS = ("case ", "default", "#", "function ")  # may follow a return
+_MANY_IMPORTS = 5  # a few often go one edit ahead of their uses
 
 
 def _words(outline: Outline, index: int) -> list[str]:
@@ -33,15 +34,15 @@ def has_dangling_name(outcome: Outcome) -> bool:
 
 
 def has_lost_imports(outcome: Outcome) -> bool:
-    """Whether several imports go, unasked, though the result still uses what they bring."""
+    """Whether many imports go, unasked, though the result still uses what they bring."""
     source, snippet = outcome.source, outcome.snippet
     gone = [line for line in source.imports if line in outcome.deleted and line not in outcome.alignment.row_of]
-    if len(gone) < 2:
+    if len(gone) < _MANY_IMPORTS:
         return False
     written = {word for row in outcome.added for word in _words(snippet, row)}
     kept = {word for line in range(len(source)) if line not in outcome.deleted for word in _words(source, line)}
     imported = {word for line in source.imports if line not in outcome.deleted for word in _words(source, line)}
-    return sum(not (kept - imported - written).isdisjoint(_words(source, line)[1:]) for line in gone) > 1
+    return sum(not (kept - imported - written).isdisjoint(_words(source, line)[1:]) for line in gone) >= _MANY_IMPORTS
 
 
 def orphaned_neighbours(outcome: Outcome) -> int:
