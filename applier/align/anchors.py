@@ -8,7 +8,7 @@ from rapidfuzz import fuzz, process
 
 from applier.align import costs
 from applier.align.hints import Hints
-from applier.align.likeness import same_imports, version_gain
+from applier.align.likeness import is_same_definition, same_imports, version_gain
 from applier.align.novelty import Novelty
 from applier.snippet.lines import Sign
 from applier.snippet.read import Snippet
@@ -77,6 +77,8 @@ class Anchors:
         snippet, places, key = self.snippet, self.snippet.places[row], self.snippet.keys[row]
         if not places:
             return 0.0
+        if key in ("/*", "/**") and row + 1 < len(snippet) and not snippet.places[row + 1]:
+            return 0.0  # it opens a new comment
         gain = min(costs.MOST_GAIN, 2.5 + 0.7 * len(WORD.findall(key)) + 0.06 * len(key))
         if above != NO_LINE and snippet.hunk_of[above] == snippet.hunk_of[row] and not snippet.is_weak(above):
             before = ("".join(filter(None, self.source.keys[max(line - 3, 0) : line])) for line in places[:_FEW])
@@ -141,6 +143,7 @@ class Anchors:
         lines += source.headed(snippet.head(row) or "")[:_FEW]
         if row in snippet.definitions:
             lines += [line for line, old in source.definitions.items() if self.hints.renames(old.short_name)]
+            lines += [line for line in source.definitions if is_same_definition(snippet, row, source, line, self.hints)]
         return places | {line for line in lines if self.gain(row, line) > -1}
 
     def _spread(self, rows: list[int]) -> None:

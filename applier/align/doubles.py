@@ -23,7 +23,8 @@ def duplicate_names(outcome: Outcome) -> int:
         rivals = [line for line in source.headed(name) if source.parents[line] == block and outcome.is_hidden(line)]
         if rivals:
             is_local = any(map(source.is_function, source.ancestors(rivals[0])))
-            count += not is_local or row in snippet.definitions or source.keys[rivals[0]].startswith(_DECLARATIONS)
+            defines = row in snippet.definitions or rivals[0] in source.definitions
+            count += not is_local or defines or source.keys[rivals[0]].startswith(_DECLARATIONS)
     return count
 
 

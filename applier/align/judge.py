@@ -90,11 +90,11 @@ def _disordered(outcome: Outcome) -> int:
 
 
 def _marooned(outcome: Outcome) -> int:
-    """Stretches between two forgotten markers that only resemble the file's lines."""
-    chain, definitions = outcome.alignment.chain, outcome.snippet.definitions
+    """Stretches between two forgotten markers that only resemble the file's lines, and name nothing."""
+    chain, snippet = outcome.alignment.chain, outcome.snippet
     jumps = [index for index, choice in enumerate(outcome.choices) if choice.jumps]
     stretches = (chain[above + 1 : below + 1] for above, below in pairwise(jumps))
-    return sum(not any(anchor.exact or anchor.row in definitions for anchor in own) for own in stretches)
+    return sum(not any(anchor.exact or snippet.head(anchor.row) for anchor in own) for own in stretches)
 
 
 def _shows_the_way(outcome: Outcome, hunk: int) -> bool:

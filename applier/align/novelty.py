@@ -95,11 +95,10 @@ class Novelty:
         rows = range(header + 1, snippet.ends[header] + 1)
         strong = next((row for row in snippet.filled(rows) if not snippet.is_weak(row)), None)
         body = [snippet.keys[row] for row in rows if snippet.is_code(row)]
-        if (
-            strong is None
-            or len(WORD.findall(" ".join(body))) < _TELLING_WORDS
-            or not all(key in source.places for key in body)
-        ):
+        if strong is None or not all(key in source.places for key in body):
+            return False
+        is_literal = len(snippet.places[strong]) == 1 and '"' in snippet.keys[strong]
+        if len(WORD.findall(" ".join(body))) < _TELLING_WORDS and not is_literal:
             return False
 
         def starts_so(owner: int) -> bool:
@@ -158,4 +157,4 @@ class Novelty:
         if above is None or above.role is not Role.MARKER or not _OLD_ITEMS.search(above.text):
             return False
         named = any(snippet.places[row] and _NAMING.match(snippet.keys[row]) for row in rows[:2])
-        return snippet.keys[header].startswith(("- ", "{", "[", "(")) and not named
+        return snippet.keys[header].startswith(("- ", "{", "[", "(", "<")) and not named

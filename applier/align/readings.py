@@ -68,7 +68,8 @@ class _Explorer:
             sound = (
                 reading for reading in ranked if not reading.fault and self._syntax.new_error(reading.text) is None
             )
-            leaders = [reading for reading in (ranked[0], next(sound, ranked[0])) if reading.alignment not in expanded]
+            hope = next(sound, None) or self._furthest(ranked)
+            leaders = [reading for reading in (ranked[0], hope) if reading.alignment not in expanded]
             if not leaders:
                 break
             expanded.append(leaders[0].alignment)
@@ -78,6 +79,12 @@ class _Explorer:
             ]:
                 self._price(search, move, chain)
         return self._ranked()
+
+    def _furthest(self, ranked: list[Reading]) -> Reading:
+        """A broken reading whose first error comes later has mended one hunk, and another step may do the rest."""
+        near = (reading for reading in ranked if not reading.fault and reading.cost <= ranked[0].cost + costs.DETOUR)
+        beyond = (self._syntax.new_error(ranked[0].text) or 0) + _MENDING_LINES
+        return next((reading for reading in near if (self._syntax.new_error(reading.text) or 0) > beyond), ranked[0])
 
     def _new_block_guesses(self, chain: Chain) -> list[list[range]]:
         """The search is drawn to lookalikes, so it runs again without them: without all, and without all but one."""

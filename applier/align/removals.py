@@ -72,7 +72,7 @@ def noted_removal(alignment: Alignment, row: int, lines: range) -> Choice:
         found = sorted({*found, *(line for places in others for line in places)})
     if len(found) == 1 or (found and lists_several):
         elsewhere = costs.BACKWARD * (found[0] not in lines)
-        return Choice(elsewhere, [line for header in found for line in with_spacing(source, source.extent(header))])
+        return Choice(elsewhere, [line for own in _joined(source, found) for line in with_spacing(source, own)])
     # A note that names one thing, which the file does not have, was carried out before.
     is_name = (len(words) == 1 and not re.search(r"(?i)\b(?:the|old|some|all) \w+\W*$", note)) or re.search(
         r"\w_\w|[a-z][A-Z]|\(\)", note
@@ -81,6 +81,15 @@ def noted_removal(alignment: Alignment, row: int, lines: range) -> Choice:
     if gone_already and not alignment.edited_rows:
         return Choice()
     return Choice(costs.FAULT, fault=refusals.vague_removal(alignment, row, found))
+
+
+def _joined(source: Source, headers: list[int]) -> list[range]:
+    """The blocks' extents. Neighbours are one, so that they leave one gap."""
+    extents: list[range] = []
+    for own in map(source.extent, sorted(headers)):
+        follows = bool(extents) and source.above_blanks(own.start) == extents[-1].stop
+        extents.append(range(extents.pop().start, own.stop) if follows else own)
+    return extents
 
 
 def _other_items(alignment: Alignment, row: int, found: list[int], lines: range) -> list[list[int]]:

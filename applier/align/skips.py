@@ -57,6 +57,9 @@ def _open_sides(alignment: Alignment, gap: Gap) -> int:
     snippet = alignment.snippet
     rows = snippet.filled(snippet.hunk_at(gap.above.row))
     exact = {anchor.row for anchor in alignment.anchored if anchor.exact or anchor.row in snippet.definitions}
+    opener = snippet.closes(rows[-1])
+    if opener != NO_LINE and alignment.line_of.keys().isdisjoint(range(opener, rows[-1])):
+        exact.discard(rows[-1])  # it closes a new block, and would be there wherever that block went
     solid = {anchor.row for anchor in alignment.anchored if anchor.row in exact and anchor.gain > 4}
     above, below = [row for row in rows if row <= gap.above.row], [row for row in rows if row >= gap.below.row]
     return sum(edge not in exact and solid.isdisjoint(side) for edge, side in ((rows[0], above), (rows[-1], below)))

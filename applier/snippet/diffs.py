@@ -175,7 +175,7 @@ def _fit(lines: list[Line], offset: int, source: Source) -> int:
             fit += depths[index + 1] == depths[index] + source.step * (opens - closes)
     # Added lines seldom step out of every block that the context is in.
     quoted = [depth for line, depth in zip(filled, depths) if line.sign is Sign.CONTEXT]
-    return 2 * fit + (min(depths, default=0) == min(quoted, default=-1))
+    return 2 * fit + 3 * (min(depths, default=0) == min(quoted, default=-1))
 
 
 def _search_and_replace(lines: list[Line]) -> list[Line]:
@@ -223,7 +223,7 @@ def settle_applied(lines: list[Line], source: Source) -> list[Line]:
             before = count(hunk, Sign.ADD)
             # Context on one side only is there whether or not a deletion was made.
             stale = Sign.ADD not in signs and not _is_framed(hunk)
-            if before and signs == {Sign.CONTEXT, Sign.ADD, Sign.DELETE}:
+            if before and Sign.CONTEXT in signs and Sign.ADD in signs and (Sign.DELETE in signs or _is_framed(hunk)):
                 problem = "the file has both what this hunk changes and what it makes, so it may be applied already"
                 remedy = "Add context that only one of the two places has"
                 raise Refused(Reason.AMBIGUOUS, problem, remedy=remedy, snippet_line=hunk[0].number)

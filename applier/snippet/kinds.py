@@ -31,7 +31,7 @@ def classify(rows: list[Line], source: Source) -> tuple[list[Kind], list[bool]]:
 
 def _with_block_scalars(lines: list[str], states: list[_State], source: Source) -> list[_State]:
     """A YAML block scalar has no closing mark: it ends where the indentation falls back."""
-    found, key_depth = [], None
+    found, key_depth = list[_State](), None
     for line, (kind, quoted) in zip(lines, states):
         if kind is Kind.BLANK:
             found.append((kind, key_depth is not None))

@@ -33,7 +33,10 @@ class SyntaxCheck:
         first_change = next((row for row, pair in enumerate(zip(lines, source.lines)) if pair[0] != pair[1]), 0)
         tree = parse.parse(lines, source.language)
         if tree and source.tree:
-            before, after = parse.error_rows(source.tree), parse.error_rows(tree)
+            before = parse.error_rows(source.tree) + parse.stray_keyword_rows(
+                source.tree, source.lines, source.language
+            )
+            after = sorted(parse.error_rows(tree) + parse.stray_keyword_rows(tree, lines, source.language))
             after = self._without_dialect(after, lines, before)
             if len(after) > len(before):
                 return next((row for row in after if row >= first_change), after[-1])

@@ -28,8 +28,8 @@ _TITLED = re.compile(r"""([\w.]+)[( ]\s*(['"`])(.+?)\2.*(?:=>\s*\{|function\b.*\
 _METHOD = re.compile(r"((?:[\w@:<>\[\],.?*&]+\s+)*)[*&#]*([\w$:~]+)\s*(?:<[^()]*>)?\(")
 _NOT_A_NAME = re.compile(
     r"\b(?:if|else|elif|elseif|for|foreach|while|switch|catch|return|new|await|throw|yield|case|do|using|lock|match|"
-    r"when|with|guard|try|synchronized(?= ?\()|defer|go|typeof|sizeof|delete(?= )|assert|raise|function|func|not|and|or|in|"
-    r"import|var|let|val|echo|puts|unless|until|default(?! [\w<>\[\]]+ \w+\())\b"
+    r"when|with|guard|try|synchronized(?= ?\()|defer|go|typeof|sizeof|delete(?= )|assert|raise|function|func|"
+    r"not|and|or|in|import|var|let|val|echo|puts|unless|until|default(?! [\w<>\[\]]+ \w+\())\b"
 )
 # After these a keyword of some other language, such as `lock` or `match`, is a method's name.
 _DECLARES = re.compile(r"(?:public|private|protected|internal|static|void|bool|int)\s")

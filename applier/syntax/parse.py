@@ -19,6 +19,7 @@ _STRINGS = (
     "string", "template_string", "raw_string_literal", "string_literal", "text_block", "block_scalar",
     "verbatim_string_literal", "multi_line_string_literal", "multiline_string_literal", "fenced_code_block",
 )  # fmt: skip
+_UNRESERVED = {"ruby": ("end", "else", "ensure"), "bash": ("fi", "done", "esac", "else", "}")}
 # These grammars accept text that the language's own parser rejects.
 _STRICT: dict[str, Callable[[str], object]] = {"python": ast.parse, "json": json.loads, "toml": tomllib.loads}
 
@@ -66,6 +67,17 @@ def error_rows(root: tree_sitter.Node) -> list[int]:
             rows.append(node.start_point[0])
         pending += faulty
     return sorted(rows)
+
+
+def stray_keyword_rows(root: tree_sitter.Node, lines: list[str], language: Language) -> list[int]:
+    """Some grammars take an `end` or a `fi` that closes nothing for a name."""
+    keywords, rows = _UNRESERVED.get(language.name, ()), []
+    for row, line in enumerate(lines) if keywords else ():
+        if line.strip() in keywords:
+            point = row, len(line) - len(line.lstrip())
+            node = root.descendant_for_point_range(point, (row, point[1] + 1))
+            rows += [row] if node and node.type in ("identifier", "word") else []
+    return rows
 
 
 def strict_error_row(lines: list[str], language: Language) -> int | None:
