@@ -55,9 +55,16 @@ class Search:
                 for line in self._anchors.candidates(row, previous.line, previous.scopes):
                     if anchor := self._step(previous, row, line):
                         reached.setdefault(line, []).append(anchor)
-            beam = sorted([*beam, *map(_best_of, reached.values())], key=lambda anchor: (anchor.total, anchor.line))
+            grown = (anchor for rivals in reached.values() for anchor in self._survivors(rivals))
+            beam = sorted([*beam, *grown], key=lambda anchor: (anchor.total, anchor.line))
             beam = [anchor for anchor in beam[:_WIDTH] if anchor.total <= beam[0].total + _REACH]
         return _unwound(_best_of([self._finish(anchor) for anchor in beam]), {})
+
+    def _survivors(self, rivals: list[Anchor]) -> list[Anchor]:
+        """The best way here, and the best that anchors the row's header: only that one can gain from the closer."""
+        best, header = _best_of(rivals), self._snippet.parents[rivals[0].row]
+        headed = [] if header in best.scopes else [anchor for anchor in rivals if header in anchor.scopes]
+        return [best, *sorted(headed, key=lambda anchor: anchor.total)[:1]]
 
     def deviations(self, chain: Chain) -> Iterator[tuple[float, Chain]]:
         """Each chain that leaves this one once, with its estimated extra cost."""

@@ -76,6 +76,7 @@ class Outline:
             if index in self._breaks:
                 around = []
                 stack = [(line, level) for line, level in stack if self.ends[line] > line or self._may_open(line)]
+                stack = [] if self.language.name == "sql" and self._follows_statement(index) else stack
             if kind is Kind.BLANK:
                 continue
             code, level = self.lexed[index].code, self._level(index)
