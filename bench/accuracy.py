@@ -98,11 +98,11 @@ def main() -> None:
             cases, hard = list(read_cases(place))[:: arguments.every], list[int]()
             for setup in arguments.setup:
                 outcomes = pool.map(_outcome, [(case, setup, arguments.model) for case in cases], chunksize=1)
-                print(f"{place.name:22}{setup:22}{_summary(outcomes)}", flush=True)
+                print(f"{place.name:24}{setup:22}{_summary(outcomes)}", flush=True)
                 if setup == "structure":
                     hard = [index for index, outcome in enumerate(outcomes) if outcome == "refused"]
                 elif hard:
-                    print(f"{'':24}{'structure refuses':20}{_summary([outcomes[index] for index in hard])}", flush=True)
+                    print(f"{'':26}{'structure refuses':20}{_summary([outcomes[index] for index in hard])}", flush=True)
                 if arguments.outcomes:
                     by_id = {case["id"]: outcome for case, outcome in zip(cases, outcomes)}
                     with arguments.outcomes.open("a", encoding="utf-8") as file:
