@@ -6,6 +6,7 @@ usage: python -m training.calibrate score EXAMPLES.jsonl [--model M] > scores.js
 
 import argparse
 import json
+import math
 from collections import Counter
 from collections.abc import Callable
 from functools import cache
@@ -23,9 +24,11 @@ from training.batches import LONGEST, task_of
 
 Scored = dict[str, Any]
 Pick = Callable[[Scored, Guide], tuple[int, float]]
-_TRUSTS = (0.25, 0.5, 0.75, 1.0, 1.5)
-_MARGINS = (0.0, 1.5, 2.0, 2.5, 3.0, 4.0, 5.0, 6.0, 8.0)
-_SETTLED = 0.55
+Setting = tuple[float, float, float]  # trust, margin, surprise
+_TRUSTS = (0.25, 0.5, 1.0)
+_MARGINS = (0.5, 1.0, 1.5, 2.0, 2.5, 4.0)
+_SURPRISES = (1.0, 2.0, 3.0, 5.0, math.inf)
+_SETTLED = 0.45
 _BUCKET = 256  # on CUDA each new shape costs more than a pass
 
 
@@ -55,6 +58,7 @@ def _score(job: tuple[dict[str, Any], str]) -> Scored | None:
         agrees.append(sum(first.tolist()[span]) / len(answer))
     costs = [cost for _, cost in task.readings[:6]]
     return {
+        "id": example["id"],
         "right": example["right"],
         "costs": costs,
         "answers": answers,
@@ -79,41 +83,42 @@ def by_sequence(found: Scored, guide: Guide) -> tuple[int, float]:
     return ranked[-1][1], ranked[-1][0] - ranked[-2][0]
 
 
-def with_fallback(found: Scored, guide: Guide) -> tuple[int, float]:
-    picked, lead = by_forks(found, guide)
-    return (picked, lead) if lead >= guide.margin else by_sequence(found, guide)
+def _outcome(found: Scored, picks: tuple[Pick, ...], setting: Setting) -> str:
+    guide = Guide(found["answers"], found["costs"], *setting)
+    for pick in picks:
+        picked, lead = pick(found, guide)
+        if lead >= guide.margin and min(found["log_probabilities"][picked]) >= -guide.surprise:
+            return "right" if picked == found["right"] else "wrong"
+    return "refused"
 
 
-def _counts(scores: list[Scored], pick: Pick, trust: float, margin: float) -> Counter[str]:
-    counts: Counter[str] = Counter()
-    for found in scores:
-        picked, lead = pick(found, Guide(found["answers"], found["costs"], trust, margin))
-        counts["refused" if lead < margin else "right" if picked == found["right"] else "wrong"] += 1
-    return counts
+def _counts(scores: list[Scored], picks: tuple[Pick, ...], setting: Setting) -> Counter[str]:
+    return Counter(_outcome(found, picks, setting) for found in scores)
 
 
-def best_setting(scores: list[Scored]) -> tuple[float, float]:
-    """The trust and margin with the fewest wrong picks, among those that settle most regions rightly."""
+def best_setting(scores: list[Scored]) -> Setting:
+    """The trust, margin and surprise with the fewest wrong picks, among those that settle enough regions rightly."""
 
-    def merit(setting: tuple[float, float]) -> tuple[float, int, int]:
-        counts = _counts(scores, with_fallback, *setting)
+    def merit(setting: Setting) -> tuple[float, int, int]:
+        counts = _counts(scores, (by_forks, by_sequence), setting)
         return min(counts["right"], _SETTLED * len(scores)), -counts["wrong"], counts["right"]
 
-    return max(product(_TRUSTS, _MARGINS), key=merit)
+    return max(product(_TRUSTS, _MARGINS, _SURPRISES), key=merit)
 
 
 def table(scores: list[Scored]) -> None:
     print(f"{len(scores)} regions; the first reading is right in {sum(found['right'] == 0 for found in scores)}")
-    for pick in (by_forks, by_sequence, with_fallback):
-        print(f"\n{pick.__name__}: right/wrong by trust (rows) and margin\n     ", *(f"{m:^10}" for m in _MARGINS))
-        for trust in _TRUSTS:
-            row = (_counts(scores, pick, trust, margin) for margin in _MARGINS)
-            print(f"{trust:5}", *(f"{counts['right']:5}/{counts['wrong']:<4}" for counts in row))
-    print("\nbest trust and margin:", *best_setting(scores))
+    for name, picks in (("speculative alone", (by_forks,)), ("with the beam", (by_forks, by_sequence))):
+        print(f"\n{name}: right/wrong by trust and surprise (rows), and margin")
+        print(" " * 10, *(f"{margin:^10}" for margin in _MARGINS))
+        for trust, surprise in product(_TRUSTS, _SURPRISES):
+            row = (_counts(scores, picks, (trust, margin, surprise)) for margin in _MARGINS)
+            print(f"{trust:5}{surprise:5}", *(f"{counts['right']:5}/{counts['wrong']:<4}" for counts in row))
+    print("\nbest trust, margin and surprise:", *best_setting(scores))
     print("\nacceptance of the picked reading: regions, and how many of the picks are wrong")
-    picks = [(found, by_forks(found, Guide(found["answers"], found["costs"]))[0]) for found in scores]
+    chosen = [(found, by_forks(found, Guide(found["answers"], found["costs"]))[0]) for found in scores]
     for floor, ceiling in ((0, 0.8), (0.8, 0.9), (0.9, 0.97), (0.97, 0.99), (0.99, 1.01)):
-        own = [picked != found["right"] for found, picked in picks if floor <= found["acceptance"][picked] < ceiling]
+        own = [picked != found["right"] for found, picked in chosen if floor <= found["acceptance"][picked] < ceiling]
         print(f"{floor:5} to {ceiling:<5} {len(own):5} {sum(own):5}")
 
 

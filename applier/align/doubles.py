@@ -53,7 +53,7 @@ def _repeats(outcome: Outcome, insert: Insert) -> bool:
     if {snippet.keys[row] for row in rows} <= {source.keys[line] for line in filter(outcome.is_hidden, near)}:
         return True
     beside = filter(outcome.is_hidden, (source.next_code(position - 1), source.previous_code(position)))
-    keys = {source.keys[line] for line in beside}
+    keys = {source.keys[own] for line in beside for own in (line, source.closes(line)) if outcome.is_hidden(own)}
 
     def echoes(row: int) -> bool:
         if snippet.parents[row] not in rows:

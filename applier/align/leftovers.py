@@ -7,6 +7,7 @@ from applier.align.outcome import Outcome
 from applier.snippet.lines import Sign
 from applier.syntax import heads
 from applier.syntax.outline import NO_LINE, Outline
+from applier.syntax.source import Source
 from applier.syntax.tokens import WORD
 
 _LABELS = ("case ", "default", "#", "function ")  # may follow a return
@@ -88,8 +89,23 @@ def has_dead_statement(outcome: Outcome) -> bool:
         for line, is_above in ((above, True), (below, False)):
             if outcome.is_hidden(line) and source.indents[line] == depth and not source.closers[line]:
                 first, second = (source.lexed[line].code, new) if is_above else (new, source.lexed[line].code)
-                if heads.is_terminal(first) and not second.startswith(_LABELS):
+                ends = heads.is_terminal(first) or (is_above and _every_branch_returns(source, last, depth))
+                if ends and not second.startswith(_LABELS):
                     return True
+    return False
+
+
+def _every_branch_returns(source: Source, last: int, depth: int) -> bool:
+    """Whether the `if` statement that ends at this line has an `else`, and no way out but by returning."""
+    has_else, line = False, source.previous_code(last) if source.closers[last] else last
+    while (
+        line != NO_LINE and heads.is_terminal(source.lexed[line].code) and source.indents[line] == depth + source.step
+    ):
+        header = next((up for up in range(line, -1, -1) if source.is_code(up) and source.indents[up] <= depth), 0)
+        code = source.lexed[header].code.lstrip("} ")
+        if not code.startswith(("else", "elif")):
+            return has_else and code.startswith("if")
+        has_else, line = has_else or code.rstrip(":{ ") == "else", source.previous_code(header)
     return False
 
 

@@ -85,6 +85,8 @@ def is_same_definition(snippet: Snippet, row: int, source: Source, line: int, hi
         return False
     if source.language.name in ("css", "scss"):
         return _widens_selector(snippet, row, source, line)
+    if new.replace("_", "").lower() == old.replace("_", "").lower() and new.strip("_") != old.strip("_"):
+        return snippet.keys[snippet.next_code(row)] == source.keys[source.next_code(line)]
     # A lone decorator that names a route or a property belongs to one definition.
     decorators = (above for above in range(snippet.start(row), row) if snippet.is_decorator(above))
     named = [snippet.places[above] for above in decorators if _STRING.search(snippet.keys[above])]

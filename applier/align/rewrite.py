@@ -93,16 +93,18 @@ def _stays(alignment: Alignment, gap: Gap, run: range, code: list[int], added: l
         return not any(snippet.is_docstring(row) for row in comments)
     if run.stop == below.line and comments[-1] == below.row - 1:
         return False
+    if run.stop == below.line and below.exact and not code:  # comments over new code are that code's own
+        comments = [row for row in comments if snippet.next_code(row) not in added]
     return not any(resemblance(snippet.keys[row], source.keys[line], source) > 0.6 for row in comments for line in run)
 
 
 def _goes_with_its_line(alignment: Alignment, gap: Gap, run: range) -> bool:
-    """A comment over a rewritten statement, left out by a writer who quotes the file's other comments."""
+    """A comment over a rewritten statement, left out with other code, or by a writer who quotes other comments."""
     source, snippet, below = alignment.source, alignment.snippet, gap.below
     if run.stop != below.line or below.exact or below.row in snippet.definitions or source.is_docstring(run.start):
         return False
     quotes = any(anchor.exact and not snippet.is_code(anchor.row) for anchor in alignment.anchored)
-    return quotes and source.is_code(below.line)
+    return (quotes or source.code_count(gap.lines.start, run.start) > 0) and source.is_code(below.line)
 
 
 def _comment_is_edited(alignment: Alignment, gap: Gap) -> bool:

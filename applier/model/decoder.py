@@ -1,12 +1,15 @@
 """Runs a region through the model, and falls back when the first search is in doubt. MLX is imported on first use."""
 
+import math
 import os
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 from time import perf_counter
 from typing import TYPE_CHECKING
 
+from applier.align.costs import MARGIN
 from applier.errors import ModelError, Reason, Refused
 from applier.model.guide import Guide
 from applier.model.hub import DEFAULT_MODEL, adapter_folder, model_folder
@@ -96,7 +99,10 @@ class Decoder:
         guide = None
         if self.options.guide and task.readings:
             answers = [prompter.answer(text) for text, _ in task.readings]
-            guide = Guide(answers, [cost for _, cost in task.readings], profile.trust, profile.margin)
+            costs = [cost for _, cost in task.readings]
+            # The model may veto only where the aligner is in doubt itself.
+            surprise = profile.surprise if min(costs[1:], default=math.inf) <= MARGIN else math.inf
+            guide = Guide(answers, costs, profile.trust, profile.margin, surprise)
         needed = max(map(len, guide.readings)) if guide else len(target) + sum(map(len, edits))
         if len(prompt) + needed > self._runtime.context:
             problem = (
@@ -163,7 +169,7 @@ class Decoder:
             hypotheses = strategy.search(request)
             text = self._winner(task, request, hypotheses, outcome)
             if text is not None:
-                return text
+                return None if self._surprises(request, text) else text
             doubt = next((found.doubt for found in hypotheses if found.doubt), "the result failed verification")
         if self.options.max_tokens and hypotheses and not any(found.finished or found.doubt for found in hypotheses):
             raise _out_of_tokens(request.max_tokens)
@@ -175,12 +181,18 @@ class Decoder:
             text = self._text_of(task, request.guide, found.tokens) if found.finished and not found.doubt else None
             if text is not None and (merged := outcome(text)) is not None:
                 verified.setdefault(merged, (found.score, text))
-        ranked = list(verified.values())
-        return (
-            ranked[0][1]
-            if len(ranked) == 1 or (ranked and ranked[0][0] - ranked[1][0] >= self._profile.margin)
-            else None
-        )
+        ranked, margin = list(verified.values()), request.guide.margin if request.guide else MARGIN
+        return ranked[0][1] if len(ranked) == 1 or (ranked and ranked[0][0] - ranked[1][0] >= margin) else None
+
+    def _surprises(self, request: SearchRequest, text: str) -> bool:
+        """The best of the readings may still be one that the model would never write: the right one can be missing."""
+        from applier.model.speculative import Speculative
+
+        if not request.guide or request.guide.surprise == math.inf or request.stats.strategy == Speculative.name:
+            return False  # a speculative search checks this as it goes
+        alone = replace(request.guide, readings=[self._prompter.answer(text)], costs=[0.0])
+        check = replace(request, guide=alone, on_tokens=lambda tokens: None)
+        return Speculative(self.options.lookahead).search(check)[0].doubt is not None
 
     def _text_of(self, task: Task, guide: Guide | None, tokens: list[int]) -> str | None:
         if guide:  # by position, since decoding loses some control characters

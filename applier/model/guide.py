@@ -1,5 +1,6 @@
 """The readings as a tree of tokens. The model's choice matters only where it forks."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -14,6 +15,7 @@ class Guide:
     costs: Sequence[float]  # the aligner's, ascending
     trust: float = 1.0  # the weight of the model's log probability against them
     margin: float = 0.0  # the lead that a choice needs
+    surprise: float = math.inf  # a reading is in doubt if a token of it has a log probability below minus this
 
     @property
     def root(self) -> Branch:

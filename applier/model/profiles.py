@@ -19,6 +19,7 @@ class Profile:
     chat: bool = True  # use the model's chat template, if it has one
     trust: float = 1.0  # the weight of the model's log probability against the aligner's cost
     margin: float = 2.5  # the lead, in those units, below which a choice is refused
+    surprise: float = math.inf  # a close choice is refused if a token of it has a log probability below minus this
 
 
 _MERGE = "You merge code edits. Apply the update to the code, change nothing else, and answer with all of the code."
@@ -29,8 +30,10 @@ PROFILES = {
         open_tag="<merged>\n",
         close_tag="</merged>",
         chat=False,
-        trust=0.5,  # calibrated, with the margin: see docs/model.md
-        margin=2.5,
+        # By training/calibrate.py.
+        trust=0.25,
+        margin=1.0,
+        surprise=2.0,
     ),
     GENERIC: Profile(
         system=_MERGE,
@@ -93,4 +96,6 @@ def _read_profile(path: Path) -> Profile:
         raise InputError(f"the profile {path} needs a `user` message with {{code}} and {{edit}} in it")
     if not all(0 <= data.get(name, 0) < math.inf for name in ("trust", "margin")):
         raise InputError(f"the profile {path} needs a finite trust and margin of 0 or more")
+    if not data.get("surprise", 1) > 0:
+        raise InputError(f"the profile {path} needs a surprise above 0")
     return Profile(**data)

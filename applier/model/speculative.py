@@ -1,5 +1,6 @@
 """Greedy decoding by drafts: one pass verifies a draft, and the cache rolls back past what the model rejects."""
 
+import math
 from collections import deque
 from dataclasses import dataclass
 from typing import Any, cast
@@ -81,9 +82,10 @@ class Speculative:
     def _guided(self, request: SearchRequest, guide: Guide) -> Hypothesis:
         """The best reading is the draft. It is only ever rejected at a fork, for another reading."""
         acceptance, branch, output, lead = _Acceptance(self.min_acceptance), guide.root, list[int](), float("inf")
+        to_end, surprise = request.to_end or guide.surprise < math.inf, 0.0
         while True:
             reading, forks = list(guide.readings[branch[0]]), guide.forks(branch, len(output))
-            end = len(reading) if request.to_end else forks[-1] + 1 if forks else len(output)
+            end = len(reading) if to_end else forks[-1] + 1 if forks else len(output)
             if len(output) >= end:
                 break
             start = len(output)
@@ -101,6 +103,7 @@ class Speculative:
                     break
             request.cache.rollback(len(draft) - kept)
             output = list(guide.readings[branch[0]][: start + kept + 1])
+            surprise = max(surprise, -log_probabilities[mx.arange(kept + 1), mx.array(output[start:])].min().item())
             acceptance.record(draft[:kept], wanted)
             request.stats.accepted += sum(token == own_choice for token, own_choice in zip(draft[:kept], wanted))
             request.stats.generated_tokens += kept + 1
@@ -109,4 +112,5 @@ class Speculative:
         # With one reading there is nothing that a wider search could find.
         doubt = acceptance.doubt(final=True) if len(guide.readings) > 1 else None
         thin = f"thin margin ({lead:.1f})" if lead < guide.margin else None
-        return Hypothesis(reading[:-1], -guide.costs[branch[0]], finished=True, doubt=thin or doubt)
+        unlikely = f"an unlikely token ({math.exp(-surprise):.0%})" if surprise > guide.surprise else None
+        return Hypothesis(reading[:-1], -guide.costs[branch[0]], finished=True, doubt=thin or unlikely or doubt)

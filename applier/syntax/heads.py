@@ -24,7 +24,7 @@ _ARROW = re.compile(
     r"(?:function\b|(?:\(.*\)|\w+)\s*(?::[^=]+)?=>)"
 )
 _PROPERTY = re.compile(_MODIFIERS + r"var (\w+)(?:: [^=]+|(?:: [^=]+)? = [\w.]*(?:\d|true|false|nil)) \{$")
-_TITLED = re.compile(r"""([\w.]+)[( ]\s*(['"`])(.+?)\2.*(?:=>\s*\{|function\b.*\{|\bdo\b[ |\w,]*)$""")
+_TITLED = re.compile(r"""([\w.]+)[( ]\s*(?:\w+, )?(['"`])(.+?)\2.*(?:=>\s*\{|function\b.*\{|\bdo\b[ |\w,]*)$""")
 _METHOD = re.compile(r"((?:[\w@:<>\[\],.?*&]+\s+)*)[*&#]*([\w$:~]+)\s*(?:<[^()]*>)?\(")
 _NOT_A_NAME = re.compile(
     r"\b(?:if|else|elif|elseif|for|foreach|while|switch|catch|return|new|await|throw|yield|case|do|using|lock|match|"

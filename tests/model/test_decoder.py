@@ -135,3 +135,14 @@ def test_the_cost_follows_the_edit_and_not_the_file():
     assert result.text == original.replace(head, head + guard)
     assert 0 < result.stats.prompt_tokens < 600
     assert 1 <= result.stats.forward_passes <= 3
+
+
+@pytest.mark.parametrize("strategy", ["auto", "speculative", "beam", "batch"])
+@pytest.mark.parametrize(("chance", "cost", "text"), [(0.3, 2.0, "ab"), (0.05, 2.0, None), (0.05, 4.0, "ab")])
+def test_an_unlikely_token_past_the_fork_vetoes_a_close_choice(tmp_path, strategy, chance, cost, text):
+    chain = {"\n": {"a": 0.99, "x": 0.01}, "a": {"b": chance, "?": 1 - chance}, "b": {"": 1}, "x": {"": 1}}
+    (tmp_path / "wary.toml").write_text('user = "{code}{edit}"\nmargin = 1\nsurprise = 2\n')
+    model = str(save_model(tmp_path / "model", chain=chain))
+    decoder = Decoder(DecodeOptions(model=model, profile=str(tmp_path / "wary.toml"), strategy=strategy))
+    task = Task("ab", "x", "text", readings=(("ab", 0.0), ("x", cost)))
+    assert decoder.decode(task, lambda text: text, Stats(), to_end=False) == text
