@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from applier.align import costs, refusals
 from applier.align.outcome import Outcome
+from applier.align.search import Anchor
 from applier.align.skips import may_be_resent
 from applier.errors import Refused
 from applier.snippet.lines import Role, Sign
@@ -70,6 +71,8 @@ def _unsupported(outcome: Outcome, hunk: int) -> Refused | None:
     rows = snippet.filled(snippet.hunks[hunk])
     strong = [anchor for anchor in anchors if not snippet.is_weak(anchor.row)]
     loose = [row for row in rows if row not in alignment.line_of and row not in alignment.anchors.new.rows]
+    if _is_another_manifest(outcome, strong):
+        return refusals.weak_context(alignment, strong[0].row)
     around = (up for row in (rows[0], rows[-1]) for up in snippet.ancestors(row) if up not in rows)
     if any(up in alignment.line_of for up in around) or not (loose or strong):
         return None
@@ -81,3 +84,11 @@ def _unsupported(outcome: Outcome, hunk: int) -> Refused | None:
     open_edges = (rows[0] in loose) + (rows[-1] in loose)
     needed = costs.SUPPORT + 1.5 * open_edges + 0.25 * min(len(loose), 12) * bool(open_edges)
     return refusals.weak_context(alignment, (loose or rows)[0]) if support < needed else None
+
+
+def _is_another_manifest(outcome: Outcome, strong: list[Anchor]) -> bool:
+    """A new top-level `name`, unasked, among other new values: every project's manifest has these keys."""
+    source, hints = outcome.source, outcome.alignment.hints
+    changed = [anchor.line for anchor in strong if not anchor.exact and len(source.lineage(anchor.line)) <= 2]
+    asked = hints.renames_something or hints.targets("name")
+    return source.language.keyed and len(changed) > 2 and "name" in map(source.head, changed) and not asked

@@ -83,3 +83,10 @@ def test_skipped_definition_with_no_evidence():
 def test_empty_snippet_is_bad_input(snippet):
     with pytest.raises(InputError, match="the snippet is empty"):
         merged("store.py", STORE, snippet)
+
+
+def test_another_projects_manifest_is_refused_unless_the_new_name_is_asked_for():
+    original = '{\n  "name": "mill",\n  "version": "1.0.0",\n  "description": "Grinds.",\n  "main": "a.js"\n}\n'
+    head = '{\n  "name": "kiln",\n  "version": "4.2.0",\n  "description": "Fires pots.",\n'
+    assert refusal("package.json", original, head + KEEP).reason == "no_match"
+    assert merged("package.json", original, head + KEEP, "Rename the package.") == head + '  "main": "a.js"\n}\n'

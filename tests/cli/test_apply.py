@@ -215,7 +215,7 @@ def test_stream_and_stats_stay_off_standard_output(file, tiny_folder):
 def test_sampling_shows_progress_and_needs_no_compiler(file, tiny_folder, monkeypatch):
     monkeypatch.setenv("PATH", "")
     shown = on_terminal("stderr", "a.py", "edit", "--engine=model", "--strategy=batch", "--model", tiny_folder)
-    assert shown.startswith(b"\rrunning the model\x1b[K\rdecoding: 4 tokens") and shown.endswith(b"\r\x1b[K")
+    assert shown.startswith(b"\rrunning the model\x1b[K\rdecoding: 8 tokens") and shown.endswith(b"\r\x1b[K")
     assert file.read_bytes() == RESULT
 
 

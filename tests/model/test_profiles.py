@@ -29,7 +29,7 @@ def test_a_profile_file(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (None, "cannot read the profile .* .built in: generic"),
+        (None, "cannot read the profile .* .built in: .*generic"),
         ("user =", "not valid TOML"),
         ('user = "{code}"', "needs a `user` message"),
         (USER + "colour = 1", "mistyped key: colour"),

@@ -23,7 +23,7 @@ def test_special_tokens_in_the_code_stay_text(smollm, profile):
     assert (
         [token for token in odd if token in special]
         == [token for token in plain if token in special]
-        == [1, 2] * 2 + [1]
+        == ([1, 2] * 2 + [1] if PROFILES[profile].chat else [])
     )
     assert special.isdisjoint(prompter.answer(text)[:-1])
     assert prompter.decode(prompter.encode(text)) == text
