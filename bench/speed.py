@@ -1,6 +1,6 @@
 """`python -m bench.speed [--model M]`: plain greedy, the reference drafter and ours, on the same model and work.
 
-An untuned model cannot merge, so in the whole-file rows every pass is real but its choice is forced to the known
+So that every contender does the same work, each pass of the whole-file rows is real but is forced to the known
 result. They time the decoding and say nothing of accuracy. The product's row is not forced.
 """
 

@@ -10,6 +10,7 @@ from applier.syntax.outline import NO_LINE, Outline
 from applier.syntax.source import Source
 from applier.syntax.tokens import WORD
 
+_ONE_NAME = re.compile(r"import (?:\w+\.)*(\w+);?")
 _LABELS = ("case ", "default", "#", "function ")  # may follow a return
 _MANY_IMPORTS = 5  # a few often go one edit ahead of their uses
 
@@ -23,6 +24,10 @@ def has_dangling_name(outcome: Outcome) -> bool:
     source, snippet, alignment = outcome.source, outcome.snippet, outcome.alignment
     unasked = (line for line in outcome.deleted if snippet.sign(alignment.row_of.get(line, NO_LINE)) is not Sign.DELETE)
     gone = {source.definitions[line].short_name for line in unasked if line in source.definitions}
+    replaced = (line for line in source.imports if line in outcome.deleted and line in alignment.row_of)
+    for line in replaced:
+        plain = snippet.sign(alignment.row_of[line]) is Sign.NONE and _ONE_NAME.fullmatch(source.keys[line])
+        gone |= {plain[1]} - set(_words(snippet, alignment.row_of[line])) if plain else set()
     gone = {name for name in gone if not alignment.hints.renames(name) and not alignment.hints.removes(name)}
     if not gone:
         return False

@@ -60,6 +60,8 @@ def version_gain(snippet: Snippet, row: int, source: Source, line: int, hints: H
             return 3 + 3 * alike
         return -4.5 + 2.5 * alike
     if heads.is_import(snippet.lexed[row].code) and heads.is_import(source.lexed[line].code):
+        if not snippet.places[row] and hints.removes(old.rstrip(";").split()[-1].split(".")[-1]):
+            return _MOST
         return _import_gain(import_text(snippet, row), import_text(source, line), alike)
     gain = _SLOPE * (alike - _EVEN)
     gain = max(-_MOST, min(gain, 2 + gain / 2))

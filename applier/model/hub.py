@@ -4,6 +4,7 @@ import json
 import os
 import re
 import sys
+import textwrap
 from pathlib import Path
 
 from applier.errors import ModelError
@@ -59,7 +60,7 @@ def _download(name: str) -> Path:
     try:
         folder = snapshot_download(name, revision=_REVISIONS.get(name), allow_patterns=_FILES, ignore_patterns=_SKIPPED)
     except Exception as error:  # the hub's errors share no base
-        cause = str(error).strip().split("\n")[0][:160]
+        cause = textwrap.shorten(re.split(r"\n|\. ", str(error).strip())[0], 160)
         pull = "apply-edit pull" if name == BASE_MODEL else f"apply-edit pull --model {name}"
         raise ModelError(f"cannot download the model {name} ({cause}); run `{pull}` when you are online") from error
     return Path(folder)

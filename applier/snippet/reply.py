@@ -145,6 +145,8 @@ def _without_gutter(lines: list[Line], source: Source) -> list[Line]:
 
 def _without_file_name(lines: list[Line], source: Source) -> list[Line]:
     lines = _trimmed(lines)
+    if len(lines) > 1 and lines[0].text.startswith(("#!", "<?")) and lines[1].is_filled:  # it must stay first
+        return [lines[0], *_without_file_name(lines[1:], source)]
     if not lines or source.find(lines[0].text):
         return lines
     named = _file_in(comment_body(lines[0].text) or "")

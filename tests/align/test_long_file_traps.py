@@ -105,6 +105,13 @@ def test_a_rename_that_the_instruction_does_not_spell_out():
     assert result == f"class Map {{\n{snippet}}}\n"
 
 
+def test_an_import_is_replaced_only_if_the_instruction_drops_it():
+    original = "import re\nfrom collections import deque\n\nqueue = deque()\n"
+    snippet = f"{HASH}import shlex\nfrom collections import deque\n{HASH}"
+    assert merged("a.py", original, snippet) == original.replace("import re\n", "import re\nimport shlex\n")
+    assert merged("a.py", original, snippet, "Drop the re import.") == original.replace(" re\n", " shlex\n")
+
+
 def test_an_added_line_that_only_a_twin_has_is_not_taken_for_applied():
     original = "def a():\n    call(\n        x,\n        y,\n        z,\n    )\n\n\ndef b():\n    call(\n        x,\n"
     snippet = f"{HASH}         x,\n+        y,\n         z,\n{HASH}"
