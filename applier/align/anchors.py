@@ -8,7 +8,7 @@ from rapidfuzz import fuzz, process
 
 from applier.align import costs
 from applier.align.hints import Hints
-from applier.align.likeness import is_same_definition, same_imports, version_gain
+from applier.align.likeness import same_imports, version_gain
 from applier.align.novelty import Novelty
 from applier.snippet.lines import Sign
 from applier.snippet.read import Snippet
@@ -143,7 +143,7 @@ class Anchors:
         lines += source.headed(snippet.head(row) or "")[:_FEW]
         if row in snippet.definitions:
             lines += [line for line, old in source.definitions.items() if self.hints.renames(old.short_name)]
-            lines += [line for line in source.definitions if is_same_definition(snippet, row, source, line, self.hints)]
+            lines += self.new.originals.get(row, [])
         return places | {line for line in lines if self.gain(row, line) > -1}
 
     def _spread(self, rows: list[int]) -> None:

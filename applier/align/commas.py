@@ -52,7 +52,7 @@ def mend_commas(source: Source, pieces: dict[int, list[Piece]]) -> None:
             and (upper.text, lower.text) == (source.lines[upper.line], source.lines[lower.line])
         )
         apart = any(source.is_code(line) and line not in pieces for line in range(upper_line + 1, lower_line))
-        if not untouched and not apart and _comma_is_wrong(source, upper, lower, upper_line):
+        if not untouched and not apart and _comma_is_wrong(source, upper, lower):
             upper.text = toggle_comma(upper.text, source)
 
 
@@ -61,7 +61,7 @@ def _code(piece: Piece, source: Source) -> str:
     return lex(piece.text, source.language).code if is_code else ""
 
 
-def _comma_is_wrong(source: Source, upper: Piece, lower: Piece, line: int) -> bool:
+def _comma_is_wrong(source: Source, upper: Piece, lower: Piece) -> bool:
     above, below = _code(upper, source), _code(lower, source)
     closes = below.startswith(("}", "]", ")"))
     if source.language.name == "json":

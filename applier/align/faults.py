@@ -11,10 +11,11 @@ from applier.errors import Refused
 from applier.snippet.lines import Role, Sign
 
 
-def first_fault(outcome: Outcome) -> Refused | None:
+def first_fault(outcome: Outcome, clash: Refused | None) -> Refused | None:
+    """`clash` is the outcome's `conflict`, which its cost needs too."""
     placed = next((choice.fault for choice in outcome.choices if choice.fault), None)
     unsupported = (_unsupported(outcome, hunk) for hunk in range(len(outcome.by_hunk)))
-    return placed or conflict(outcome) or _cut_off(outcome) or _resent(outcome) or next(filter(None, unsupported), None)
+    return placed or clash or _cut_off(outcome) or _resent(outcome) or next(filter(None, unsupported), None)
 
 
 def conflict(outcome: Outcome) -> Refused | None:

@@ -79,12 +79,12 @@ def _kind(alignment: Alignment, part: range) -> tuple[int, bool]:
 def _with_imports(alignment: Alignment) -> Place:
     """After the imports at the file's top, or else after its shebang, package line and the like."""
     source = alignment.source
-    top = [line for line in range(len(source)) if source.is_code(line) and source.parents[line] == NO_LINE]
-    imports = [line for line in top if heads.is_import(source.lexed[line].code)]
+    imports = [line for line in source.imports if source.parents[line] == NO_LINE]
     if imports:
         later = (line for line in source.definitions if line > imports[0] and line not in imports)
         last = imports[bisect_left(imports, next(later, len(source))) - 1]
         return source.ends[last] + 1, source.indents[last]
+    top = [line for line in range(len(source)) if source.is_code(line) and source.parents[line] == NO_LINE]
     first = next((source.start(line) for line in top if not _PREAMBLE.match(source.lexed[line].code)), len(source))
     return source.above_blanks(first), 0
 
@@ -96,7 +96,7 @@ def _in_scope(alignment: Alignment, gap: Gap, parent: int, headers: list[int], r
         return len(source), depth
     # Statements may come along with a definition, but text before a heading belongs to some other section.
     defines = any(header in snippet.definitions for header in headers[: 1 if language.section else None])
-    below = next((row for row in snippet.rows[rows[-1] + 1 :] if not row.is_blank), None)
+    below = snippet.row_after(rows[-1])
     goes_on = below is not None and below.role is Role.MARKER
     if defines and (sibling := _elided_sibling(alignment, gap, headers[0])) != NO_LINE:
         return source.ends[sibling] + 1, source.indents[sibling]

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from applier.align import costs, doubles, faults, leftovers
+from applier.align import costs, doubles, leftovers
 from applier.align.outcome import Outcome
 from applier.snippet.lines import Role
 from applier.syntax.outline import NO_LINE
@@ -13,7 +13,7 @@ ODDITIES = ("idle", "duplicate", "stray", "dangling", "unbound", "dead", "parted
             "disordered", "orphaned")  # fmt: skip
 
 
-def whole_costs(outcome: Outcome) -> dict[str, float]:
+def whole_costs(outcome: Outcome, *, clashes: bool) -> dict[str, float]:
     hunks = range(len(outcome.by_hunk))
     return {
         "idle": costs.IDLE * sum(not outcome.edits(hunk) and not _shows_the_way(outcome, hunk) for hunk in hunks),
@@ -24,7 +24,7 @@ def whole_costs(outcome: Outcome) -> dict[str, float]:
         "supplanted": costs.EVIDENT * _supplanted(outcome),
         "disordered": costs.BACKWARD * _disordered(outcome),
         "marooned": costs.EVIDENT * _marooned(outcome),
-        "conflict": costs.HORIZON * (faults.conflict(outcome) is not None),
+        "conflict": costs.HORIZON * clashes,
         "duplicate": costs.DUPLICATE * (doubles.duplicate_names(outcome) + doubles.repeated_runs(outcome)),
         "stray": costs.STRAY * doubles.stray_edges(outcome),
         "dangling": costs.DANGLING * (leftovers.has_dangling_name(outcome) or leftovers.has_lost_imports(outcome)),

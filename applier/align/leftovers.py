@@ -19,6 +19,13 @@ def _words(outline: Outline, index: int) -> list[str]:
     return WORD.findall(outline.lexed[index].bare) if outline.is_code(index) else []
 
 
+def _result_words(outcome: Outcome) -> tuple[set[str], set[str]]:
+    """Those of the kept lines, and those of the added rows."""
+    source = outcome.source
+    kept = {word for line in range(len(source)) if line not in outcome.deleted for word in _words(source, line)}
+    return kept, {word for row in outcome.added for word in _words(outcome.snippet, row)}
+
+
 def has_dangling_name(outcome: Outcome) -> bool:
     """Whether a definition goes, unasked, though the result still uses it."""
     source, snippet, alignment = outcome.source, outcome.snippet, outcome.alignment
@@ -33,22 +40,19 @@ def has_dangling_name(outcome: Outcome) -> bool:
         return False
     gone -= {found.short_name for line, found in source.definitions.items() if line not in outcome.deleted}
     gone -= {re.split(r"[.:]", name)[-1] for row in outcome.added if (name := snippet.head(row))}
-    kept = (word for line in range(len(source)) if line not in outcome.deleted for word in _words(source, line))
-    return bool(gone) and not gone.isdisjoint(
-        [*kept, *(word for row in outcome.added for word in _words(snippet, row))]
-    )
+    return bool(gone) and any(gone & words for words in _result_words(outcome))
 
 
 def has_lost_imports(outcome: Outcome) -> bool:
     """Whether many imports go, unasked, though the result still uses what they bring."""
-    source, snippet = outcome.source, outcome.snippet
+    source = outcome.source
     gone = [line for line in source.imports if line in outcome.deleted and line not in outcome.alignment.row_of]
     if len(gone) < _MANY_IMPORTS:
         return False
-    written = {word for row in outcome.added for word in _words(snippet, row)}
-    kept = {word for line in range(len(source)) if line not in outcome.deleted for word in _words(source, line)}
+    kept, written = _result_words(outcome)
     imported = {word for line in source.imports if line not in outcome.deleted for word in _words(source, line)}
-    return sum(not (kept - imported - written).isdisjoint(_words(source, line)[1:]) for line in gone) >= _MANY_IMPORTS
+    unprovided = kept - imported - written
+    return sum(not unprovided.isdisjoint(_words(source, line)[1:]) for line in gone) >= _MANY_IMPORTS
 
 
 def orphaned_neighbours(outcome: Outcome) -> int:

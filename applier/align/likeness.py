@@ -96,7 +96,7 @@ def is_same_definition(snippet: Snippet, row: int, source: Source, line: int, hi
     if not (shares_decorator or hints.renames_something) or Indel.normalized_similarity(new, old) < 0.75:
         return False
     nearest = process.extractOne(new, list(source.defined), scorer=Indel.normalized_similarity)
-    bodies = (" ".join(own.keys[at : own.ends[at] + 1]) for own, at in ((snippet, row), (source, line)))
+    bodies = snippet.block_key(row), source.block_key(line)
     return nearest is not None and nearest[0] == old and Indel.normalized_similarity(*bodies) > 0.85
 
 
@@ -140,7 +140,7 @@ def _beside(source: Source, line: int) -> list[int]:
 
 def import_text(outline: Outline, index: int) -> str:
     """A whole import statement, however many lines it takes."""
-    return " ".join(outline.keys[index : outline.ends[index] + 1]) if outline.opens(index) else outline.keys[index]
+    return outline.block_key(index) if outline.opens(index) else outline.keys[index]
 
 
 def same_imports(snippet: Snippet, row: int, source: Source) -> list[int]:

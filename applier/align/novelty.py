@@ -21,6 +21,11 @@ _OPENING_ROWS = 4  # a block's name, if it has one, is among these
 class Novelty:
     def __init__(self, source: Source, snippet: Snippet, hints: Hints) -> None:
         self._source, self._snippet, self._hints = source, snippet, hints
+        self.originals = {  # by header: the file's definitions that it plainly is, under another name
+            row: [line for line in source.definitions if is_same_definition(snippet, row, source, line, hints)]
+            for row, definition in snippet.definitions.items()
+            if definition.name not in source.defined
+        }
         whole = [row for row in range(len(snippet)) if snippet.is_code(row) and snippet.sign(row) is Sign.NONE]
         whole = [row for row in whole if snippet.is_whole(row)]
         self.definitions = [row for row in whole if row in snippet.definitions and self._is_new_definition(row)]
@@ -40,15 +45,9 @@ class Novelty:
             home = self._container(header)
             elsewhere = home != NO_LINE and not any(home in source.ancestors(line) for line in namesakes)
             return elsewhere or self._is_new_overload(header, namesakes)
-        if snippet.places[header] or source.headed(definition.name):
-            return False
-        if self._has_original(header):
+        if snippet.places[header] or source.headed(definition.name) or self.originals[header]:
             return False
         return not (self._hints.renames(definition.short_name) or self._body_fits_one(header))
-
-    def _has_original(self, header: int) -> bool:
-        source = self._source
-        return any(is_same_definition(self._snippet, header, source, line, self._hints) for line in source.definitions)
 
     def _is_new_overload(self, header: int, namesakes: list[int]) -> bool:
         source, snippet = self._source, self._snippet
@@ -127,7 +126,7 @@ class Novelty:
         if self._follows_all_the_old_items(header, rows):
             return costs.NEW_NAME
         name = snippet.head(header)
-        if header in snippet.definitions and self._has_original(header):
+        if self.originals.get(header):
             return None
         if name and not places[header] and (source.language.keyed or snippet.opens(header)):
             is_new = not source.headed(name) and not self._hints.renames(name)

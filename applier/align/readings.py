@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from applier.align import costs, gaps, refusals
 from applier.align.anchors import Anchors
-from applier.align.faults import first_fault
+from applier.align.faults import conflict, first_fault
 from applier.align.hints import Hints
 from applier.align.judge import ODDITIES, unheeded, whole_costs
 from applier.align.outcome import Outcome
@@ -106,8 +106,10 @@ class _Explorer:
         for choices in _combinations([gaps.choices(alignment, gap) for gap in alignment.gaps]):
             rendering = render(alignment, choices)
             outcome = Outcome(alignment, choices, rendering)
-            parts = {"anchors": steps, "gaps": sum(choice.cost for choice in choices), **whole_costs(outcome)}
-            text, fault = apply_splices(alignment.source, rendering.splices), first_fault(outcome)
+            clash = conflict(outcome)
+            parts = {"anchors": steps, "gaps": sum(choice.cost for choice in choices)}
+            parts |= whole_costs(outcome, clashes=clash is not None)
+            text, fault = apply_splices(alignment.source, rendering.splices), first_fault(outcome, clash)
             reading = Reading(sum(parts.values()), text, alignment, choices, rendering, fault, parts)
             # Readings that differ only in blank lines are one reading.
             result = None if fault else without_blanks(text)

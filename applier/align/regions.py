@@ -7,12 +7,11 @@ from applier.align.readings import Reading
 from applier.align.render import Splice
 from applier.snippet.lines import Role
 from applier.syntax.scope import scope
-from applier.syntax.source import Source
+from applier.syntax.source import BLOCK_COMMENTS, Source
 from applier.text import chomp, indent_of, margin_of, with_indent, without_blanks
 
 ELISION = "⋮\n"  # between the separate stretches of one region
 _CONTEXT = 2
-_COMMENT_ENDS = {"/*": " */", "<!--": " -->"}
 
 
 @dataclass(frozen=True)
@@ -148,7 +147,7 @@ def _edit_text(source: Source, reading: Reading, hunks: list[int]) -> str:
     """The hunks as the reader cleaned them: at the depth of their place, with one spelling of the marker, no labels."""
     snippet = reading.alignment.snippet
     opener = next(iter(source.language.comments), "#")
-    marker = f"{opener} ... existing code ...{_COMMENT_ENDS.get(opener, '')}"
+    marker = f"{opener} ... existing code ... {BLOCK_COMMENTS.get(opener, '')}".rstrip()
     depths = {piece.row: indent_of(piece.text) for pieces in reading.rendering.pieces.values() for piece in pieces}
     lines = []
     for index in hunks:

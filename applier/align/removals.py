@@ -25,11 +25,9 @@ _CODE_NAME = re.compile(r"\w*(?:_|[a-z][A-Z])\w*")
 
 def with_spacing(source: Source, lines: range) -> list[int]:
     """A block's lines, and the blank lines that set it off on one side."""
-    start, stop = lines.start, lines.stop
+    start, stop = source.above_blanks(lines.start), lines.stop
     while stop < len(source) and source.is_blank(stop):
         stop += 1
-    while start > 0 and source.is_blank(start - 1):
-        start -= 1
     last_in_block = stop == len(source) or source.indents[stop] < source.indents[lines.start]
     first_in_block = start == 0 or source.opens(start - 1)
     takes_above = last_in_block or (not first_in_block and lines.start - start < stop - lines.stop)

@@ -140,8 +140,8 @@ def _definition_costs(alignment: Alignment, gap: Gap, definitions: list[int]) ->
 def _is_replaced(alignment: Alignment, gap: Gap, header: int) -> bool:
     """Whether a new definition in the gap is this one under another name."""
     source, snippet = alignment.source, alignment.snippet
-    old = " ".join(source.keys[header : source.ends[header] + 1])
-    new = (" ".join(snippet.keys[row : snippet.ends[row] + 1]) for row in gap.rows if row in snippet.definitions)
+    old = source.block_key(header)
+    new = (snippet.block_key(row) for row in gap.rows if row in snippet.definitions)
     return any(resemblance(text, old, source) > 0.6 for text in new)
 
 

@@ -55,8 +55,8 @@ def _tail_costs(alignment: Alignment, gap: Gap, header: int, tail: range) -> tup
     """A function with no closing line may be restated in full, or only begun."""
     source, snippet = alignment.source, alignment.snippet
     end = snippet.ends[header]
-    below = next((row for row in range(end + 1, len(snippet)) if not snippet.rows[row].is_blank), None)
-    marked = below is not None and snippet.rows[below].role is Role.MARKER
+    below = snippet.row_after(end)
+    marked = below is not None and below.role is Role.MARKER
     last = next(row for row in snippet.lineage(end) if snippet.parents[row] == header or row == header)
     if is_terminal(snippet.lexed[last].code):
         return 1.0, 1.0 + costs.EVIDENT

@@ -47,6 +47,10 @@ class Snippet(Outline):
     def hunk_at(self, row: int) -> range:
         return self.hunks[self.hunk_of[row]]
 
+    def row_after(self, row: int) -> Line | None:
+        """The next text, marker or note."""
+        return next((below for below in self.rows[row + 1 :] if not below.is_blank), None)
+
     def is_weak(self, row: int) -> bool:
         """Brackets or a closing word, which the file has in many places."""
         key = self.keys[row]
@@ -67,7 +71,7 @@ class Snippet(Outline):
             return True
         if code.startswith("<") or code.endswith((" do", " then")):
             return False
-        below = next((row for row in self.rows[body.stop :] if not row.is_blank), None)
+        below = self.row_after(last)
         if below is None or below.role is not Role.MARKER:
             return True
         # With no closing line, a block that stops at a line of the file may only be stopping at context.

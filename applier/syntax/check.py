@@ -25,6 +25,11 @@ class SyntaxCheck:
         language = self._source.language
         return parse.has_strict_parser(language) and parse.strict_error_row(self._source.lines, language) is None
 
+    @cached_property
+    def _old_errors(self) -> list[int]:
+        source = self._source
+        return parse.error_rows(source.tree, source.lines, source.language) if source.tree else []
+
     def _new_error_row(self, text: str) -> int | None:
         source = self._source
         lines = [chomp(line) for line in source_lines(text.removeprefix(BOM))]
@@ -33,11 +38,8 @@ class SyntaxCheck:
         first_change = next((row for row, pair in enumerate(zip(lines, source.lines)) if pair[0] != pair[1]), 0)
         tree = parse.parse(lines, source.language)
         if tree and source.tree:
-            before = parse.error_rows(source.tree) + parse.stray_keyword_rows(
-                source.tree, source.lines, source.language
-            )
-            after = sorted(parse.error_rows(tree) + parse.stray_keyword_rows(tree, lines, source.language))
-            after = self._without_dialect(after, lines, before)
+            before = self._old_errors
+            after = self._without_dialect(parse.error_rows(tree, lines, source.language), lines)
             if len(after) > len(before):
                 return next((row for row in after if row >= first_change), after[-1])
             if not before:
@@ -49,12 +51,12 @@ class SyntaxCheck:
         before_balance, after_balance = source.balance(range(len(source))), result.balance(range(len(result)))
         return first_change if abs(after_balance) > abs(before_balance) else None
 
-    def _without_dialect(self, errors: list[int], lines: list[str], before: list[int]) -> list[int]:
+    def _without_dialect(self, errors: list[int], lines: list[str]) -> list[int]:
         """A macro that the grammar stumbles on in the file, as in `local void f()`, is no error in a new line."""
         source = self._source
         if source.language.name not in ("c", "cpp"):
             return errors
-        known = {word for row in before if row < len(source) for word in WORD.findall(source.lines[row])[:1]}
+        known = {word for row in self._old_errors if row < len(source) for word in WORD.findall(source.lines[row])[:1]}
 
         def is_known(line: str) -> bool:
             return not source.find(line) and not known.isdisjoint(WORD.findall(line)[:1])

@@ -180,6 +180,9 @@ class Outline:
     def extent(self, header: int) -> range:
         return range(self.start(header), self.ends[header] + 1)
 
+    def block_key(self, header: int) -> str:
+        return " ".join(self.keys[header : self.ends[header] + 1])
+
     def balance(self, lines: range) -> int:
         return sum(self.lexed[line].balance for line in lines if self.is_code(line))
 

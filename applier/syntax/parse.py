@@ -58,8 +58,8 @@ def comments_and_strings(root: tree_sitter.Node) -> Iterator[tuple[bool, tree_si
             pending += [child for child in node.children if child.end_point[0] > child.start_point[0]]
 
 
-def error_rows(root: tree_sitter.Node) -> list[int]:
-    rows, pending = [], [root]
+def error_rows(root: tree_sitter.Node, lines: list[str], language: Language) -> list[int]:
+    rows, pending = _stray_keyword_rows(root, lines, language), [root]
     while pending:
         node = pending.pop()
         faulty = [child for child in node.children if child.has_error]
@@ -69,7 +69,7 @@ def error_rows(root: tree_sitter.Node) -> list[int]:
     return sorted(rows)
 
 
-def stray_keyword_rows(root: tree_sitter.Node, lines: list[str], language: Language) -> list[int]:
+def _stray_keyword_rows(root: tree_sitter.Node, lines: list[str], language: Language) -> list[int]:
     """Some grammars take an `end` or a `fi` that closes nothing for a name."""
     keywords, rows = _UNRESERVED.get(language.name, ()), []
     for row, line in enumerate(lines) if keywords else ():
