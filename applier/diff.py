@@ -12,14 +12,19 @@ _ESCAPES = {"\t": "\\t", "\n": "\\n", "\r": "\\r", '"': '\\"', "\\": "\\\\"}
 _Change = tuple[int, int, int, int]  # old start and stop, new start and stop
 
 
-def unified_diff(old: str, new: str, path: str) -> str:
+def unified_diff(old: str | None, new: str | None, path: str, *, executable: bool = False) -> str:
+    """None stands for no file. Only a file that comes or goes has its mode in the diff."""
     if old == new:
         return ""
-    before, after = split_lines(old), split_lines(new)
+    before, after = split_lines(old or ""), split_lines(new or "")
     a, b = _quoted(f"a/{path}"), _quoted(f"b/{path}")
     tab = "\t" * (" " in path)  # git ends a name that has spaces with a tab
     hunks = (line for group in _grouped(_changes(before, after)) for line in _hunk(before, after, group))
-    return f"diff --git {a} {b}\n--- {a}{tab}\n+++ {b}{tab}\n{''.join(hunks)}"
+    header = f"diff --git {a} {b}\n"
+    if old is None or new is None:
+        header += f"{'new' if old is None else 'deleted'} file mode {100755 if executable else 100644}\n"
+    source, target = ("/dev/null" if text is None else name + tab for text, name in ((old, a), (new, b)))
+    return f"{header}--- {source}\n+++ {target}\n{''.join(hunks)}" if old or new else header
 
 
 def _quoted(name: str) -> str:

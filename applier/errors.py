@@ -18,6 +18,13 @@ class Reason(StrEnum):
     LIMIT = "limit"
     ENCODING = "encoding"
     CHANGED = "changed"
+    CONFLICT = "conflict"
+    NO_PATH = "no_path"
+    UNSAFE_PATH = "unsafe_path"
+    UNSUPPORTED = "unsupported"
+    OTHER_FILE = "other_file"
+    NOTHING_TO_UNDO = "nothing_to_undo"
+    LAZY = "lazy"
 
 
 @dataclass(frozen=True)
@@ -27,6 +34,9 @@ class Candidate:
     line: int
     text: str
     scope: str | None = None
+
+    def at(self, path: str) -> str:
+        return f"{path}:{self.line}{f' (in {self.scope})' if self.scope else ''}: {self.text}"
 
 
 class ApplyEditError(Exception):

@@ -14,11 +14,17 @@ if sys.platform == "linux":
 
 
 @pytest.fixture(autouse=True)
-def _no_user_settings(monkeypatch):
-    for name in [name for name in os.environ if name.startswith(("APPLY_EDIT_", "GIT_")) or name == "NO_COLOR"]:
+def _no_user_settings(monkeypatch, tmp_path_factory):
+    for name in [
+        name for name in os.environ if name.startswith(("APPLY_EDIT_", "GIT_", "PRE_COMMIT")) or name == "NO_COLOR"
+    ]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.getbasetemp() / "state"))
+    for role in ("AUTHOR", "COMMITTER"):
+        monkeypatch.setenv(f"GIT_{role}_NAME", "Test")
+        monkeypatch.setenv(f"GIT_{role}_EMAIL", "test@example.com")
 
 
 @pytest.fixture
@@ -34,3 +40,13 @@ def tiny_folder(tmp_path_factory) -> Path:
     from tests.model.tiny import save_model
 
     return save_model(tmp_path_factory.mktemp("tiny"))
+
+
+@pytest.fixture
+def project(repo, monkeypatch) -> Path:
+    """The current folder: a repository with `a.py` committed."""
+    from tests.commands import MODULE, commit
+
+    monkeypatch.chdir(repo)
+    commit(a=MODULE)
+    return repo

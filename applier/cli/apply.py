@@ -1,110 +1,62 @@
-"""`apply-edit FILE [SNIPPET]`."""
+"""`apply-edit FILE [SNIPPET]` and `apply-edit < reply.md`."""
 
 import os
 import sys
 from pathlib import Path
-from typing import Annotated, Any
-
-from typer import Argument, Exit, Option
+from typing import TYPE_CHECKING, Any
 
 from applier.cli import report, settings
-from applier.diff import unified_diff
-from applier.errors import ApplyEditError, InputError, Refused
-from applier.merge import MergeResult, merge
+from applier.errors import ApplyEditError, InputError
 from applier.model.decoder import Decoder
-from applier.model.options import DecodeOptions
-from applier.worktree.git import diff_name
-from applier.worktree.textfile import TextFile, decode_snippet, read_bytes
+from applier.worktree.editor import Editor
+from applier.worktree.places import diff_name, real
+from applier.worktree.results import FileResult
+from applier.worktree.textfile import decode_snippet, read_bytes
+
+if TYPE_CHECKING:
+    from applier.snippet.routing import Skipped
 
 
-def _version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        print(f"apply-edit {version('apply-edit')}")
-        raise Exit
-
-
-def _option(metavar: str, text: str, default: object = None) -> Any:
-    """Flags default to None so that settings can fill them in; the help shows what applies otherwise."""
-    return Option(metavar=metavar, help=text if default is None else f"{text}  [default: {default}]")
-
-
-_DEFAULT = DecodeOptions()
-
-
-def apply(
-    file: Annotated[Path, Argument(hidden=True, metavar="FILE", readable=False)],
-    snippet: Annotated[str, Argument(hidden=True, metavar="SNIPPET")] = "-",
-    dry_run: Annotated[bool, Option("--dry-run", help="Print the diff, and leave FILE as it is.")] = False,
-    output: Annotated[Path | None, _option("PATCH", "Save the diff here too.")] = None,
-    instruction: Annotated[str | None, _option("TEXT", "What the edit is for; it can settle a tie.")] = None,
-    as_json: Annotated[bool, Option("--json", help="Print one JSON object instead of the diff.")] = False,
-    stats: Annotated[bool, Option("--stats", help="Show passes, acceptance, speed and memory.")] = False,
-    stream: Annotated[bool, Option("--stream", help="Show the model's text as it is accepted.")] = False,
-    engine: Annotated[
-        str | None, _option("NAME", "When to use the model: auto (if in doubt), structure (never) or model.", "auto")
-    ] = None,
-    guide: Annotated[
-        bool | None, Option("--guide/--no-guide", help="Let the model only pick among the readings, or write freely.")
-    ] = None,
-    model: Annotated[str | None, _option("ID_OR_FOLDER", "Any mlx-lm model.")] = None,
-    profile: Annotated[str | None, _option("NAME_OR_FILE", "The model's prompt format.")] = None,
-    strategy: Annotated[str | None, _option("NAME", "auto, speculative, batch or beam.", _DEFAULT.strategy)] = None,
-    lookahead: Annotated[int | None, _option("N", "Most tokens drafted a pass.", _DEFAULT.lookahead)] = None,
-    prefill_step_size: Annotated[int | None, _option("N", "Prompt tokens a pass.", _DEFAULT.prefill_step_size)] = None,
-    max_tokens: Annotated[int | None, _option("N", "Refuse a region that needs more tokens.")] = None,
-    batch_size: Annotated[int | None, _option("N", "Batch: rows sampled at once.", _DEFAULT.batch_size)] = None,
-    temperature: Annotated[float | None, _option("X", "Batch: 0 is greedy.", _DEFAULT.temperature)] = None,
-    top_p: Annotated[float | None, _option("P", "Batch: probability mass kept.", _DEFAULT.top_p)] = None,
-    min_p: Annotated[float | None, _option("P", "Batch: floor, relative to the top token.", _DEFAULT.min_p)] = None,
-    repetition_penalty: Annotated[float | None, _option("X", "Batch: 1 is none.", _DEFAULT.repetition_penalty)] = None,
-    seed: Annotated[int | None, _option("N", "Batch: the random seed.", _DEFAULT.seed)] = None,
-    beam_width: Annotated[int | None, _option("N", "Beam: candidates kept.", _DEFAULT.beam_width)] = None,
-    version: Annotated[bool, Option("--version", callback=_version, is_eager=True, help="Show the version.")] = False,
+def run(
+    file: Path | None = None,
+    snippet: str = "-",
+    *,
+    dry_run: bool = False,
+    output: Path | None = None,
+    instruction: str | None = None,
+    stage: bool = False,
+    base: str | None = None,
+    as_json: bool = False,
+    stats: bool = False,
+    stream: bool = False,
+    **flags: Any,
 ) -> int:
-    """Merge a lazy SNIPPET into FILE, write FILE, and print the diff.
-
-    SNIPPET is a file that shows what changes and marks the rest with a comment such as `# ... existing code ...`.
-    Without it, or as -, it is read from standard input.
-
-    Options from --engine on can also be set as APPLY_EDIT_<NAME>, or under [tool.apply-edit] in pyproject.toml.
-
-    \b
-    Exit codes:
-      0  applied, or already applied
-      1  refused; nothing was written
-      2  bad usage, unreadable input, or the model could not be loaded
-      3  a bug in apply-edit
-    """
-    chosen = settings.resolve(locals(), Path(os.path.abspath(file)).parent)
-    chosen_engine, progress = chosen.pop("engine", "auto"), report.Progress()
-    decoder = Decoder(
-        DecodeOptions(**chosen), on_text=_show if stream else None, on_progress=None if stream else progress.update
-    )
-    name = diff_name(Path(os.path.realpath(file)))  # `resolve` raises on a loop of links
+    file, progress = None if str(file) == "-" else file, report.Progress()
+    engine, options = settings.for_merging(flags, Path(os.path.abspath(file)).parent if file else Path.cwd())
+    decoder = Decoder(options, on_text=_show if stream else None, on_progress=None if stream else progress.update)
+    editor, name = Editor(decoder, engine, instruction, base), diff_name(real(file)) if file else None
+    skipped: list[Skipped] = []
     try:
-        try:
-            target = TextFile.read(file)
-            result = merge(
-                target.text,
-                _read_snippet(snippet),
-                path=name,
-                instruction=instruction,
-                engine=chosen_engine,
-                decoder=decoder,
-            )
-        finally:
-            progress.clear()
-        patch = _write(target, name, result, output, dry_run=dry_run)
+        if file and name:
+            data = read_bytes(file)
+            results = [
+                editor.edit(real(file), name, data, [_read(snippet, "no snippet: name its file, or pipe it in")])
+            ]
+        else:
+            from applier.worktree.replies import edit_by_reply
+
+            reply = _read(snippet, "name a FILE and a SNIPPET, or pipe in a whole reply (see --help)")
+            results, skipped = edit_by_reply(reply, Path.cwd(), editor)
+        if not any(result.error for result in results):
+            _save(results, output, dry_run=dry_run, stage=stage)
     except ApplyEditError as error:
-        report.report_failure(error, as_json=as_json, path=name, stats=decoder.last_stats)
-        code = report.REFUSED if isinstance(error, Refused) else report.USAGE
-    else:
-        _print(name, result, patch, as_json=as_json)
-        code = 0
+        results = [FileResult(name, error=error)]
+    finally:
+        progress.clear()
+    unchanged = "the edit is already applied" + ", and nothing was staged" * stage
+    code = report.report(results, as_json=as_json, stats=editor.stats, skipped=skipped, unchanged=unchanged)
     if stats and code != report.USAGE:
-        report.print_stats(decoder.last_stats)
+        report.print_stats(editor.stats)
     return code
 
 
@@ -112,35 +64,32 @@ def _show(text: str) -> None:
     print(report.printable(text), end="", file=sys.stderr, flush=True)
 
 
-def _read_snippet(name: str) -> str:
+def _read(name: str, complaint: str) -> str:
     if name != "-":
         return decode_snippet(read_bytes(Path(name)))
     if sys.stdin is None or sys.stdin.isatty():
-        raise InputError("no snippet: name its file, or pipe it in")
+        raise InputError(complaint)
     return decode_snippet(sys.stdin.buffer.read())
 
 
-def _write(target: TextFile, name: str, result: MergeResult, output: Path | None, *, dry_run: bool) -> bytes:
-    """Returns the patch, with its lines in the file's bytes and its names in the file system's."""
-    as_bytes = (target.data, target.encode(result.text), name.encode(errors="surrogateescape"))
-    patch = unified_diff(*(data.decode("latin-1") for data in as_bytes)).encode("latin-1")
+def _save(results: list[FileResult], output: Path | None, *, dry_run: bool, stage: bool) -> None:
+    changes = [result.change for result in results if result.change]
     if output:
-        if os.path.exists(output) and output.samefile(target.path):
+        if any(_is_same_file(output, change.path) for change in changes):
             raise InputError("--output names the file that is being edited")
         try:
-            output.write_bytes(patch)
+            output.write_bytes(b"".join(result.patch for result in results))
         except OSError as error:
             raise InputError(f"cannot write {output}: {error.strerror}") from None
-    if result.changed and not dry_run:
-        target.replace(result.text)
-    return patch
+    if not dry_run:
+        from applier.worktree.write import write
+
+        write(changes, Path.cwd(), stage=stage, warn=report.say)
+    elif stage:
+        from applier.worktree.staging import Staging
+
+        Staging([change for change in changes if not change.is_empty])  # it refuses as the real run would
 
 
-def _print(name: str, result: MergeResult, patch: bytes, *, as_json: bool) -> None:
-    if as_json:
-        status = "applied" if result.changed else "unchanged"
-        report.print_json(status, name, result.stats, engine=result.engine, diff=result.diff)
-    elif result.changed:
-        report.print_diff(result.diff, patch)
-    else:
-        report.say(f"{name} is unchanged: the edit is already applied")
+def _is_same_file(one: Path, other: Path) -> bool:
+    return real(one) == other or (os.path.exists(one) and os.path.exists(other) and one.samefile(other))

@@ -4,13 +4,19 @@ import json
 import os
 import re
 import sys
+from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from applier.errors import ApplyEditError, Refused
 from applier.model.stats import Stats
+from applier.worktree.results import FileResult
+
+if TYPE_CHECKING:
+    from applier.snippet.routing import Skipped
 
 REFUSED, USAGE, BUG, INTERRUPTED = 1, 2, 3, 130
+_EXIT_CODES = {"unchanged": 0, "applied": 0, "refused": REFUSED, "error": USAGE}  # the last that any file has counts
 _JSON_STATS = ("forward_passes", "prompt_tokens", "generated_tokens", "drafted", "accepted", "strategy", "seconds")
 _COLOURS = {"+": "32", "-": "31", "@": "36"}
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -25,13 +31,18 @@ def say(message: str) -> None:
     print(f"apply-edit: {printable(message)}", file=sys.stderr)
 
 
-def print_diff(text: str, data: bytes) -> None:
+def print_line(text: str) -> None:
+    _write(f"{printable(text)}\n".encode(sys.stdout.encoding, errors="backslashreplace"))
+
+
+def _print_diff(result: FileResult) -> None:
     if not sys.stdout.isatty():
-        _write(data)
+        _write(result.patch)
         return
-    lines = []
-    for number, line in enumerate(printable(text).split("\n")[:-1]):
-        colour = None if os.environ.get("NO_COLOR") else "1" if number < 3 else _COLOURS.get(line[:1])
+    lines, in_header = [], True
+    for line in printable(result.diff).split("\n")[:-1]:
+        in_header = in_header and not line.startswith("@@")
+        colour = None if os.environ.get("NO_COLOR") else "1" if in_header else _COLOURS.get(line[:1])
         lines.append(f"\x1b[{colour}m{line}\x1b[0m\n" if colour else f"{line}\n")
     _write("".join(lines).encode(sys.stdout.encoding, errors="backslashreplace"))
 
@@ -45,28 +56,64 @@ def _write(data: bytes) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python fails again flushing at exit
 
 
-def print_json(status: str, path: str | None, stats: Stats, **details: Any) -> None:
-    empty: dict[str, Any] = {"engine": None, "diff": "", "reason": None, "message": None, "candidates": []}
-    files = [{"path": path, "status": status, **empty, **details}]
-    counts = {name: getattr(stats, name) for name in _JSON_STATS}
-    _write(f"{json.dumps({'status': status, 'files': files, 'stats': counts})}\n".encode())
+def report(
+    results: Sequence[FileResult],
+    *,
+    as_json: bool,
+    stats: Stats | None = None,
+    skipped: "Sequence[Skipped]" = (),
+    unchanged: str | None = None,
+    named: bool = False,
+) -> int:
+    """Returns the exit code."""
+    status = max((result.status for result in results), key=list(_EXIT_CODES).index, default="unchanged")
+    if as_json:
+        counts = {name: getattr(stats or Stats(), name) for name in _JSON_STATS}
+        answer = {"status": status, "files": list(map(_as_json, results)), "stats": counts}
+        more = {"skipped": list(map(asdict, skipped))} if skipped else {}
+        _write(f"{json.dumps(answer | more)}\n".encode())
+        return _EXIT_CODES[status]
+    for result in results:
+        if result.error:
+            _say_why(result.error, result.name, named=named or len(results) > 1)
+        elif result.status == "applied":
+            _print_diff(result)
+        elif unchanged:
+            say(f"{result.name} is unchanged: {unchanged}")
+    for own in skipped:
+        say(f"skipped line {own.line}: {own.what}")
+    return _EXIT_CODES[status]
 
 
-def report_failure(
-    error: ApplyEditError, *, as_json: bool, path: str | None = None, stats: Stats | None = None
-) -> None:
-    message, stats = " ".join(str(error).split("\n")), stats or Stats()
+def report_failure(error: ApplyEditError, *, as_json: bool) -> int:
+    return report([FileResult(None, error=error)], as_json=as_json)
+
+
+def _as_json(result: FileResult) -> dict[str, Any]:
+    refusal = result.error if isinstance(result.error, Refused) else None
+    return {
+        "path": result.name,
+        "status": result.status,
+        "engine": result.engine,
+        "diff": result.diff,
+        "reason": refusal and refusal.reason,
+        "message": result.error and _one_line(result.error),
+        "candidates": list(map(asdict, refusal.candidates if refusal else ())),
+    }
+
+
+def _one_line(error: ApplyEditError) -> str:
+    return " ".join(str(error).split("\n"))
+
+
+def _say_why(error: ApplyEditError, name: str | None, *, named: bool) -> None:
+    prefix = f"{name}: " if named and name else ""
     if not isinstance(error, Refused):
-        print_json("error", path, stats, message=message) if as_json else say(message)
-    elif as_json:
-        candidates = [asdict(candidate) for candidate in error.candidates]
-        engine = "model" if stats.strategy else "structure"
-        print_json("refused", path, stats, engine=engine, reason=error.reason, message=message, candidates=candidates)
-    else:
-        say(f"refused ({error.reason}): {message}")
-        for candidate in error.candidates:
-            scope = f" (in {candidate.scope})" if candidate.scope else ""
-            print(printable(f"  {path}:{candidate.line}{scope}: {candidate.text}"), file=sys.stderr)
+        say(prefix + _one_line(error))
+        return
+    say(f"{prefix}refused ({error.reason}): {_one_line(error)}")
+    for candidate in error.candidates:
+        print(printable(f"  {candidate.at(name or '')}"), file=sys.stderr)
 
 
 def print_stats(stats: Stats) -> None:

@@ -3,10 +3,16 @@
 import os
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from applier.cli.report import say
 from applier.errors import InputError
+from applier.model.options import DecodeOptions
+from applier.worktree.places import real
 from applier.worktree.textfile import read_bytes
+
+if TYPE_CHECKING:
+    from applier.merge import Engine
 
 SETTINGS: dict[str, type] = {
     "engine": str,
@@ -35,6 +41,13 @@ def resolve(flags: dict[str, Any], folder: Path) -> dict[str, Any]:
     return given | {name: flags[name] for name in SETTINGS if flags.get(name) is not None}
 
 
+def for_merging(flags: dict[str, Any], folder: Path) -> tuple["Engine", DecodeOptions]:
+    chosen = resolve(flags, folder)
+    if (engine := chosen.pop("engine", "auto")) not in ("auto", "structure", "model"):
+        raise InputError(f"unknown engine {engine!r}: use auto, structure or model")
+    return engine, DecodeOptions(**chosen)
+
+
 def _parsed(name: str, value: object) -> object:
     try:
         return _BOOLEANS[str(value).lower()] if SETTINGS[name] is bool else SETTINGS[name](str(value))
@@ -55,9 +68,21 @@ def _from_project(folder: Path) -> dict[str, object]:
             settings = {name.replace("-", "_"): value for name, value in table.items()}
             if unknown := settings.keys() - SETTINGS.keys():
                 raise InputError(f"{file} has an unknown setting: {min(unknown)}")
-            # A folder or file is named from the project's root, wherever the command runs.
-            local = {name: parent / str(settings[name]) for name in ("model", "profile") if name in settings}
-            return settings | {name: str(path) for name, path in local.items() if path.exists()}
+            return _trusted(settings, file)
         if os.path.exists(parent / ".git"):
             break
     return {}
+
+
+def _trusted(settings: dict[str, object], file: Path) -> dict[str, object]:
+    """A cloned project must not start a download or bring a model, whose chat template is a program."""
+    from applier.model.profiles import PROFILES
+
+    if settings.pop("model", None) is not None:
+        say(f"ignoring `model` in {file}: only --model and APPLY_EDIT_MODEL can choose one")
+    if "profile" in settings and str(settings["profile"]) not in PROFILES:
+        path = real(file.parent / str(settings["profile"]))  # from the project's root, wherever the command runs
+        if not (path.is_relative_to(real(file.parent)) and os.path.isfile(path)):
+            raise InputError(f"the profile in {file} is neither built in nor a file of that project")
+        settings["profile"] = str(path)
+    return settings

@@ -1,8 +1,6 @@
 """Runs a region through the model, and falls back when the first search is in doubt. MLX is imported on first use."""
 
 import math
-import os
-import sys
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
@@ -10,7 +8,7 @@ from time import perf_counter
 from typing import TYPE_CHECKING
 
 from applier.align.costs import MARGIN
-from applier.errors import ModelError, Reason, Refused
+from applier.errors import Reason, Refused
 from applier.model.guide import Guide
 from applier.model.hub import DEFAULT_MODEL, adapter_folder, model_folder
 from applier.model.options import DecodeOptions
@@ -27,16 +25,12 @@ if TYPE_CHECKING:
 Outcome = Callable[[str], str | None]  # None for a text that fails verification; equal for texts that merge alike
 
 
-def load(name: str) -> "Runtime":
-    from applier.model.blas import load_fast_blas
+def load(name: str, *, download: bool = True) -> "Runtime":
+    from applier.model.device import import_mlx
 
-    folder = model_folder(name)
-    fast_blas = sys.platform != "linux" or load_fast_blas()
-    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
-    try:
-        from applier.model.runtime import load_runtime
-    except (ImportError, ValueError) as error:  # mlx-lm raises ValueError under a low limit on open files
-        raise ModelError(f"MLX cannot be used here ({error}); --engine structure works without it") from error
+    folder, fast_blas = model_folder(name, download=download), import_mlx()
+    from applier.model.runtime import load_runtime
+
     return load_runtime(folder, adapter_folder(name), fast_blas=fast_blas)
 
 
@@ -60,7 +54,7 @@ class Decoder:
 
     @cached_property
     def _runtime(self) -> "Runtime":
-        return load(self.options.model or DEFAULT_MODEL)
+        return load(self.options.model or DEFAULT_MODEL, download=self.options.download)
 
     @cached_property
     def _prompter(self) -> Prompter:
@@ -69,6 +63,11 @@ class Decoder:
     @cached_property
     def _cache(self) -> "Cache":
         return self._runtime.new_cache(self.options.prefill_step_size)
+
+    def warm_up(self) -> None:
+        """Load the model now, rather than in the first merge that needs it."""
+        with self._runtime.running():
+            self._cache.resume(self._prompter.prompt(Task("", "", "text")))
 
     def decode(self, task: Task, outcome: Outcome, stats: Stats, *, to_end: bool) -> str | None:
         """The text that the model makes of a region; None if no candidate both verifies and clears the margin."""

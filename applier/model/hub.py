@@ -23,7 +23,7 @@ def adapter_folder(name: str) -> Path | None:
     return folder if (folder / "adapter_config.json").is_file() and not (folder / "config.json").is_file() else None
 
 
-def model_folder(name: str) -> Path:
+def model_folder(name: str, *, download: bool = True) -> Path:
     name = BASE_MODEL if adapter_folder(name) else name
     folder = Path(name).expanduser()
     if folder.is_dir():
@@ -33,7 +33,15 @@ def model_folder(name: str) -> Path:
     # A mistyped path must not be sent to the hub as a name.
     if not re.fullmatch(r"\w[\w.-]*/[\w.-]+", name) or folder.parent.is_dir():
         raise ModelError(f"the model folder {name} does not exist")
-    return _cached(name) or _download(name)
+    if cached := _cached(name):
+        return cached
+    if not download:
+        raise ModelError(f"the model {name} is not on this machine; run `{_pull_command(name)}`")
+    return _download(name)
+
+
+def _pull_command(name: str) -> str:
+    return "apply-edit pull" if name == BASE_MODEL else f"apply-edit pull --model {name}"
 
 
 def _cached(name: str) -> Path | None:
@@ -61,6 +69,6 @@ def _download(name: str) -> Path:
         folder = snapshot_download(name, revision=_REVISIONS.get(name), allow_patterns=_FILES, ignore_patterns=_SKIPPED)
     except Exception as error:  # the hub's errors share no base
         cause = textwrap.shorten(re.split(r"\n|\. ", str(error).strip())[0], 160)
-        pull = "apply-edit pull" if name == BASE_MODEL else f"apply-edit pull --model {name}"
+        pull = _pull_command(name)
         raise ModelError(f"cannot download the model {name} ({cause}); run `{pull}` when you are online") from error
     return Path(folder)

@@ -12,6 +12,7 @@ STRATEGIES = ("auto", "speculative", "batch", "beam")
 class DecodeOptions:
     model: str | None = None  # a hub name or a folder; None for the default
     profile: str | None = None  # a built-in profile's name or a TOML file; None to go by the model's name
+    download: bool = True  # whether a model that is not on this machine may be fetched
     guide: bool = True
     strategy: str | SearchStrategy = "auto"
     lookahead: int = 512  # the most tokens drafted for one pass

@@ -21,11 +21,11 @@ _FILE_HEADER = re.compile(
     r"|Update File: (?P<file>.+)))"
 )
 _TRAILER = re.compile(r"\\ No newline at end|\*\*\* End (?:Patch|of File)")
-_SEARCH, _DIVIDER, _REPLACE = (re.compile(text) for text in (r"[<-]{5,} ?SEARCH", r"={5,}\s*$", r"[>+]{5,} ?REPLACE"))
+SEARCH, DIVIDER, REPLACE = (re.compile(text) for text in (r"[<-]{5,} ?SEARCH", r"={5,}\s*$", r"[>+]{5,} ?REPLACE"))
 
 
 def read_signs(lines: list[Line], source: Source) -> list[Line]:
-    if any(_SEARCH.match(line.text) and not source.find(line.text) for line in lines):
+    if any(SEARCH.match(line.text) and not source.find(line.text) for line in lines):
         return _search_and_replace(lines)
     if any(line.sign is not Sign.NONE for line in lines):
         return lines
@@ -182,11 +182,11 @@ def _search_and_replace(lines: list[Line]) -> list[Line]:
     read: list[Line] = []
     sides: list[list[Line]] = []
     for line in lines:
-        if _SEARCH.match(line.text):
+        if SEARCH.match(line.text):
             sides = [[]]
-        elif len(sides) == 1 and _DIVIDER.match(line.text):
+        elif len(sides) == 1 and DIVIDER.match(line.text):
             sides.append([])
-        elif len(sides) == 2 and _REPLACE.match(line.text):
+        elif len(sides) == 2 and REPLACE.match(line.text):
             read += [marker_at(line.number), *_compared(*sides)]
             sides = []
         elif sides:

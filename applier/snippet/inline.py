@@ -6,8 +6,9 @@ from dataclasses import replace
 from applier.errors import Reason, Refused
 from applier.snippet import markers
 from applier.snippet.lines import Line, Role, Sign, marker_at
-from applier.snippet.roles import is_stub
+from applier.snippet.roles import is_allowed, is_stub
 from applier.syntax import heads
+from applier.syntax.languages import Language
 from applier.syntax.source import Source
 from applier.syntax.tokens import lex
 from applier.text import indent_of, margin_of
@@ -27,11 +28,29 @@ _DELETE_NOTE = re.compile(r"(?i)\W*(?:(?:remove|delete)(?: (?:this|me)(?: \w+)?)
 
 def expand_inline(lines: list[Line], source: Source) -> list[Line]:
     expanded: list[Line] = []
-    for line in lines:
+    for index, line in enumerate(lines):
         quoted = any(source.lines[place].strip() == line.text.strip() for place in source.find(line.text)[:50])
         is_code = line.is_filled and markers.comment_body(line.text) is None and line.text.strip() != "..."
-        expanded += _expand(line, lines, source) if is_code and not quoted else [line]
+        expanded += _expand(line, lines, source) if is_code and not quoted and not is_allowed(lines, index) else [line]
     return _with_braces_as_in_file(expanded, source)
+
+
+def is_placeholder(code: str) -> bool:
+    """It only keeps a body from being empty."""
+    return code.strip().removesuffix(";") in ("pass", "...", "todo!()", "unimplemented!()")
+
+
+def inline_marker(line: str, language: Language) -> str | None:
+    """The words of what may be a marker on a line of code."""
+    lexed = lex(line, language)
+    for found in _INLINE.finditer(lexed.bare):
+        words = found["dots"] or markers.comment_body(found[0]) or ""
+        before = lexed.bare[: found.start()].rstrip()
+        is_code = words == "..." and not before.endswith(("{", "):"))  # a value, or a C function's last parameter
+        if markers.is_marker_wording(words) and not is_code:
+            return words
+    words = markers.comment_body(lexed.comment) or ""
+    return words if markers.is_marker_wording(words) else None
 
 
 def _with_braces_as_in_file(lines: list[Line], source: Source) -> list[Line]:
@@ -68,6 +87,8 @@ def _expand(line: Line, lines: list[Line], source: Source) -> list[Line]:
     )
     if body and line.sign is Sign.NONE and _DELETE_NOTE.fullmatch(body) and source.find(bare.text):
         return [replace(bare, sign=Sign.DELETE)]
+    if body and markers.is_marker_wording(body) and is_placeholder(bare.text):
+        return [replace(line, text=margin + comment, role=Role.MARKER)]
     if body and (markers.is_marker_wording(body) or _EDIT_NOTE.fullmatch(body)):
         opens = lexed.balance > 0 or bare.text.endswith(":")
         elides = "..." in body or (opens and markers.is_marker_wording(body) and not _has_body(line, lines))

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from applier.text import BOM, chomp, source_lines
+
 
 class Role(Enum):
     TEXT = auto()  # may reach the file
@@ -38,6 +40,10 @@ class Line:
     @property
     def is_filled(self) -> bool:
         return self.role is Role.TEXT and bool(self.text.strip())
+
+
+def numbered(text: str) -> list[Line]:
+    return [Line(chomp(line), number) for number, line in enumerate(source_lines(text.removeprefix(BOM)), 1)]
 
 
 def marker_at(number: int, margin: str = "") -> Line:

@@ -2,6 +2,8 @@
 
 import re
 
+ALLOW = "apply-edit: allow"  # on a line, or alone in a comment above it: the line is content
+
 _COMMENT = re.compile(
     r"""\{?\s*/\*+(?P<a>.*?)\*+/\s*\}?,?|<!--(?P<b>.*?)-->|\{\#(?P<c>.*?)\#\}|\(\*(?P<d>.*?)\*\)|<%\#(?P<e>.*?)%>"""
     r"""|"{3}(?P<f>.*?)"{3}|(?://+|\#+(?![\w\[!])|\#(?=\.)|--(?![\w-])|;+ |%+ |' |REM )(?P<g>.*)"""
@@ -19,7 +21,10 @@ _SAME = (
     r"(?:unchanged|unmodified|untouched|omitted|elided|not shown|(?:the )?same(?: as (?:before|above|original|"
     r"previous(?:ly)?))?|as (?:before|is|they (?:are|were)|it (?:is|was))|as-is|intact|no changes?)"
 )
-_TAIL = r"(?: (?:here|below|above|for brevity|for clarity|as before|needed|from before|goes here|follows?|continues?))*"
+_TAIL = (
+    r"(?: (?:here|below|above|for brevity|for clarity|as before|needed|from before|go(?:es)? here|follows?"
+    r"|continues?))*"
+)
 _FOREIGN_SAME = (
     r"不变|不變|省略|原有|现有|現有|其余|其餘|同上|未修改|既存|変更なし|そのまま|기존|생략|나머지|без изменений|"
     r"остальн|существующ|"
@@ -31,9 +36,10 @@ _WORDED = re.compile(
     rf"(?:(?:all |the |your |my )*(?:existing|previous|original|remaining|other|unchanged|more|same|old|rest of)"
     rf"(?: [\w/()'`-]+,?){{0,3}}? (?:{_CODE}|\w{{3,}}(?<![siu])s)(?: (?:and|&) [\w ]{{1,24}})?(?: (?:of|in"
     rf"|for) [\w .()`]{{1,40}})?"
-    rf"|(?:the )?(?:rest|remainder)(?: of(?: the)? [\w .()`]{{1,40}})?|{_SAME}|etc\.?|snip|and so on|everything else"
+    rf"|(?:the )?(?:rest|remainder)(?: of(?: the)? [\w .()`]{{1,40}})?|{_SAME}|etc\.?|snip|truncated"
+    r"|and so on|everything else"
     rf"|(?:keep|leave|retain) (?:all |the )*(?:existing|rest|other|remaining|original) (?:[\w ]* )?{_CODE}\b.*"
-    rf"|(?:keep|leave) .{{1,60}} {_SAME}|same \w+(?: \w+)? as before|no changes? (?:to|in) .{{1,50}}"
+    rf"|(?:keep|leave) .{{1,60}} {_SAME}|same \w+(?: \w+)? as before|no changes? (?:to|in|below|above) .{{1,50}}"
     rf"|(?P<subject>[^.;:]{{1,70}}?)[ :,(-]+(?:(?:is|are|stays?|remains?|kept|left|all) )*{_SAME}){_TAIL}",
     re.IGNORECASE,
 )
@@ -110,6 +116,31 @@ def is_bare_marker(text: str) -> bool:
     inner = re.fullmatch(rf"[\[(<{{]?{_DOTS}\s*(\(?\w+ [\w ,()-]+?)\s*({_DOTS})?[\])>}}]?", text)
     quoted = re.fullmatch(rf'"(?:{_DOTS}|//)[^"]*"(?:: *"[^"]*")?,?', text) and re.search(_DOTS, text)
     return is_dots(text) or bool(quoted) or bool(inner and (inner[2] or _ELIDES.search(inner[1])))
+
+
+def is_unmistakable(words: str) -> bool:
+    """Whether a marker's words could be nothing else: `# ...` and `# other settings` are also written by people."""
+    speaks_of_old = re.search(
+        rf"(?i)\b(?:existing|unchanged|rest of|remains? the same|same as before|as before|previous)\b|{_FOREIGN_SAME}",
+        words,
+    )
+    return bool(speaks_of_old and (re.search(_DOTS, words) or re.search(rf"(?i)\b{_CODE}\b|代码", words)))
+
+
+def decorated_marker(line: str) -> str | None:
+    """The words of a marker in italics, or in a block comment of several lines. A merge does not read these."""
+    words = line.strip().strip("*_ ") if line.lstrip().startswith(("*", "_")) else ""
+    return words if words.startswith(("(", "[", ".", "…")) and is_unmistakable(words) else None
+
+
+def may_elide(line: str) -> bool:
+    """True of every line that is or holds a marker, and of few others. It needs no parser."""
+    if body := comment_body(line):
+        return is_marker_wording(body)
+    if decorated_marker(line) or re.search(rf"{_DOTS}(?![\w\"'`]| ?\[)|{_DOTS}\w+ \w", line) or is_bare_marker(line):
+        return True
+    trailing = re.search(r"\s(?:#|//|--)\s*([^#/]+)$|/\*([^*]+)\*/|<!--(.+?)-->", line)
+    return bool(trailing and is_marker_wording(next(filter(None, trailing.groups())).strip()))
 
 
 def is_label(body: str) -> bool:

@@ -6,7 +6,7 @@ from applier.errors import InputError
 from applier.snippet.diffs import read_signs, settle_applied
 from applier.snippet.inline import expand_inline
 from applier.snippet.kinds import classify
-from applier.snippet.lines import Line, Role, Sign
+from applier.snippet.lines import Line, Role, Sign, numbered
 from applier.snippet.margins import normalise_margins
 from applier.snippet.reply import unwrap
 from applier.snippet.roles import assign_roles
@@ -14,7 +14,7 @@ from applier.syntax import heads
 from applier.syntax.outline import Outline
 from applier.syntax.source import Source
 from applier.syntax.tokens import WORD
-from applier.text import BOM, chomp, indent_of, source_lines
+from applier.text import indent_of
 
 
 class Snippet(Outline):
@@ -84,8 +84,7 @@ class Snippet(Outline):
 
 
 def read_snippet(text: str, source: Source) -> Snippet:
-    rows = [Line(chomp(line), number) for number, line in enumerate(source_lines(text.removeprefix(BOM)), 1)]
-    rows = unwrap(rows, source)
+    rows = unwrap(numbered(text), source)
     if not any(row.is_filled for row in rows):
         raise InputError("the snippet is empty")
     rows = assign_roles(read_signs(rows, source), source)

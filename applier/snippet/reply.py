@@ -6,24 +6,22 @@ from itertools import pairwise
 from pathlib import PurePosixPath
 
 from applier.errors import Reason, Refused
+from applier.snippet import names
+from applier.snippet.fences import FENCE, closing_fence
 from applier.snippet.lines import Line, Role, Sign, marker_at
 from applier.snippet.markers import comment_body
-from applier.syntax.languages import PLAIN_TEXT, language_of
 from applier.syntax.source import Source
 
-_FENCE = re.compile(r"( {0,4})(`{3,}|~{3,})\s*([^`]*)$")
 _REASONING = re.compile(r"\s*<(think|thinking|reasoning)>")
 _WRAPPER = re.compile(r"</?(?:update|code_edit|edit|updated-code|update_snippet)>$")
 _GUTTER = re.compile(r" *(\d+)(?: ?[|│] ?|: ?|→|\t|$)")
-_FILE_NAME = re.compile(r"(?i)(?:(?:file(?:path|name)?|path|in):? +)?`?([\w@./\\\[\]-]+)`?:?(?: \(.*\))?$")
-_BECOMES = re.compile(
+BECOMES = re.compile(
     r"(?i)\W*(?:(?:and )?(?:replace|change) (?:it|that|them) )?(?:to|with|into|after|becomes)(?: this)?\W*"
 )
-_SHELL = ("sh", "bash", "shell", "console", "zsh", "text", "output", "plaintext", "txt")
 
 
 def unwrap(lines: list[Line], source: Source) -> list[Line]:
-    lines = _trimmed(_without_reasoning(lines, source))
+    lines = _trimmed(without_reasoning(lines, source))
     if len(lines) > 2 and all(
         _WRAPPER.match(line.text) and not source.find(line.text) for line in (lines[0], lines[-1])
     ):
@@ -32,7 +30,7 @@ def unwrap(lines: list[Line], source: Source) -> list[Line]:
     joined = list(next(filter(None, blocks), []))
     for earlier, block in pairwise(filter(None, blocks)):
         prose = " ".join(line.text for line in lines if earlier[-1].number < line.number < block[0].number)
-        if _BECOMES.fullmatch(re.sub(r"[`~]{3,}\S*", "", prose)) and all(
+        if BECOMES.fullmatch(re.sub(r"[`~]{3,}\S*", "", prose)) and all(
             source.find(line.text) for line in earlier if line.is_filled
         ):
             # "Change this ... to this": the first block only shows what goes.
@@ -50,7 +48,7 @@ def _trimmed(lines: list[Line]) -> list[Line]:
     return lines[kept[0] : kept[-1] + 1] if kept else []
 
 
-def _without_reasoning(lines: list[Line], source: Source) -> list[Line]:
+def without_reasoning(lines: list[Line], source: Source) -> list[Line]:
     lines = _trimmed(lines)
     opened = lines and _REASONING.match(lines[0].text)
     if not opened or source.find(lines[0].text):
@@ -71,40 +69,26 @@ def wrong_file(name: str, source: Source, number: int) -> Refused:
     return Refused(Reason.WRONG_FILE, problem, remedy="Apply it to that file, or drop the name", snippet_line=number)
 
 
-def _file_in(text: str) -> str | None:
-    found = _FILE_NAME.match(text)
-    library = found and re.fullmatch(r"[A-Z][a-z]+\.js", found[1])  # such as Node.js
-    named = found and not library and language_of(found[1]) is not PLAIN_TEXT
-    return found[1] if found and named else None
-
-
 def _blocks(lines: list[Line], source: Source) -> list[list[Line]]:
     """The fenced blocks that are meant for this file; all the lines if no fence wraps them."""
-    fences = [(index, found) for index, line in enumerate(lines) if (found := _FENCE.match(line.text))]
+    fences = [(index, found) for index, line in enumerate(lines) if (found := FENCE.match(line.text))]
+    fences = [(index, found) for index, found in fences if len(found["margin"]) <= 4]  # deeper, it is in a docstring
     if not fences or not _fences_wrap(lines, fences, source):
         return [lines]
-    blocks, depth, start, opener = [], 0, 0, fences[0][1]
-    for position, (index, fence) in enumerate(fences):
-        if depth == 0:
-            depth, start, opener = 1, index, fence
-        elif fence[2].startswith(opener[2]) and len(fence[1]) <= len(opener[1]):
-            # In a document, an inner block may be fenced like the outer one.
-            inner = source.language.name == "markdown" and depth == 1 and position < len(fences) - 1
-            depth += 1 if fence[3] or (inner and not fences[position + 1][1][3]) else -1
-            if depth == 0:
-                blocks.append((opener, lines[start].number, lines[start + 1 : index]))
-    if depth:
-        problem, remedy = "the code fence is never closed, so the reply was cut off", "Send the whole snippet"
-        raise Refused(Reason.TRUNCATED, problem, remedy=remedy, snippet_line=lines[start].number)
+    blocks, stop = [], -1
+    for start, opener in fences:
+        if start > stop:
+            stop = closing_fence(lines, start, opener, is_document=source.language.name == "markdown")
+            blocks.append((opener, lines[start].number, lines[start + 1 : stop]))
     return _for_this_file(blocks, source)
 
 
 def _fences_wrap(lines: list[Line], fences: list[tuple[int, re.Match[str]]], source: Source) -> bool:
     first, opener = fences[0]
     if source.language.name in ("markdown", "text"):
-        tag = re.split(r"[:\s]", opener[3])[0]
-        encloses = first == 0 and fences[-1][0] == len(lines) - 1 and (not tag or len(opener[2]) > 3)
-        return tag in ("markdown", "md", "mdx", "diff") or (encloses and (len(fences) == 2 or len(opener[2]) > 3))
+        tag, is_long = names.tag_of(opener["header"]), len(opener["bar"]) > 3
+        encloses = first == 0 and fences[-1][0] == len(lines) - 1 and (not tag or is_long)
+        return tag in ("markdown", "md", "mdx", "diff") or (encloses and (len(fences) == 2 or is_long))
     # Code before the first fence means that the fence is inside a string or a comment.
     before = [line.text for line in lines[:first] if line.is_filled]
     return not any(source.find(text) or '"""' in text or (comment_body(text) and text[0] != "#") for text in before)
@@ -113,13 +97,13 @@ def _fences_wrap(lines: list[Line], fences: list[tuple[int, re.Match[str]]], sou
 def _for_this_file(blocks: list[tuple[re.Match[str], int, list[Line]]], source: Source) -> list[list[Line]]:
     chosen, refusal = [], None
     for opener, number, block in blocks:
-        tag, *rest = re.split(r"[:\s=\"]+", opener[3].strip())
-        named = next(filter(None, map(_file_in, [*rest, tag * ("." in tag)])), None)
-        named = named or (_file_in(comment_body(block[0].text) or "") if block and len(blocks) > 1 else None)
+        tag, named = names.tag_of(opener["header"]), names.in_header(opener["header"])
+        named = named if named and names.is_source_file(named) else None
+        named = named or (names.in_comment(block[0].text) if block and len(blocks) > 1 else None)
         if named and names_another_file(named, source):
             refusal = wrong_file(named, source, number)
-        elif not (tag in _SHELL and len(blocks) > 1 and source.language.name not in ("bash", "text")):
-            chosen.append([replace(line, text=line.text.removeprefix(opener[1])) for line in block])
+        elif not (names.is_shell(tag) and len(blocks) > 1 and source.language.name not in ("bash", "text")):
+            chosen.append([replace(line, text=line.text.removeprefix(opener["margin"])) for line in block])
     if refusal and not chosen:
         raise refusal
     return chosen or [[]]
@@ -149,7 +133,7 @@ def _without_file_name(lines: list[Line], source: Source) -> list[Line]:
         return [lines[0], *_without_file_name(lines[1:], source)]
     if not lines or source.find(lines[0].text):
         return lines
-    named = _file_in(comment_body(lines[0].text) or "")
+    named = names.in_comment(lines[0].text, lambda name: names.ends_in(source.path, name))
     if named and names_another_file(named, source):
         raise wrong_file(named, source, lines[0].number)
     return [replace(lines[0], role=Role.NOTE), *lines[1:]] if named else lines

@@ -16,12 +16,23 @@ _STUB_CONTEXT = re.compile(r"\b(?:Protocol|ABC|abstractmethod|overload)\b|^\s*\.
 
 def assign_roles(lines: list[Line], source: Source) -> list[Line]:
     return [
-        replace(line, role=_role(lines, index, source)) if line.is_filled else line for index, line in enumerate(lines)
+        replace(line, role=role_of(lines, index, source)) if line.is_filled else line
+        for index, line in enumerate(lines)
     ]
 
 
-def _role(lines: list[Line], index: int, source: Source) -> Role:
+def is_allowed(lines: list[Line], index: int) -> bool:
+    """Whether the line, or a comment above it that holds nothing else, says that it is no marker."""
+    above = lines[index - 1].text if index else ""
+    return markers.ALLOW in lines[index].text or (
+        markers.ALLOW in above and markers.comment_body(above) == markers.ALLOW
+    )
+
+
+def role_of(lines: list[Line], index: int, source: Source) -> Role:
     line = lines[index]
+    if is_allowed(lines, index):
+        return Role.TEXT
     if markers.is_bare_marker(line.text):
         return Role.TEXT if _dots_are_code(lines, index, source) else Role.MARKER
     body = markers.comment_body(line.text)

@@ -1,26 +1,142 @@
-"""The git worktree around a file."""
+"""What git is asked. Only its commands are used: they honour GIT_INDEX_FILE, and every format of the index."""
 
 import os
+import subprocess
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+
+from applier.errors import InputError
+
+_FILE_MODES = ("100644", "100755")  # not a link or a submodule
+_PATHS_IN_ENVIRONMENT = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
 
-def worktree_root(path: Path) -> Path | None:
-    """`.git` is a folder in a repository, and a file in a linked worktree or a submodule."""
-    found = next((folder for folder in path.parents if os.path.exists(folder / ".git")), None)
-    return found if found or "GIT_DIR" not in os.environ else _ask_git(path)
+@dataclass(frozen=True)
+class Blob:
+    name: str  # from the worktree's root
+    mode: str
+    id: str
 
 
-def _ask_git(path: Path) -> Path | None:
-    """The environment can put a worktree anywhere. GitPython is slow to import, so only this case pays for it."""
-    import git
+@dataclass(frozen=True)
+class Difference:
+    """A regular file on each side; None where there is none. In the worktree, a changed file's id is all zeros."""
 
-    try:
-        root = Path(git.Git().rev_parse("--show-toplevel")).resolve()
-    except git.GitError:
+    old: Blob | None
+    new: Blob | None
+
+
+class Repository:
+    def __init__(self, root: Path) -> None:
+        try:
+            import git  # slow to import, so only a command that asks git something pays for it
+        except ImportError:
+            raise InputError("this needs git, which is not on the PATH") from None
+        self.root = root
+        self._git = git.Git(root)
+        # Commands run in the root, so paths that were relative to the current folder must not be.
+        paths = {name: os.path.abspath(os.environ[name]) for name in _PATHS_IN_ENVIRONMENT if os.environ.get(name)}
+        self._git.update_environment(GIT_OPTIONAL_LOCKS="0", **paths)
+
+    def attempt(self, *arguments: str, data: bytes = b"", **environment: str) -> tuple[int, bytes, bytes]:
+        command = [self._git.GIT_PYTHON_GIT_EXECUTABLE or "git", *arguments]
+        running: Any = self._git.execute(command, istream=subprocess.PIPE, as_process=True, env=environment)
+        output, errors = running.proc.communicate(data)
+        return running.proc.returncode, output, errors
+
+    def run(self, *arguments: str, data: bytes = b"", **environment: str) -> bytes:
+        code, output, errors = self.attempt(*arguments, data=data, **environment)
+        if code:
+            complaint = errors.decode(errors="replace").strip().partition("\n")[0]
+            raise InputError(f"git {arguments[0]} failed: {complaint.removeprefix('fatal: ')}")
+        return output
+
+    def _line(self, *arguments: str) -> str | None:
+        code, output, _ = self.attempt(*arguments)
+        return None if code else os.fsdecode(output.rstrip(b"\n"))
+
+    def top_level(self) -> Path | None:
+        found = self._line("rev-parse", "--show-toplevel")
+        return Path(found).resolve() if found else None
+
+    def find_commit(self, revision: str) -> str | None:
+        return self._line("rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+
+    def commit(self, revision: str) -> str:
+        if found := self.find_commit(revision):
+            return found
+        self.run("rev-parse", "--git-dir")  # says so if the repository itself is the trouble
+        raise InputError(f"git knows no revision {revision!r}; in a shallow clone, fetch it first")
+
+    def head_or_nothing(self) -> str:
+        """Before the first commit, the empty tree."""
+        return self.find_commit("HEAD") or self.run("hash-object", "-t", "tree", "--stdin").decode().strip()
+
+    def fork_point(self, commit: str) -> str:
+        return self._line("merge-base", commit, "HEAD") or commit
+
+    def differences(self, tree: str, *, staged: bool, index: Path | None = None) -> list[Difference]:
+        """From a tree to the index or the worktree, with git's renames."""
+        environment = {"GIT_INDEX_FILE": str(index)} if index else {}
+        options = ("--raw", "-z", "--no-abbrev", "-M", "--ignore-submodules", *["--cached"] * staged)
+        fields, found = iter(_names(self.run("diff-index", *options, tree, "--", data=b"", **environment))), []
+        for record in fields:
+            old_mode, new_mode, old_id, new_id, status = record[1:].split()
+            old_name = next(fields)
+            new_name = next(fields) if status[0] in "RC" else old_name
+            if status != "U":
+                found.append(Difference(_file(old_name, old_mode, old_id), _file(new_name, new_mode, new_id)))
+        return found
+
+    def in_commit(self, commit: str, name: str) -> Blob | None:
+        """The version of today's file, under whatever name it had."""
+        for record in _names(self.run("ls-tree", "-z", commit, "--", name, GIT_LITERAL_PATHSPECS="1")):
+            mode, _, identity = record.partition("\t")[0].split()
+            return _file(name, mode, identity)
+        changed = self.differences(commit, staged=False)
+        return next((found.old for found in changed if found.new and found.new.name == name), None)
+
+    def in_index(self, name: str) -> Blob | None:
+        for record in _names(self.run("ls-files", "--stage", "-z", "--", name, GIT_LITERAL_PATHSPECS="1")):
+            mode, identity, stage = record.partition("\t")[0].split()
+            if stage != "0":
+                raise InputError(f"{name} has an unresolved merge conflict")
+            return _file(name, mode, identity)
         return None
-    return root if path.is_relative_to(root) else None
+
+    def is_unmerged(self, name: str) -> bool:
+        return bool(self.run("ls-files", "--unmerged", "--", name, GIT_LITERAL_PATHSPECS="1"))
+
+    def names(self, *, tracked: bool) -> list[str]:
+        return _names(self.run("ls-files", "-z", "--cached" if tracked else "--others", "--exclude-standard"))
+
+    def ignores(self, name: str) -> bool:
+        return self.attempt("check-ignore", "--stdin", "-z", data=os.fsencode(f"./{name}\0"))[0] == 0
+
+    def size(self, blob: Blob) -> int:
+        return int(self._git.get_object_header(blob.id)[2])
+
+    def stored(self, blob: Blob) -> bytes:
+        return bytes(self._git.get_object_data(blob.id)[3])
+
+    def checked_out(self, blob: Blob) -> bytes:
+        """With the line endings, encoding and filters that a checkout would give it."""
+        return self.run("cat-file", "--filters", f"--path={blob.name}", blob.id)
+
+    def store(self, data: bytes, name: str, *, convert: bool) -> str:
+        how = f"--path={name}" if convert else "--no-filters"
+        return self.run("hash-object", "-w", "--stdin", how, data=data).decode().strip()
+
+    def update_index(self, blobs: list[Blob]) -> None:
+        """All at once. Mode 0 removes an entry."""
+        records = "".join(f"{blob.mode} {blob.id}\t{blob.name}\0" for blob in blobs)
+        self.run("update-index", "-z", "--index-info", data=os.fsencode(records))
 
 
-def diff_name(path: Path) -> str:
-    """Relative to the repository's root, or outside one to the current folder."""
-    return Path(os.path.relpath(path, worktree_root(path) or Path.cwd().resolve())).as_posix()
+def _names(output: bytes) -> list[str]:
+    return os.fsdecode(output).split("\0")[:-1]
+
+
+def _file(name: str, mode: str, identity: str) -> Blob | None:
+    return Blob(name, mode, identity) if mode in _FILE_MODES else None

@@ -32,13 +32,13 @@ class Revision:
 
 
 def revisions(archives: Iterable[Path]) -> Iterator[Revision]:
-    for before, after in pairwise(map(_sources, archives)):
+    for before, after in pairwise(map(sources, archives)):
         for path in sorted(before.keys() & after.keys()):
             if before[path] != after[path] and (language := language_of(path, before[path])):
                 yield Revision(path, language, before[path], after[path])
 
 
-def _sources(archive: Path) -> dict[str, str]:
+def sources(archive: Path) -> dict[str, str]:
     return {path: text for path, data in _members(archive) if (text := _source_text(data))}
 
 

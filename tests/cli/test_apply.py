@@ -125,7 +125,7 @@ def test_json(file, data, snippet, more, code, status, expected):
         (["loop", "edit"], "cannot read loop"),
         (["damaged", "edit"], "cannot read damaged: Is a directory"),
         (["a.py"], "empty"),
-        ([], "Missing argument 'FILE'"),
+        ([], "the reply is empty"),
         (["a.py", "edit", "--fast"], "No such option"),
         (["a.py", "edit", "--engine", "fast"], "unknown engine"),
         (["a.py", "edit", "--output", "a.py"], "names the file that is being edited"),
@@ -145,7 +145,7 @@ def test_an_error_is_one_line_and_touches_nothing(file, repo, arguments, message
 
 
 def test_a_bug_exits_with_3(file):
-    done = run("a.py", "edit", before="import applier.cli.apply as command; command.merge = None;")
+    done = run("a.py", "edit", before="import applier.worktree.editor as command; command.merge = None;")
     assert (done.returncode, done.stderr.count(b"\n"), file.read_bytes()) == (3, 1, ORIGINAL)
     assert b"internal error" in done.stderr
 

@@ -14,8 +14,16 @@ def test_flags_then_the_environment_then_the_project(repo, monkeypatch):
 
 def test_paths_start_at_the_project(repo):
     (repo / "own.toml").touch()
-    (repo / "pyproject.toml").write_text('[tool.apply-edit]\nprofile = "own.toml"\nmodel = "some/model"\n')
-    assert resolve({}, repo / "src") == {"profile": str(repo / "own.toml"), "model": "some/model"}
+    (repo / "pyproject.toml").write_text('[tool.apply-edit]\nprofile = "own.toml"\n')
+    assert resolve({}, repo / "src") == {"profile": str(repo / "own.toml")}
+
+
+@pytest.mark.parametrize("model", ["stranger/model", "./own"])
+def test_a_project_cannot_choose_the_model(repo, model, capsys):
+    (repo / "own").mkdir()
+    (repo / "pyproject.toml").write_text(f'[tool.apply-edit]\nmodel = "{model}"\n')
+    assert resolve({}, repo) == {}
+    assert "ignoring `model`" in capsys.readouterr().err
 
 
 def test_the_search_ends_at_the_repository(repo):
@@ -30,9 +38,12 @@ def test_the_search_ends_at_the_repository(repo):
         ('[tool.apply-edit]\nguide = "maybe"', "guide cannot be 'maybe'"),
         ("[tool]\napply-edit = 1", "must be a table"),
         ("[tool.apply-edit", "cannot read"),
+        ('[tool.apply-edit]\nprofile = "../private.toml"', "neither built in nor a file of that project"),
+        ('[tool.apply-edit]\nhost = "0.0.0.0"', "unknown setting: host"),
     ],
 )
 def test_bad_settings(repo, text, message):
     (repo / "pyproject.toml").write_text(text)
+    (repo.parent / "private.toml").touch()
     with pytest.raises(InputError, match=message):
         resolve({}, repo)

@@ -1,0 +1,250 @@
+"""The commands' arguments and help. Each command's own module is imported only when it runs."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Exit, Option, Typer
+from typer.core import TyperCommand, TyperGroup
+
+from applier.model.options import STRATEGIES, DecodeOptions
+
+_OF_THE_GROUP = ("--install-completion", "--show-completion")
+_COMMANDS = """\b
+Other commands (each takes --help):
+  restore  Merge back the code of files that a snippet was written over.
+  check    Only report such files.
+  undo     Revert the last apply.
+  serve    Answer Morph's and Relace's HTTP requests.
+  mcp      Offer an edit_file tool over standard input and output.
+  pull     Download the model.
+  doctor   Show the device, BLAS, model and grammars.
+
+Shell completion: apply-edit --install-completion
+"""
+
+
+class _DefaultsToApply(TyperGroup):
+    """`apply-edit FILE` is short for `apply-edit apply FILE`."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        named = args[0] in (*self.commands, *_OF_THE_GROUP) if args else ctx.resilient_parsing
+        return super().parse_args(ctx, args if named else ["apply", *args])
+
+    def shell_complete(self, ctx: Any, incomplete: str) -> list[Any]:
+        """The first word may be a command, an option of `apply`, or a file."""
+        own = super().shell_complete(ctx, incomplete)
+        if incomplete.startswith("-"):
+            return [
+                *(item for item in own if item.value != "--help"),
+                *self.commands["apply"].shell_complete(ctx, incomplete),
+            ]
+        # With no match a shell offers files by itself; with one it would hide them.
+        return own and [
+            *own,
+            *(type(own[0])(path.name) for path in Path().iterdir() if path.name.startswith(incomplete)),
+        ]
+
+
+class _DefaultCommand(TyperCommand):
+    def format_usage(self, ctx: Any, formatter: Any) -> None:
+        formatter.write_usage("apply-edit", "[OPTIONS] FILE [SNIPPET]")
+        formatter.write_usage("apply-edit", "[OPTIONS] < REPLY", prefix="   or: ")
+
+
+app = Typer(
+    cls=_DefaultsToApply,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+@app.callback()
+def _commands() -> None:
+    """Merge an LLM's lazy edit into a file: right, or refused."""
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"apply-edit {version('apply-edit')}")
+        raise Exit
+
+
+def _option(metavar: str, text: str, default: object = None, among: tuple[str, ...] = ()) -> Any:
+    """Flags default to None so that settings can fill them in; the help shows what applies otherwise."""
+    shown = text if default is None else f"{text}  [default: {default}]"
+    return Option(metavar=metavar, help=shown, autocompletion=(lambda: list(among)) if among else None)
+
+
+_DEFAULT = DecodeOptions()
+_DryRun = Annotated[bool, Option("--dry-run", help="Print the diff, and write nothing.")]
+_Json = Annotated[bool, Option("--json", help="Print one JSON object instead.")]
+_Engine = Annotated[
+    str | None,
+    _option("NAME", "When to use the model: auto (if in doubt), structure (never) or model.", "auto",
+            ("auto", "structure", "model")),
+]  # fmt: skip
+_Model = Annotated[str | None, _option("ID_OR_FOLDER", "Any mlx-lm model.")]
+_Profile = Annotated[str | None, _option("NAME_OR_FILE", "The model's prompt format.")]
+_Files = Annotated[list[Path] | None, Argument(hidden=True, metavar="FILE", readable=False)]
+_Base = Annotated[str | None, _option("REV", "Compare with the commit at which HEAD left REV, not with HEAD.")]
+_Staged = Annotated[bool, Option("--staged", help="Only what the next commit would hold.")]
+
+
+@app.command(cls=_DefaultCommand, epilog=_COMMANDS, hidden=True)
+def apply(
+    file: Annotated[Path | None, Argument(hidden=True, metavar="FILE", readable=False)] = None,
+    snippet: Annotated[str, Argument(hidden=True, metavar="SNIPPET")] = "-",
+    dry_run: _DryRun = False,
+    output: Annotated[Path | None, _option("PATCH", "Save the diff here too.")] = None,
+    instruction: Annotated[str | None, _option("TEXT", "What the edit is for; it can settle a tie.")] = None,
+    stage: Annotated[bool, Option("--stage", help="Stage this edit, and nothing else that the file holds.")] = False,
+    base: Annotated[str | None, _option("REV", "The revision that the snippet was written against.")] = None,
+    as_json: _Json = False,
+    stats: Annotated[bool, Option("--stats", help="Show passes, acceptance, speed and memory.")] = False,
+    stream: Annotated[bool, Option("--stream", help="Show the model's text as it is accepted.")] = False,
+    engine: _Engine = None,
+    guide: Annotated[
+        bool | None, Option("--guide/--no-guide", help="Let the model only pick among the readings, or write freely.")
+    ] = None,
+    model: _Model = None,
+    profile: _Profile = None,
+    strategy: Annotated[
+        str | None, _option("NAME", "auto, speculative, batch or beam.", _DEFAULT.strategy, STRATEGIES)
+    ] = None,
+    lookahead: Annotated[int | None, _option("N", "Most tokens drafted a pass.", _DEFAULT.lookahead)] = None,
+    prefill_step_size: Annotated[int | None, _option("N", "Prompt tokens a pass.", _DEFAULT.prefill_step_size)] = None,
+    max_tokens: Annotated[int | None, _option("N", "Refuse a region that needs more tokens.")] = None,
+    batch_size: Annotated[int | None, _option("N", "Batch: rows sampled at once.", _DEFAULT.batch_size)] = None,
+    temperature: Annotated[float | None, _option("X", "Batch: 0 is greedy.", _DEFAULT.temperature)] = None,
+    top_p: Annotated[float | None, _option("P", "Batch: probability mass kept.", _DEFAULT.top_p)] = None,
+    min_p: Annotated[float | None, _option("P", "Batch: floor, relative to the top token.", _DEFAULT.min_p)] = None,
+    repetition_penalty: Annotated[float | None, _option("X", "Batch: 1 is none.", _DEFAULT.repetition_penalty)] = None,
+    seed: Annotated[int | None, _option("N", "Batch: the random seed.", _DEFAULT.seed)] = None,
+    beam_width: Annotated[int | None, _option("N", "Beam: candidates kept.", _DEFAULT.beam_width)] = None,
+    version: Annotated[bool, Option("--version", callback=_version, is_eager=True, help="Show the version.")] = False,
+) -> int:
+    """Merge a lazy SNIPPET into FILE, write FILE, and print the diff.
+
+    SNIPPET is a file that shows what changes and marks the rest with a comment such as `# ... existing code ...`.
+    Without it, or as -, it is read from standard input. Without FILE, standard input is a whole reply, whose blocks
+    name their files: all of them change, or none.
+
+    Options from --engine on can also be set as APPLY_EDIT_<NAME>, and all but --model under [tool.apply-edit] in
+    pyproject.toml.
+
+    \b
+    Exit codes:
+      0  applied, or already applied
+      1  refused; nothing was written
+      2  bad usage, unreadable input, or the model could not be loaded
+      3  a bug in apply-edit
+    """
+    given = {name: value for name, value in locals().items() if name != "version"}
+    from applier.cli.apply import run
+
+    return run(**given)
+
+
+@app.command(short_help="Merge back the code of files that a snippet was written over.")
+def restore(
+    files: _Files = None,
+    base: _Base = None,
+    staged: _Staged = False,
+    dry_run: _DryRun = False,
+    as_json: _Json = False,
+    engine: _Engine = None,
+    model: _Model = None,
+) -> int:
+    """Find files that a lazy snippet was written over, merge each into its last whole version, and write it.
+
+    Prints the diff from that version. It never stages, deletes or downloads. The exit code is 1 while a snippet is
+    left on disk or in the index, so as a hook it stops the commit for a review.
+    """
+    from applier.cli.restore import run
+
+    return run(files or [], base=base, staged=staged, dry_run=dry_run, as_json=as_json, engine=engine, model=model)
+
+
+@app.command(short_help="Report files that a snippet was written over.")
+def check(
+    files: _Files = None,
+    base: _Base = None,
+    staged: _Staged = False,
+    as_json: _Json = False,
+) -> int:
+    """Report each new marker that stands where code was lost, as FILE:LINE, and exit with 1 if there is one.
+
+    To keep such a line, write `apply-edit: allow` on it, or alone in a comment above it.
+    """
+    from applier.cli.check import run
+
+    return run(files or [], base=base, staged=staged, as_json=as_json)
+
+
+@app.command(short_help="Revert the last apply.")
+def undo(
+    dry_run: _DryRun = False,
+    forget: Annotated[
+        bool, Option("--forget", help="Drop the last apply from the journal, and revert nothing.")
+    ] = False,
+    as_json: _Json = False,
+) -> int:
+    """Revert the last apply in all its files, and print the diff. Later edits stay; if one collides, nothing changes.
+
+    Run it again for the apply before that.
+    """
+    from applier.cli.undo import run
+
+    return run(dry_run=dry_run, forget=forget, as_json=as_json)
+
+
+@app.command(short_help="Answer Morph's and Relace's HTTP requests.")
+def serve(
+    host: Annotated[str, Option(metavar="ADDRESS", help="Any but loopback needs a key.")] = "127.0.0.1",
+    port: Annotated[int, Option(metavar="N", min=0, max=65535, help="0 takes a free one.")] = 8765,
+    api_key: Annotated[
+        str | None, Option(metavar="KEY", envvar="APPLY_EDIT_API_KEY", help="The bearer token that clients must send.")
+    ] = None,
+    max_body: Annotated[int, Option(metavar="BYTES", min=1, help="A longer request gets 413.")] = 8 << 20,
+    max_queue: Annotated[int, Option(metavar="N", min=1, help="Requests held at once; more get 429.")] = 64,
+    engine: _Engine = None,
+    model: _Model = None,
+    profile: _Profile = None,
+) -> int:
+    """Keep the model warm, and answer Morph's and Relace's requests. Text in, text out: it touches no file."""
+    from applier.cli.serve import run
+
+    flags = {"engine": engine, "model": model, "profile": profile}
+    return run(host, port, api_key, max_body=max_body, max_queue=max_queue, flags=flags)
+
+
+@app.command(short_help="Offer an edit_file tool over standard input and output.")
+def mcp(
+    root: Annotated[Path | None, _option("FOLDER", "Edits stay inside it.", "the current worktree")] = None,
+    engine: _Engine = None,
+    model: _Model = None,
+    profile: _Profile = None,
+) -> int:
+    """Run a Model Context Protocol server with one tool, edit_file, on standard input and output."""
+    from applier.cli.mcp import run
+
+    return run(root, flags={"engine": engine, "model": model, "profile": profile})
+
+
+@app.command(short_help="Download the model.")
+def pull(model: _Model = None) -> int:
+    """Download the model now, so that later merges need no network."""
+    from applier.cli.pull import run
+
+    return run(model)
+
+
+@app.command(short_help="Show the device, BLAS, model and grammars.")
+def doctor(model: _Model = None) -> int:
+    """Show the device, BLAS, model and grammars, and the cure for what is missing. It downloads nothing."""
+    from applier.cli.doctor import run
+
+    return run(model)

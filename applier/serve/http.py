@@ -1,0 +1,152 @@
+"""The HTTP server: text in, text out."""
+
+import asyncio
+import json
+import logging
+import socket
+from collections.abc import Awaitable, Callable
+from dataclasses import asdict
+from typing import Any
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response, StreamingResponse
+from starlette.routing import Route
+
+from applier.errors import ApplyEditError, InputError, ModelError, Refused
+from applier.merge import Engine, MergeResult, merge
+from applier.model.decoder import Decoder
+from applier.model.options import DecodeOptions
+from applier.serve import protocols
+from applier.serve.guard import Guard, Limits, Rejected, is_loopback
+from applier.serve.protocols import Job, Json
+from applier.serve.worker import Worker
+
+_Handler = Callable[[Request], Awaitable[Response]]
+_RELACE = "/v1/code/apply"
+_log = logging.getLogger("applier")
+
+
+def serve(
+    host: str, port: int, limits: Limits, engine: Engine, options: DecodeOptions, say: Callable[[str], None]
+) -> None:
+    if not is_loopback(host) and not limits.key:
+        raise InputError(f"on {host or 'every address'}, other machines can connect: set a key in APPLY_EDIT_API_KEY")
+    decoder = Decoder(options)
+    with _listener(host, port) as listener, Worker() as worker:
+        try:
+            if engine != "structure":
+                worker.call(decoder.warm_up)
+        except ModelError as error:
+            if engine == "model" or options.model:
+                raise
+            say(f"{error}. Until then, an edit that needs the model gets 503")
+
+        def apply(job: Job) -> MergeResult:
+            path = job.file_name()
+            return merge(job.code, job.snippet, path=path, instruction=job.instruction, engine=engine, decoder=decoder)
+
+        app = _Routes(Guard(limits, on_loopback=is_loopback(host)), worker, apply).app()
+        config = uvicorn.Config(app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=5)
+        say(f"serving on http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/v1")
+        uvicorn.Server(config).run([listener])
+
+
+def _listener(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise InputError(f"cannot listen on {host} port {port}: {(error.strerror or '').partition(' (')[0]}") from None
+    # Connections inherit it. Without it, a body waits 40 ms for its headers to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+class _Routes:
+    def __init__(self, guard: Guard, worker: Worker, apply: Callable[[Job], MergeResult]) -> None:
+        self._guard, self._worker, self._apply = guard, worker, apply
+
+    def app(self) -> Starlette:
+        routes = [
+            Route("/v1/chat/completions", self._guarded(self._morph), methods=["POST"]),
+            Route(_RELACE, self._guarded(self._relace), methods=["POST"]),
+            Route("/v1/models", self._guarded(self._models)),
+            Route("/health", self._guarded(self._health, needs_key=False)),
+        ]
+        return Starlette(routes=routes, exception_handlers={HTTPException: _failure})
+
+    def _guarded(self, handler: _Handler, *, needs_key: bool = True) -> _Handler:
+        async def guarded(request: Request) -> Response:
+            try:
+                self._guard.check_host(request)
+                if needs_key:
+                    self._guard.check_key(request)
+                return await handler(request)
+            except ClientDisconnect:
+                return Response(status_code=499)
+            except Exception as error:
+                return _failure(request, error)
+
+        return guarded
+
+    async def _merged(self, request: Request, read: Callable[[Json], Job]) -> tuple[MergeResult, Json]:
+        with self._guard.place_in_queue():
+            data = protocols.read_json(await self._guard.body(request))
+            merging = self._worker.start(lambda: self._apply(read(data)))
+            leaving: asyncio.Future[Any] = asyncio.ensure_future(
+                request.receive()
+            )  # after the body, only a disconnect comes
+            try:
+                await asyncio.wait([merging, leaving], return_when=asyncio.FIRST_COMPLETED)
+                if not merging.done():
+                    raise ClientDisconnect
+                return merging.result(), data
+            finally:
+                merging.cancel()
+                leaving.cancel()
+
+    async def _morph(self, request: Request) -> Response:
+        result, data = await self._merged(request, protocols.morph_job)
+        if data.get("stream"):  # it starts once the merge is verified: a stream cannot be taken back
+            return StreamingResponse(protocols.morph_events(result, data), media_type="text/event-stream")
+        return _json(protocols.morph_answer(result, data))
+
+    async def _relace(self, request: Request) -> Response:
+        result, data = await self._merged(request, protocols.relace_job)
+        if data.get("stream"):
+            return StreamingResponse(protocols.morph_events(result, data), media_type="text/event-stream")
+        return _json(protocols.relace_answer(result))
+
+    async def _models(self, request: Request) -> Response:
+        model = {"id": protocols.MODEL_NAME, "object": "model", "created": 0, "owned_by": "local"}
+        return _json({"object": "list", "data": [model]})
+
+    async def _health(self, request: Request) -> Response:
+        return _json({"status": "ok"})
+
+
+def _json(data: Json, status: int = 200, headers: dict[str, str] | None = None) -> Response:
+    return Response(json.dumps(data), status, headers, "application/json")  # as ASCII, which holds any string
+
+
+def _failure(request: Request, error: Exception) -> Response:
+    message, details = str(error), dict[str, object]()
+    if isinstance(error, Refused):
+        status, code = 422, str(error.reason)  # OpenAI's clients retry a 409, but not this
+        details = {"snippet_line": error.snippet_line, "candidates": [asdict(own) for own in error.candidates]}
+    elif isinstance(error, Rejected):
+        status, code = error.status, error.code
+    elif isinstance(error, HTTPException):
+        status, code, message = error.status_code, "no_route", f"POST to /v1/chat/completions or {_RELACE}"
+    elif isinstance(error, ApplyEditError):
+        status, code = (503, "model_unavailable") if isinstance(error, ModelError) else (400, "invalid_request")
+    else:
+        _log.error("a request failed", exc_info=error)
+        status, code, message = 500, "internal_error", "internal error; the server's log has the traceback"
+    headers = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}.get(status)
+    if request.scope["path"] == _RELACE:
+        return _json({"error": message, "code": code, **details}, status, headers)
+    kind = "server_error" if status >= 500 else "invalid_request_error"
+    return _json({"error": {"message": message, "type": kind, "code": code, "param": None, **details}}, status, headers)

@@ -1,0 +1,80 @@
+"""The Model Context Protocol server: one tool, which edits files under one folder."""
+
+import os
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from pydantic import Field
+
+from applier.errors import ApplyEditError, InputError, Refused
+from applier.merge import Engine
+from applier.model.decoder import Decoder
+from applier.model.options import DecodeOptions
+from applier.serve.worker import Worker
+from applier.snippet.whole import as_new_file
+from applier.worktree.editor import Editor
+from applier.worktree.places import confined
+from applier.worktree.replies import check_not_misplaced
+from applier.worktree.textfile import read_if_there
+from applier.worktree.write import write
+
+_DESCRIPTION = """\
+Edit a file by writing only what changes, or create a file by writing all of it. Returns the diff.
+
+Show two unchanged lines before and after each change, copied exactly, and the first line of the enclosing function or \
+block. Wherever you leave code out, write `... existing code ...` as a comment on a line of its own, at the start and \
+the end too. Code left out between two lines with no such marker is deleted. Send all changes to one file in one call.
+
+If the edit has no single safe reading, nothing is written, and the error says what context would settle it."""
+
+
+def serve(root: Path, engine: Engine, options: DecodeOptions) -> None:
+    server = MCPServer("apply-edit", version=version("apply-edit"), log_level="WARNING")
+    decoder = Decoder(options)
+    with Worker() as worker:
+
+        @server.tool(description=_DESCRIPTION, structured_output=False)
+        async def edit_file(
+            target_file: Annotated[str, Field(description=f"The file's path: absolute, or from {root}")],
+            code_edit: Annotated[str, Field(description="The changed lines, their context, and markers")],
+            instructions: Annotated[
+                str, Field(description="One sentence on the change. Say so if you rename, move or remove something")
+            ] = "",
+            dry_run: Annotated[bool, Field(description="Return the diff, and write nothing")] = False,
+        ) -> str:
+            editor = Editor(decoder, engine, instructions or None)
+            try:
+                return await worker.start(lambda: _edit(root, editor, target_file, code_edit, dry_run=dry_run))
+            except Refused as refusal:
+                lines = [f"Refused ({refusal.reason}), and nothing was written: {refusal}"]
+                raise ToolError("\n".join([*lines, *(own.at(target_file) for own in refusal.candidates)])) from None
+            except ApplyEditError as error:
+                raise ToolError(f"Nothing was written: {error}") from None
+
+        server.run()
+
+
+def _edit(root: Path, editor: Editor, target: str, snippet: str, *, dry_run: bool) -> str:
+    path = confined(target, root)
+    name = path.relative_to(root).as_posix()
+    if os.path.exists(path) and not os.path.isfile(path):
+        raise InputError(f"{name} is not a regular file")
+    data = read_if_there(path)
+    if data is None:
+        text = as_new_file(snippet, name)
+        check_not_misplaced(path, text)
+        result = editor.create(path, name, text, [])
+    else:
+        result = editor.edit(path, name, data, [snippet])
+    if result.error:
+        raise result.error
+    if not result.change or result.change.is_empty:
+        return f"{name} is unchanged: the edit is already applied."
+    warnings: list[str] = []
+    if not dry_run:
+        write([result.change], root, warn=warnings.append)
+    done = "Dry run: nothing was written" if dry_run else f"{'Created' if data is None else 'Edited'} {name}"
+    return f"{'; '.join([done, *warnings])}.\n\n{result.diff}"

@@ -1,0 +1,140 @@
+"""Morph's and Relace's requests and answers, as plain data."""
+
+import json
+import os
+import re
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from applier.errors import InputError
+from applier.merge import MergeResult
+from applier.snippet import names
+from applier.snippet.fences import FENCE
+from applier.syntax.guess import guess_suffix
+from applier.text import chomp, source_lines
+
+Json = dict[str, Any]
+
+MODEL_NAME = "apply-edit"
+_CHUNK = 4096  # characters
+_MESSAGE = re.compile(r"\s*(?:<instructions?>(?P<instruction>.*?)</instructions?>\s*)?<code>", re.DOTALL)
+_END = re.compile(
+    r"</update>\s*(?:<instructions?>(?P<instruction>(?:(?!</update>).)*)</instructions?>\s*)?\Z", re.DOTALL
+)
+_BOUNDARY = re.compile(r"</code>\s*<update>")
+_TAG = re.compile(r"<(/?)(code|update)>")
+
+
+@dataclass(frozen=True)
+class Job:
+    code: str
+    snippet: str
+    instruction: str | None
+    path: str | None  # neither service has it; a client of ours may send it
+
+    def file_name(self) -> str:
+        """Only its language matters: the snippet's own name for the file, else a guess from the code."""
+        if self.path:
+            return self.path
+        first = next((chomp(line) for line in source_lines(self.snippet) if line.strip()), "")
+        fence = FENCE.match(first)
+        named = names.in_header(fence["header"]) if fence else None
+        for line in source_lines(self.snippet.strip())[:2]:
+            named = named or (names.in_comment(line) if line.strip() not in self.code else None)
+        return named or f"file{guess_suffix(self.code)}"
+
+
+def read_json(body: bytes) -> Json:
+    try:
+        data = json.loads(body)
+    except (ValueError, RecursionError):
+        raise InputError("the body is not JSON") from None
+    if not isinstance(data, dict):
+        raise InputError("the body is not a JSON object")
+    return data
+
+
+def _text(data: Json, key: str) -> str | None:
+    if not isinstance(value := data.get(key), str | None):
+        raise InputError(f"`{key}` must be a string")
+    return value
+
+
+def relace_job(data: Json) -> Job:
+    code, snippet = _text(data, "initial_code"), _text(data, "edit_snippet")
+    if code is None or snippet is None:
+        raise InputError("`initial_code` and `edit_snippet` are required")
+    return Job(code, snippet, _text(data, "instruction"), _text(data, "path"))
+
+
+def morph_job(data: Json) -> Job:
+    message = _user_message(data.get("messages"))
+    start, end = _MESSAGE.match(message), _END.search(message)
+    inside = message[start.end() : end.start()] if start and end else ""
+    cuts = list(_BOUNDARY.finditer(inside))
+    if not start or not end or not cuts:
+        raise InputError("the user message must be <instruction>…</instruction><code>…</code><update>…</update>")
+    if len(cuts) > 1:  # the code or the update holds these tags itself
+        cuts = _outermost(inside, cuts)
+    if len(cuts) != 1:
+        raise InputError("the code holds `</code><update>` itself, so its end is unclear; use /v1/code/apply")
+    instruction = start["instruction"] or end["instruction"]
+    return Job(inside[: cuts[0].start()], inside[cuts[0].end() :], instruction, _text(data, "path"))
+
+
+def _outermost(inside: str, cuts: list[re.Match[str]]) -> list[re.Match[str]]:
+    """The cuts before which every tag of the code's own is closed."""
+    depths, balanced = {"code": 0, "update": 0}, set()
+    for tag in _TAG.finditer(inside):
+        if not any(depths.values()):
+            balanced.add(tag.start())
+        depths[tag[2]] += -1 if tag[1] else 1
+    return [cut for cut in cuts if cut.start() in balanced] if depths == {"code": -1, "update": 1} else []
+
+
+def _user_message(messages: object) -> str:
+    own = (
+        [one for one in messages if isinstance(one, dict) and one.get("role") == "user"]
+        if isinstance(messages, list)
+        else []
+    )
+    content = own[-1].get("content") if own else None
+    if isinstance(content, list) and all(isinstance(part, dict) for part in content):
+        content = "".join(_text(part, "text") or "" for part in content)
+    if not isinstance(content, str):
+        raise InputError("`messages` needs a user message with text")
+    return content
+
+
+def _usage(result: MergeResult) -> Json:
+    """The tokens that went through the model: none, for most merges."""
+    prompt, generated = result.stats.prompt_tokens, result.stats.generated_tokens
+    return {"prompt_tokens": prompt, "completion_tokens": generated, "total_tokens": prompt + generated}
+
+
+def relace_answer(result: MergeResult) -> Json:
+    return {"mergedCode": result.text, "usage": _usage(result)}
+
+
+def _envelope(kind: str, request: Json) -> Json:
+    model = request["model"] if isinstance(request.get("model"), str) else MODEL_NAME
+    return {"id": f"chatcmpl-{os.urandom(12).hex()}", "object": kind, "created": int(time.time()), "model": model}
+
+
+def morph_answer(result: MergeResult, request: Json) -> Json:
+    choice = {"index": 0, "message": {"role": "assistant", "content": result.text}, "finish_reason": "stop"}
+    return {**_envelope("chat.completion", request), "choices": [choice], "usage": _usage(result)}
+
+
+def morph_events(result: MergeResult, request: Json) -> Iterator[str]:
+    envelope, text = _envelope("chat.completion.chunk", request), result.text
+    deltas = [{"role": "assistant", "content": ""}]
+    deltas += [{"content": text[start : start + _CHUNK]} for start in range(0, len(text), _CHUNK)]
+    chunks: list[Json] = [{"choices": [{"index": 0, "delta": delta, "finish_reason": None}]} for delta in deltas]
+    chunks.append({"choices": [{"index": 0, "delta": {}, "finish_reason": "stop"}]})
+    if isinstance(options := request.get("stream_options"), dict) and options.get("include_usage"):
+        chunks.append({"choices": [], "usage": _usage(result)})
+    yield from (f"data: {json.dumps(envelope | chunk)}\n\n" for chunk in chunks)
+    yield "data: [DONE]\n\n"

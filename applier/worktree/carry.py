@@ -1,0 +1,46 @@
+"""Carries an edit of one version of a file onto another version, three-way."""
+
+import re
+import tempfile
+from pathlib import Path
+
+from applier.errors import InputError
+from applier.syntax.check import SyntaxCheck
+from applier.syntax.source import Source
+from applier.worktree.git import Repository
+from applier.worktree.textfile import encoding_of
+
+_MOST_CONFLICTS = 127  # git's exit code counts them up to here; above is an error
+
+
+def carry(before: bytes, after: bytes, onto: bytes, name: str) -> bytes | None:
+    """None on a conflict. Edits of neighbouring lines are one, as in git, and so are two that break the syntax."""
+    if onto in (before, after):
+        return after
+    if before == after:
+        return onto
+    if b"\0" in onto:
+        return None
+    with tempfile.TemporaryDirectory() as folder:
+        for file, data in (("onto", onto), ("before", before), ("after", after)):
+            Path(folder, file).write_bytes(data)
+        code, merged, errors = Repository(Path(folder)).attempt("merge-file", "--stdout", "onto", "before", "after")
+    if not 0 <= code <= _MOST_CONFLICTS:
+        raise InputError(f"git merge-file failed: {errors.decode(errors='replace').strip()}")
+    return None if code or (_breaks(onto, merged, name) and not _breaks(before, after, name)) else merged
+
+
+def _breaks(old: bytes, new: bytes, name: str) -> bool:
+    before, after = (data.decode(encoding_of(data)) for data in (old, new))
+    return SyntaxCheck(Source(before, name)).new_error(after) is not None
+
+
+def with_endings_of(model: bytes, data: bytes) -> bytes:
+    """Under `autocrlf`, git's version of a file and the one on disk may differ in nothing else."""
+    wanted, held = _only_ending(model), _only_ending(data)
+    return data.replace(held, wanted) if wanted and held else data
+
+
+def _only_ending(data: bytes) -> bytes | None:
+    endings = set(re.findall(rb"\r?\n", data))
+    return endings.pop() if len(endings) == 1 else None

@@ -1,0 +1,87 @@
+"""Works out what snippets make of a file on disk. It writes nothing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from applier.errors import ApplyEditError, InputError, Reason, Refused
+from applier.merge import Engine, merge
+from applier.model.decoder import Decoder
+from applier.model.stats import Stats
+from applier.worktree.change import Change
+from applier.worktree.results import FileResult
+from applier.worktree.textfile import TextFile
+
+
+@dataclass
+class Editor:
+    decoder: Decoder
+    engine: Engine = "auto"
+    instruction: str | None = None
+    base: str | None = None  # the revision that the snippets were written against
+    stats: Stats = field(default_factory=Stats)  # of all merges so far
+
+    def edit(self, path: Path, name: str, data: bytes, snippets: Sequence[str]) -> FileResult:
+        """`data` is what the file holds. Each snippet edits the result of the one before."""
+        passes = self.stats.forward_passes
+        change, error = None, None
+        try:
+            after = (
+                self._since(self.base, path, name, data, snippets) if self.base else self._merged(data, name, snippets)
+            )
+            change = Change(path, data, after)
+        except Refused as refusal:
+            error = refusal
+        except ApplyEditError as failure:
+            return FileResult(name, error=failure)
+        return FileResult(name, change, "model" if self.stats.forward_passes > passes else "structure", error)
+
+    def create(self, path: Path, name: str, text: str, later: Sequence[str], *, executable: bool = False) -> FileResult:
+        """`text` is the whole of a new file, and `later` are snippets for it."""
+        from applier.snippet.whole import check_whole
+
+        try:
+            check_whole(text, name)
+            if self.base and self._at_base(self.base, path) is not None:
+                problem = f"{name} has been deleted since {self.base}"
+                raise Refused(Reason.CONFLICT, problem, remedy="Make the edit again for today's files")
+            data = self._merged(TextFile(text).encode(text), name, later)
+        except ApplyEditError as error:
+            return FileResult(name, error=error)
+        return FileResult(name, Change(path, None, data, executable), "structure")
+
+    def _merged(self, data: bytes, name: str, snippets: Sequence[str]) -> bytes:
+        file = TextFile.decode(data, name)
+        text = file.text
+        for snippet in snippets:
+            self.decoder.last_stats = Stats()
+            try:
+                text = merge(
+                    text, snippet, path=name, instruction=self.instruction, engine=self.engine, decoder=self.decoder
+                ).text
+            finally:
+                self.stats.add(self.decoder.last_stats)
+        return file.encode(text)
+
+    def _at_base(self, base: str, path: Path) -> bytes | None:
+        from applier.worktree.staging import repository_of
+
+        repository, name = repository_of(path, "--base")
+        blob = repository.in_commit(repository.commit(base), name)
+        return repository.checked_out(blob) if blob else None
+
+    def _since(self, base: str, path: Path, name: str, data: bytes, snippets: Sequence[str]) -> bytes:
+        from applier.worktree.carry import carry, with_endings_of
+
+        version = self._at_base(base, path)
+        if version is None:
+            raise InputError(f"{name} is not in the revision {base}")
+        # Today's file decides the encoding, should the two differ.
+        today = TextFile.decode(data, name)
+        seen = today.encode(TextFile.decode(with_endings_of(data, version), name).text)
+        edited = today.encode(TextFile.decode(self._merged(seen, name, snippets), name).text)
+        carried = carry(seen, edited, data, name)
+        if carried is None:
+            problem = f"the edit conflicts with what has changed in {name} since {base}"
+            raise Refused(Reason.CONFLICT, problem, remedy="Read the file again, and make the edit for it as it is now")
+        return carried

@@ -1,0 +1,147 @@
+"""The undo journal: one JSON file for each apply, with every file's bytes before and after it."""
+
+import binascii
+import contextlib
+import json
+import os
+import time
+import zlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from applier.errors import InputError
+from applier.worktree.change import Change
+from applier.worktree.places import git_directory, worktree_root
+
+VERSION = 1
+MOST_ENTRIES = 100
+MOST_BYTES = 64 << 20  # the newest entry stays, whatever its size
+_MOST_FOLDERS = 20  # journals of folders that are in no repository
+
+
+@dataclass(frozen=True)
+class Entry:
+    changes: Sequence[Change]
+    staged: bool
+    copies: Sequence[Path]  # the entry's files: one in each journal that has it
+
+    def discard(self) -> None:
+        for copy in self.copies:
+            with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+                copy.unlink()
+
+
+@dataclass(frozen=True)
+class Journal:
+    root: Path  # paths under it are stored relative to it, so that a repository can move
+    folder: Path
+
+    @classmethod
+    def of(cls, folder: Path) -> "Journal":
+        if root := worktree_root(folder):
+            return cls(root, git_directory(root) / "apply-edit" / "undo")
+        import hashlib
+
+        return cls(folder, _state_folder() / hashlib.sha256(os.fsencode(folder)).hexdigest()[:24])
+
+    def _files(self) -> list[Path]:
+        """Newest first."""
+        return sorted(self.folder.glob("*.json"), reverse=True)
+
+    def latest(self) -> Entry | None:
+        return next(map(self._read, self._files()), None)
+
+    def drop_latest(self) -> bool:
+        """Also one that cannot be read."""
+        for file in self._files():
+            try:
+                self._read(file).discard()
+            except InputError:
+                file.unlink()
+            return True
+        return False
+
+    def _read(self, file: Path) -> Entry:
+        try:
+            data = json.loads(file.read_bytes())
+            if data["version"] != VERSION:
+                raise InputError(f"{file} was written by a newer apply-edit")
+            changes = [
+                Change(self.root / own["path"], _unpacked(own["before"]), _unpacked(own["after"]),
+                       own["executable"], own["folders"])
+                for own in data["files"]
+            ]  # fmt: skip
+            return Entry(changes, data["staged"], [file, *(Path(other) / file.name for other in data["also_in"])])
+        except (OSError, ValueError, KeyError, TypeError, zlib.error) as error:
+            raise InputError(f"cannot read {file} ({error}); `apply-edit undo --forget` drops it") from None
+
+    def _write(self, name: str, changes: Sequence[Change], staged: bool, others: Iterable["Journal"]) -> None:
+        files = [
+            {
+                "path": str(own.path.relative_to(self.root) if own.path.is_relative_to(self.root) else own.path),
+                "before": _packed(own.before),
+                "after": _packed(own.after),
+                "executable": own.executable,
+                "folders": own.folders,
+            }
+            for own in changes
+        ]
+        data = {"version": VERSION, "staged": staged, "files": files, "also_in": [str(own.folder) for own in others]}
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds copies of files that may be private
+        partial = self.folder / f"{name}.partial"
+        try:
+            with partial.open("wb") as file:
+                file.write(json.dumps(data).encode())
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(self.folder / name)
+        finally:
+            partial.unlink(missing_ok=True)
+
+    def _prune(self) -> None:
+        total = 0
+        for count, file in enumerate(self._files()):
+            with contextlib.suppress(FileNotFoundError):  # another process prunes too
+                total += file.stat().st_size
+                if count and (count >= MOST_ENTRIES or total > MOST_BYTES):
+                    file.unlink()
+        if self.folder.parent == _state_folder():
+            import shutil
+
+            with contextlib.suppress(FileNotFoundError):
+                for folder in sorted(self.folder.parent.iterdir(), key=os.path.getmtime)[:-_MOST_FOLDERS]:
+                    shutil.rmtree(folder, ignore_errors=True)
+
+    def _last_stamp(self) -> int:
+        return next((int(stamp) for file in self._files() if (stamp := file.name[:20]).isdigit()), 0)
+
+
+def record(changes: Sequence[Change], folder: Path, *, staged: bool) -> Entry:
+    """In the journal of `folder`, and of each other worktree that the files are in: `undo` finds it from all."""
+    roots = {root for change in changes if (root := worktree_root(change.path.parent))}
+    journals = {Journal.of(place) for place in (folder, *roots)}
+    stamp = max(time.time_ns(), *(journal._last_stamp() + 1 for journal in journals))  # clocks are set back
+    name = f"{stamp:020}-{os.getpid()}.json"
+    entry = Entry(changes, staged, [journal.folder / name for journal in journals])
+    try:
+        for journal in journals:
+            journal._write(name, changes, staged, journals - {journal})
+            journal._prune()
+    except OSError:
+        entry.discard()
+        raise
+    return entry
+
+
+def _state_folder() -> Path:
+    return Path(os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")) / "apply-edit" / "undo"
+
+
+def _packed(data: bytes | None) -> str | None:
+    return None if data is None else binascii.b2a_base64(zlib.compress(data, 1), newline=False).decode()
+
+
+def _unpacked(text: Any) -> bytes | None:
+    return None if text is None else zlib.decompress(binascii.a2b_base64(text))

@@ -1,0 +1,25 @@
+import os
+import subprocess
+import sys
+
+from tests.commands import BIN
+
+
+def doctor(folder, hidden=(), **environment):
+    code = f"import sys; sys.modules.update(dict.fromkeys({hidden!r})); from applier.cli.main import main; main()"
+    line, env = [sys.executable, "-c", code, "doctor"], os.environ | environment
+    return subprocess.run(line, cwd=folder, env=env, capture_output=True, text=True)
+
+
+def test_all_is_well(tmp_path, tiny_folder):
+    done = doctor(tmp_path, APPLY_EDIT_MODEL=str(tiny_folder))
+    states = {line.split()[0]: line.split()[1] for line in done.stdout.splitlines()}
+    assert (done.returncode, [states[topic] for topic in ("BLAS", "model", "grammars", "git")]) == (0, ["ok"] * 4)
+    assert "MLX 0." in done.stdout and "loads and runs" in done.stdout
+
+
+def test_what_is_missing_has_its_cure(tmp_path):
+    done = doctor(tmp_path, ("mlx", "mlx_lm", "tree_sitter_c_sharp"), HF_HUB_CACHE=str(tmp_path), PATH=str(BIN))
+    cures = [line.split("cure:")[1].strip() for line in done.stdout.splitlines() if "cure:" in line]
+    assert (done.returncode, done.stdout.count(" missing "), len(cures), os.listdir(tmp_path)) == (1, 4, 4, [])
+    assert cures[1:3] == ["apply-edit pull", "pip install --upgrade tree-sitter tree-sitter-c-sharp"]

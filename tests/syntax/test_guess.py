@@ -1,0 +1,26 @@
+import pytest
+
+from applier.syntax.guess import guess_suffix
+
+TEXTS = {
+    ".py": "import os\n\n\ndef main():\n    return os.getcwd()\n",
+    ".js": "/**\n * One thing.\n * And another thing.\n */\nconst fs = require('fs');\n",
+    ".ts": "export function add(a: number): number {\n  return a;\n}\n",
+    ".tsx": "type Props = { a: string };\nexport const A = (p: Props) => <b className={p.a} />;\n",
+    ".go": "package main\n\nfunc main() {\n\tx := 1\n}\n",
+    ".rs": "use std::io;\n\nfn main() {\n    let mut x = 1;\n}\n",
+    ".java": "package a.b;\n\npublic class A {\n    private int size;\n}\n",
+    ".rb": "require 'json'\n\ndef run\n  1\nend\n",
+    ".sh": "#!/bin/sh\nset -e\necho hi\n",
+    ".json": '{\n  "name": "a"\n}\n',
+    ".yml": "jobs:\n  test:\n    runs-on: linux\n",
+    ".toml": '[project]\nname = "a"\n',
+    ".md": "# Tool\n\n## Use\n\n```python\nimport tool\n```\n",
+    ".html": "<!DOCTYPE html>\n<script>\nconst a = 1;\nconst b = 2;\n</script>\n",
+    ".txt": "Dear reader, hello.\n",
+}
+
+
+@pytest.mark.parametrize("suffix", TEXTS)
+def test_guess(suffix):
+    assert guess_suffix(TEXTS[suffix]) == suffix
