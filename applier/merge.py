@@ -13,6 +13,7 @@ from applier.errors import InputError, Reason, Refused
 from applier.model.decoder import Decoder
 from applier.model.prompt import Task
 from applier.model.stats import Stats
+from applier.snippet.exact import apply_exactly
 from applier.snippet.read import read_snippet
 from applier.syntax.check import SyntaxCheck
 from applier.syntax.source import Source
@@ -68,6 +69,9 @@ class _Merge:
         self.stats = Stats()
 
     def run(self, text: str) -> str:
+        exact = None if self._engine == "model" else apply_exactly(text, self._source)
+        if exact is not None and self._syntax.new_error(exact) is None:
+            return exact
         snippet = read_snippet(text, self._source)
         reach = costs.PLAUSIBLE if self._engine == "model" and self._decoder.options.guide else costs.MARGIN
         readings = find_readings(self._source, snippet, self._instruction, self._syntax, reach)

@@ -54,7 +54,9 @@ def run(
     finally:
         progress.clear()
     unchanged = "the edit is already applied" + ", and nothing was staged" * stage
-    code = report.report(results, as_json=as_json, stats=editor.stats, skipped=skipped, unchanged=unchanged)
+    code = report.report(
+        results, as_json=as_json, stats=editor.stats, skipped=skipped, unchanged=unchanged, named=not file
+    )
     if stats and code != report.USAGE:
         report.print_stats(editor.stats)
     return code

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
-from applier.errors import ApplyEditError, Refused
+from applier.errors import ApplyEditError, Reason, Refused
 from applier.model.stats import Stats
 from applier.worktree.results import FileResult
 
@@ -73,13 +73,16 @@ def report(
         more = {"skipped": list(map(asdict, skipped))} if skipped else {}
         _write(f"{json.dumps(answer | more)}\n".encode())
         return _EXIT_CODES[status]
-    for result in results:
+    held = [own for own in results if isinstance(own.error, Refused) and own.error.reason is Reason.OTHER_FILE]
+    for result in (own for own in results if own not in held):
         if result.error:
             _say_why(result.error, result.name, named=named or len(results) > 1)
         elif result.status == "applied":
             _print_diff(result)
         elif unchanged:
             say(f"{result.name} is unchanged: {unchanged}")
+    if held:
+        say(f"all files change or none, so these were not written either: {', '.join(own.name or '' for own in held)}")
     for own in skipped:
         say(f"skipped line {own.line}: {own.what}")
     return _EXIT_CODES[status]

@@ -23,6 +23,7 @@ from applier.serve import protocols
 from applier.serve.guard import Guard, Limits, Rejected, is_loopback
 from applier.serve.protocols import Job, Json
 from applier.serve.worker import Worker
+from applier.snippet.whole import as_new_file, check_whole
 
 _Handler = Callable[[Request], Awaitable[Response]]
 _RELACE = "/v1/code/apply"
@@ -46,6 +47,8 @@ def serve(
 
         def apply(job: Job) -> MergeResult:
             path = job.file_name()
+            if not job.code.strip():
+                check_whole(as_new_file(job.snippet, path), path)
             return merge(job.code, job.snippet, path=path, instruction=job.instruction, engine=engine, decoder=decoder)
 
         app = _Routes(Guard(limits, on_loopback=is_loopback(host)), worker, apply).app()

@@ -43,7 +43,7 @@ class Job:
         named = names.in_header(fence["header"]) if fence else None
         for line in source_lines(self.snippet.strip())[:2]:
             named = named or (names.in_comment(line) if line.strip() not in self.code else None)
-        return named or f"file{guess_suffix(self.code)}"
+        return named or f"file{guess_suffix(self.code, self.snippet)}"
 
 
 def read_json(body: bytes) -> Json:
@@ -53,6 +53,8 @@ def read_json(body: bytes) -> Json:
         raise InputError("the body is not JSON") from None
     if not isinstance(data, dict):
         raise InputError("the body is not a JSON object")
+    if not isinstance(data.get("stream"), bool | None):
+        raise InputError("`stream` must be true or false")
     return data
 
 

@@ -167,7 +167,7 @@ def _file_diff(lines: list[Line], exists: names.Exists) -> Block:
     size += 1 if lines[0].text.startswith("--- ") else 2 * _starts_file([*lines, Line("", 0)], size)
     header, body = [line.text for line in lines[:size]], lines[size:]
     if found := next((line for line in lines[:size] if _UNSUPPORTED.match(line.text)), None):
-        problem = f"`{found.text}`: a reply can edit and create text files, but not delete, move or change their mode"
+        problem = f"`{found.text}`: a reply can only edit and create files, and only text files"
         raise Refused(Reason.UNSUPPORTED, problem, remedy="Do that with git", snippet_line=found.number)
     block = Block(body, lines[0].number, "diff", name=_diff_name(header, exists))
     if any(text.startswith(("--- /dev/null", "new file mode", "*** Add File")) for text in header):
@@ -199,4 +199,5 @@ def _diff_name(header: list[str], exists: names.Exists) -> str:
     if name.startswith('"'):
         name = codecs.escape_decode(name.strip('"').encode())[0].decode(errors="surrogateescape")
     has_own_folder = exists(name) and f"--- {name}" in (text.partition("\t")[0] for text in header)
-    return name if has_own_folder else name.removeprefix("b/")
+    prefix = "[bciow12]/" if header[0].startswith("diff --git ") else "b/"  # git has others by diff.mnemonicPrefix
+    return name if has_own_folder else re.sub(f"^{prefix}", "", name)

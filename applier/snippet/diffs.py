@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 
 from rapidfuzz.distance import Indel
 
@@ -11,6 +11,7 @@ from applier.errors import Reason, Refused
 from applier.snippet import markers
 from applier.snippet.lines import Line, Role, Sign, marker_at
 from applier.snippet.reply import names_another_file, wrong_file
+from applier.syntax import heads
 from applier.syntax.source import Source
 from applier.syntax.tokens import lex
 from applier.text import indent_of, with_indent
@@ -68,12 +69,28 @@ def _without_headers(lines: list[Line], source: Source) -> tuple[list[Line], boo
         elif start := _HUNK_HEADER.match(line.text):
             hint, in_header = int(start[1]) - 1 if start[1] and counted else None, False
             kept.append(marker_at(line.number))
+            if not start[1]:
+                _check_scope(line, lines, source)
             if not start[1] and source.find(scope := line.text.strip("@ ")):
                 kept += [Line(" " + source.lines[source.find(scope)[0]], line.number), marker_at(line.number)]
         elif not _TRAILER.match(line.text):
             kept.append(replace(line, hint=hint))
             hint = hint if hint is None or line.text.startswith("+") else hint + 1
     return [*kept, marker_at(lines[-1].number)], True
+
+
+def _check_scope(header: Line, lines: list[Line], source: Source) -> None:
+    """Under `@@ def one():`, a hunk with no context of its own must not find its `-` lines in another definition."""
+    scope = header.text.strip("@ ")
+    hunk = list(takewhile(lambda line: not line.text.startswith(("@@", "***")), lines[lines.index(header) + 1 :]))
+    gone = [place for line in hunk if line.text.startswith("-") for place in source.find(line.text[1:])]
+    is_definition = heads.definition_in(scope, source.language, has_body=True, top_level=False)
+    if not gone or not is_definition or any(line.is_filled and line.text[0] not in "+-" for line in hunk):
+        return
+    homes = source.find(scope) or source.defined.get(is_definition.name, [])
+    if not any(home <= place <= source.ends[home] for home in homes for place in gone):
+        problem = f"the lines to delete are not in `{scope}`"
+        raise Refused(Reason.NO_MATCH, problem, remedy="Quote the file as it is now", snippet_line=header.number)
 
 
 def _is_well_formed(lines: list[Line]) -> bool:
@@ -180,21 +197,28 @@ def _fit(lines: list[Line], offset: int, source: Source) -> int:
 
 def _search_and_replace(lines: list[Line]) -> list[Line]:
     read: list[Line] = []
-    sides: list[list[Line]] = []
+    block: list[Line] | None = None
     for line in lines:
         if SEARCH.match(line.text):
-            sides = [[]]
-        elif len(sides) == 1 and DIVIDER.match(line.text):
-            sides.append([])
-        elif len(sides) == 2 and REPLACE.match(line.text):
-            read += [marker_at(line.number), *_compared(*sides)]
-            sides = []
-        elif sides:
-            sides[-1].append(line)
-    if sides:
+            block = []
+        elif block and REPLACE.match(line.text) and (dividers := _dividers(block)):
+            if len(dividers) > 1:
+                problem = "a SEARCH block has several lines that could divide it"
+                raise Refused(Reason.AMBIGUOUS, problem, remedy="Send the edit as a diff", snippet_line=line.number)
+            read += [marker_at(line.number), *_compared(block[: dividers[0]], block[dividers[0] + 1 :])]
+            block = None
+        elif block is not None:
+            block.append(line)
+    if block is not None:
         problem = "a SEARCH block has no end, so the reply was cut off"
         raise Refused(Reason.TRUNCATED, problem, remedy="Send the whole block", snippet_line=lines[-1].number)
     return [*read, marker_at(lines[-1].number)]
+
+
+def _dividers(block: list[Line]) -> list[int]:
+    """A heading's underline looks like one, but seldom has its usual length."""
+    found = [at for at, line in enumerate(block) if DIVIDER.match(line.text)]
+    return [at for at in found if len(block[at].text.rstrip()) == 7] or found
 
 
 def _compared(old: list[Line], new: list[Line]) -> list[Line]:

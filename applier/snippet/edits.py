@@ -25,7 +25,7 @@ class FileEdit:
     def whole_text(self) -> str:
         """The first block as a new file, less the comment that only names it."""
         block = self.blocks[0]
-        texts = [line.text for line in block.lines]
+        texts = [line.text + "\r" * (line.has_cr and block.creates) for line in block.lines]
         if block.form == "diff" and not block.creates:
             texts = [text for text in texts if not text.startswith("@@")]
             if any(text[:1] not in ("", "+") for text in texts):

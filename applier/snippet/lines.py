@@ -27,6 +27,7 @@ class Line:
     role: Role = Role.TEXT
     sign: Sign = Sign.NONE
     hint: int | None = None  # the file's line, from 0, by a diff header or a gutter
+    has_cr: bool = False  # it ends in CRLF where the text's other lines do not, as a real diff's may
 
     @property
     def is_blank(self) -> bool:
@@ -43,7 +44,9 @@ class Line:
 
 
 def numbered(text: str) -> list[Line]:
-    return [Line(chomp(line), number) for number, line in enumerate(source_lines(text.removeprefix(BOM)), 1)]
+    lines = source_lines(text.removeprefix(BOM))
+    is_mixed = 0 < text.count("\r\n") < text.count("\n")
+    return [Line(chomp(line), at, has_cr=is_mixed and line.endswith("\r\n")) for at, line in enumerate(lines, 1)]
 
 
 def marker_at(number: int, margin: str = "") -> Line:

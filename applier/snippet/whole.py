@@ -77,9 +77,9 @@ def check_whole(text: str, path: str) -> None:
         # In an example, in prose, or beside code, a few dots need not stand for anything.
         in_prose = new.language.markup and markers.comment_body(new.lines[mark.line]) is None
         if not new.quoted[mark.line] and (mark.sure or not (mark.inline or in_prose)):
-            problem = f"{path} does not exist, so `{new.lines[mark.line].strip()[:80]}` stands for nothing"
+            problem = f"{path} has no code yet, so `{new.lines[mark.line].strip()[:80]}` stands for nothing"
             remedy = "Write a new file in full, or name the file that exists"
             raise Refused(Reason.UNRESOLVED_MARKER, problem, remedy=remedy)
     if (line := SyntaxCheck(nothing).new_error(text)) is not None:
-        problem = f"{path} does not exist, and as a new file it would have a syntax error at line {line}"
+        problem = f"{path} has no code yet, and this text alone would have a syntax error at line {line}"
         raise Refused(Reason.SYNTAX, problem, remedy="Write a new file in full, or name the file that exists")

@@ -67,16 +67,19 @@ def _signs() -> dict[str, re.Pattern[str]]:
     return {suffix: re.compile(pattern) for suffix, pattern in _SIGNS.items()}
 
 
-def guess_suffix(text: str) -> str:
-    """Telling lines name a few languages, and a grammar that accepts the text picks among them."""
+def guess_suffix(text: str, edit: str = "") -> str:
+    """Telling lines, an edit's too, name a few languages, and a grammar that accepts the text picks among them."""
     lines = [chomp(line) for line in source_lines(text.lstrip("\ufeff"))]
     code = _BLOCK_COMMENT.sub("", "\n".join(lines[:_SAMPLE])).split("\n")  # its lines look like Markdown's lists
     sample = [line.strip()[:200] for line in code if line.strip()]
     for suffix, pattern in _CONTAINERS.items():
         if sample and re.match(pattern, sample[0]):
             return suffix
+    sample += [line.strip()[:200] for line in source_lines(edit)[:_SAMPLE] if not line.startswith("```")]
     scores = {suffix: sum(1 for line in sample if signs.match(line)) for suffix, signs in _signs().items()}
     scores[".ini"] = sum(1 for line in code if _signs()[".ini"].match(line[:200]))  # only with no margin
+    typed = sum(1 for line in sample if re.match(_TYPES, line))  # such a line often tells of JavaScript too
+    scores |= {suffix: scores[suffix] + bool(typed) for suffix in (".ts", ".tsx")}
     if any(line.startswith("```") for line in code) and re.match(r"#+ |---$|<|\[", sample[0]):
         scores[".md"] += max(scores.values()) // 2  # its examples speak for other languages
     likely = sorted((suffix for suffix in scores if scores[suffix]), key=lambda suffix: -scores[suffix])[:_PARSED]

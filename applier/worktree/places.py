@@ -47,7 +47,7 @@ def diff_name(path: Path) -> str:
 
 def confined(name: str, root: Path, start: Path | None = None) -> Path:
     """The real path of a name that a reply or a request gave. It stays under `root`, and out of git's own files."""
-    if not name.strip() or re.search(r"[\x00-\x1f\ud800-\udc7f\udd00-\udfff]", name):
+    if not name.strip() or name.endswith(("/", "\\")) or re.search(r"[\x00-\x1f\ud800-\udc7f\udd00-\udfff]", name):
         raise _unsafe(ascii(name), "is not a file's name")
     written = (start or root) / name.replace("\\", "/")
     path = real(written)

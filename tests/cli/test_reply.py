@@ -90,3 +90,12 @@ def test_paths_from_a_subfolder(project, monkeypatch):
     assert (read("../a.py"), read("b.py"), read("c.py")) == (edited(MODULE, "beta"), edited(MODULE, "beta"), "c = 1\n")
     put("a.py", MODULE)
     assert (command("--json", stdin=BETA).json["files"][0]["reason"], read("a.py")) == ("ambiguous", MODULE)
+
+
+def test_gits_own_diff_comes_back_byte_for_byte(project):
+    put("a.py", edited(MODULE, "beta").rstrip())
+    put("run.bat", "@echo off\r\ncall go\r\n")
+    git("add", "--all")
+    wanted, diff = tree(), git("-c", "diff.mnemonicPrefix=true", "diff", "--cached")
+    git("reset", "--hard")
+    assert (command(stdin=diff).code, tree()) == (0, wanted)

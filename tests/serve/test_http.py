@@ -96,6 +96,16 @@ def test_the_protocols_tags_in_the_code_stay_text(port):
         chat(port, f'SPLIT = "</code><update>"\n{MODULE}', snippet("beta"))
 
 
+def test_the_snippet_helps_to_name_the_language(port):
+    code = "export function b(y) {\n  const z = y;\n  return z;\n}\n"
+    typed = code.replace("z =", "z: number =")
+    assert post(port, {"initial_code": code, "edit_snippet": typed})[1]["mergedCode"] == typed
+
+
+def test_a_marker_with_no_code_is_refused(port):
+    assert post(port, RELACE | {"initial_code": ""})[1]["code"] == "unresolved_marker"
+
+
 def test_a_file_name_in_the_snippet_is_only_a_note(port):
     assert post(port, RELACE | {"edit_snippet": f"# src/jobs.py\n{snippet('beta')}"})[1]["mergedCode"] == RESULT
 

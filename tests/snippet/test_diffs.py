@@ -1,5 +1,6 @@
 import pytest
 
+from applier.diff import unified_diff
 from tests.merging import merged, refusal, resent
 
 ORIGINAL = "function run(job) {\n  start(job);\n  fetch(job);\n  finish(job);\n}\n"
@@ -83,3 +84,40 @@ def test_leading_sign_that_is_content(path, original, snippet, expected):
 def test_refused_diff(snippet, reason, line):
     refused = refusal("job.js", ORIGINAL, snippet)
     assert (refused.reason, refused.snippet_line) == (reason, line)
+
+
+REAL_CHANGES = {
+    "dots": ("a.yml", "a: 1\nb: 2\n", "a: 1\n# ...\nb: 3\n"),
+    "a last newline comes": ("a.txt", "one\ntwo", "one\ntwo\nthree\n"),
+    "a last newline goes": ("a.txt", "one\ntwo\n", "one\nTWO"),
+    "line endings": ("a.txt", "one\ntwo\n", "one\r\ntwo\r\n"),
+    "a blank line": ("a.py", "a = 1\nb = 2\n", "a = 1\n\nb = 2\n"),
+    "indentation": ("a.py", "for x in y:\n    a()\n    b()\n", "for x in y:\n    a()\nb()\n"),
+    "a byte order mark": ("a.txt", "\ufeffone\ntwo\nthree\n", "\ufeffone\nTWO\nthree\n"),
+}
+
+
+@pytest.mark.parametrize("name", REAL_CHANGES)
+def test_a_real_diff_gives_its_bytes_once(name):
+    path, old, new = REAL_CHANGES[name]
+    diff = unified_diff(old, new, path)
+    assert (merged(path, old, diff), merged(path, new, diff)) == (new, new)
+
+
+def test_a_real_diff_must_not_break_the_syntax_or_be_another_files():
+    assert refusal("a.py", "a = 1\nb = 2\n", unified_diff("a = 1\nb = 2\n", "a = 1\nb = (2\n", "a.py"))
+    assert refusal("a.py", "a = 1\n", unified_diff("a = 1\n", "a = 2\n", "b.py")).reason == "wrong_file"
+
+
+@pytest.mark.parametrize("scope", ["def one():", "def missing():"])
+def test_a_hunk_stays_in_the_definition_that_heads_it(scope):
+    original = "def one():\n    return 2\n\n\ndef two():\n    return 1\n"
+    assert refusal("a.py", original, f"@@ {scope}\n-    return 1\n+    return 2\n").reason == "no_match"
+
+
+def test_an_underline_is_no_divider():
+    def block(original):
+        return f"<<<<<<< SEARCH\n{original}=======\n{original.replace('old', 'new')}>>>>>>> REPLACE\n"
+
+    assert merged("a.rst", "Usage\n=====\n\nold\n", block("Usage\n=====\n\nold\n")) == "Usage\n=====\n\nnew\n"
+    assert refusal("a.rst", "Install\n=======\n\nold\n", block("Install\n=======\n\nold\n")).reason == "ambiguous"

@@ -1,0 +1,72 @@
+"""A unified diff whose counts, places and bytes are all right needs no reading: it says what the result is."""
+
+import re
+from dataclasses import dataclass
+
+from applier.snippet import markers
+from applier.snippet.fences import FENCE
+from applier.snippet.reply import names_another_file
+from applier.syntax.source import Source
+from applier.text import split_lines
+
+_HEADER = r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@"
+
+
+@dataclass(frozen=True)
+class _Side:
+    start: int
+    lines: list[str]
+
+
+def apply_exactly(snippet: str, source: Source) -> str | None:
+    """None unless the file is, at the lines that the diff names, its old side or its new side, and not both."""
+    hunks = _hunks(split_lines(snippet.strip("\n") + "\n"), source) if "@@ -" in snippet else None
+    if not hunks:
+        return None
+    lines = split_lines(source.text)
+    fits = [all(lines[own.start : own.start + len(own.lines)] == own.lines for own in side) for side in zip(*hunks)]
+    if fits[0] == fits[1]:
+        return None
+    for old, new in reversed(hunks) if fits[0] else ():
+        lines[old.start : old.start + len(old.lines)] = new.lines
+    return "".join(lines) if all(line.endswith("\n") for line in lines[:-1]) else None
+
+
+def _hunks(lines: list[str], source: Source) -> list[tuple[_Side, _Side]] | None:
+    if FENCE.match(lines[0]) and FENCE.match(lines[-1]):
+        lines = lines[1:-1]
+    at = next((at for at, line in enumerate(lines) if not line.startswith(("diff ", "index ", "--- ", "+++ "))), 0)
+    named = [line[4:].partition("\t")[0].strip() for line in lines[:at] if line.startswith("+++ ")]
+    if any(names_another_file(name, source) for name in named):
+        return None
+    hunks: list[tuple[_Side, _Side]] = []
+    while at < len(lines):
+        header = re.match(_HEADER, lines[at])
+        stop = next((below for below in range(at + 1, len(lines)) if lines[below].startswith("@@")), len(lines))
+        body = lines[at + 1 : stop]
+        if not header or any(map(_is_lazy, body)):
+            return None
+        old, new = _Side(int(header[1]) - 1, _side(body, "+")), _Side(int(header[3]) - 1, _side(body, "-"))
+        counted = (len(old.lines), len(new.lines)) == (int(header[2] or 1), int(header[4] or 1))
+        in_order = old.start >= (hunks[-1][0].start + len(hunks[-1][0].lines) if hunks else 0)
+        in_step = new.start - old.start == sum(len(after.lines) - len(before.lines) for before, after in hunks)
+        # A line number alone is no evidence of the place.
+        if not (counted and in_order and in_step and "".join(old.lines).strip() and new.lines):
+            return None
+        hunks.append((old, new))
+        at = stop
+    return hunks
+
+
+def _side(body: list[str], other_sign: str) -> list[str]:
+    kept = []
+    for line, below in zip(body, [*body[1:], ""]):
+        if line[0] not in (other_sign, "\\"):
+            text = line[1:] or line  # editors strip the space off a blank line of context
+            kept.append(text.removesuffix("\n") if below.startswith("\\") else text)
+    return kept
+
+
+def _is_lazy(line: str) -> bool:
+    words = markers.comment_body(line[1:]) or "" if line[0] == "+" else ""
+    return line[0] not in " +-\\\n" or (markers.is_unmistakable(words) and markers.ALLOW not in line)
