@@ -1,12 +1,16 @@
 """A git-style unified diff that `git apply` turns into exactly the new bytes."""
 
 from collections.abc import Iterator
+from itertools import compress, count
+from operator import ne
 
 from rapidfuzz.distance import Indel
 
 from applier.text import split_lines
 
 _CONTEXT = 3
+_MOST_CELLS = 16_000_000  # an exact comparison keeps a bit for each pair of lines, so longer stretches are halved
+_RUN = 20
 _ESCAPES = {"\t": "\\t", "\n": "\\n", "\r": "\\r", '"': '\\"', "\\": "\\\\"}
 
 _Change = tuple[int, int, int, int]  # old start and stop, new start and stop
@@ -19,7 +23,7 @@ def unified_diff(old: str | None, new: str | None, path: str, *, executable: boo
     before, after = split_lines(old or ""), split_lines(new or "")
     a, b = _quoted(f"a/{path}"), _quoted(f"b/{path}")
     tab = "\t" * (" " in path)  # git ends a name that has spaces with a tab
-    hunks = (line for group in _grouped(_changes(before, after)) for line in _hunk(before, after, group))
+    hunks = (line for group in _grouped(changes(before, after)) for line in _hunk(before, after, group))
     header = f"diff --git {a} {b}\n"
     if old is None or new is None:
         header += f"{'new' if old is None else 'deleted'} file mode {100755 if executable else 100644}\n"
@@ -32,17 +36,42 @@ def _quoted(name: str) -> str:
     return name if escaped == name else f'"{escaped}"'
 
 
-def _changes(before: list[str], after: list[str]) -> list[_Change]:
-    numbers: dict[str, int] = {}
-    old, new = ([numbers.setdefault(line, len(numbers)) for line in lines] for lines in (before, after))
-    changes: list[_Change] = []
-    for step in Indel.opcodes(old, new):
-        if step.tag == "equal":
+def changes(before: list[str], after: list[str]) -> list[_Change]:
+    found: list[_Change] = []
+    pending = [(0, len(before), 0, len(after))]
+    while pending:
+        old_start, old_stop, new_start, new_stop = pending.pop()
+        old, new = before[old_start:old_stop], after[new_start:new_stop]
+        head = _agreeing(old, new)
+        tail = _agreeing(old[head:][::-1], new[head:][::-1])
+        old, new = old[head : len(old) - tail], new[head : len(new) - tail]
+        old_start, new_start = old_start + head, new_start + head
+        if len(old) * len(new) > _MOST_CELLS and (middle := _shared_middle(old, new)):
+            old_cut, new_cut = old_start + middle[0], new_start + middle[1]
+            pending += [(old_cut, old_stop - tail, new_cut, new_stop - tail), (old_start, old_cut, new_start, new_cut)]
             continue
-        joins = bool(changes) and changes[-1][1] == step.src_start
-        start = changes.pop() if joins else (step.src_start, 0, step.dest_start, 0)
-        changes.append((start[0], step.src_end, start[2], step.dest_end))
-    return changes
+        numbers: dict[str, int] = {}
+        for step in Indel.opcodes(*([numbers.setdefault(line, len(numbers)) for line in own] for own in (old, new))):
+            if step.tag != "equal":
+                start = old_start + step.src_start, 0, new_start + step.dest_start, 0
+                start = found.pop() if found and found[-1][1] == start[0] else start
+                found.append((start[0], old_start + step.src_end, start[2], new_start + step.dest_end))
+    return found
+
+
+def _agreeing(old: list[str], new: list[str]) -> int:
+    return next(compress(count(), map(ne, old, new)), min(len(old), len(new)))
+
+
+def _shared_middle(old: list[str], new: list[str]) -> tuple[int, int] | None:
+    """Where a run of lines near the middle stands in each, if each has it once."""
+    old_text, new_text = ("\0" + "\0".join(lines) for lines in (old, new))
+    for start in range(len(old) // 2, len(old) - _RUN, max(len(old) // 16, 1)):
+        run = "\0" + "\0".join(old[start : start + _RUN]) + "\0"
+        if all(text.find(run) == text.rfind(run) >= 0 for text in (old_text, new_text)):
+            place = new_text.count("\0", 0, new_text.find(run))
+            return (start, place) if new[place : place + _RUN] == old[start : start + _RUN] else None
+    return None
 
 
 def _grouped(changes: list[_Change]) -> list[list[_Change]]:

@@ -1,6 +1,6 @@
 """The way through, text in and text out: read, align, scope, decode, verify, diff."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from time import perf_counter
 from typing import Literal, get_args
 
@@ -84,6 +84,9 @@ class _Merge:
         for region in regions:
             if len(region.variants) > 1 and (self._engine == "structure" or region.is_tie):
                 raise self._ambiguity(region)
+        doubtful = [region for region in regions if len(region.variants) > 1 or self._engine == "model"]
+        tasks = [self._task(region, region.variants) for region in doubtful]
+        self._decoder.foresee(tasks, self.stats, to_end=self._engine == "model")
         chosen = [self._choose(region) for region in regions]
         # Regions do not overlap, so each choice is checked as part of its own reading's whole text.
         for reading in {variant.reading for variant in chosen}:
@@ -134,7 +137,7 @@ class _Merge:
         def merged(text: str) -> str | None:
             splices = splices_for(source, regions[0], text)
             whole = apply_splices(source, splices) if splices else None
-            sound = whole and not violation(source, snippet, replace(ledger_of(reading), depths={}), whole)
+            sound = whole and not violation(source, snippet, ledger_of(reading)._replace(depths={}), whole)
             return whole if whole and sound and self._syntax.new_error(whole) is None else None
 
         text = self._decoder.decode(self._task(regions[0], ()), merged, self.stats, to_end=True)

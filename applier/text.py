@@ -1,23 +1,33 @@
 """Lines and indentation, without losing a byte."""
 
 import itertools
-import re
 from collections import Counter
+
+from applier.patterns import lazy
 
 BOM = "\ufeff"
 TAB_WIDTH = 4
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
-_CR_LINE = re.compile(r"[^\r]*\r|[^\r]+")
+_LINE = lazy(r"[^\n]*\n|[^\n]+")
+_CR_LINE = lazy(r"[^\r]*\r|[^\r]+")
 
 
 def split_lines(text: str) -> list[str]:
     """Split as git does, after each `\\n` only: `str.splitlines` also splits at form feeds."""
-    return _LINE.findall(text)
+    lines = text.splitlines(keepends=True)  # faster, and the same unless it splits more often
+    is_same = len(lines) == text.count("\n") and text.endswith("\n")
+    return lines if is_same else _LINE.findall(text)
 
 
 def source_lines(text: str) -> list[str]:
     """Split as an editor does, which differs from git where every line ends in a lone CR."""
-    return _LINE.findall(text) if "\n" in text else _CR_LINE.findall(text)
+    return split_lines(text) if "\n" in text else _CR_LINE.findall(text)
+
+
+def bare_lines(text: str) -> list[str]:
+    """The source lines without their endings."""
+    if "\r" in text:
+        return list(map(chomp, source_lines(text)))
+    return text.removesuffix("\n").split("\n") if text else []
 
 
 def ending_of(line: str) -> str:
@@ -29,7 +39,10 @@ def chomp(line: str) -> str:
 
 
 def usual_ending(lines: list[str]) -> str:
-    endings = Counter(filter(None, map(ending_of, lines[:1000])))
+    endings: Counter[str] = Counter()
+    for tail, count in Counter([line[-2:] for line in lines[:1000]]).items():
+        endings[ending_of(tail)] += count
+    del endings[""]
     return endings.most_common(1)[0][0] if endings else "\n"
 
 
@@ -38,8 +51,9 @@ def margin_of(line: str) -> str:
 
 
 def indent_of(line: str) -> int:
-    margin = margin_of(line)
-    return len(margin.expandtabs(TAB_WIDTH)) if "\t" in margin else len(margin)
+    if "\t" in line:
+        return len(margin_of(line).expandtabs(TAB_WIDTH))
+    return len(line) - len(line.lstrip(" "))
 
 
 def with_indent(line: str, columns: int, *, tabs: bool = False) -> str:

@@ -4,20 +4,21 @@ It takes from the aligner only a ledger of which lines go and which rows come, a
 """
 
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from itertools import compress, repeat
+from operator import is_
+from typing import NamedTuple
 
 from applier.align.readings import Reading
 from applier.snippet.lines import Sign
 from applier.snippet.read import Snippet
 from applier.syntax.outline import Kind
 from applier.syntax.source import Source
-from applier.syntax.tokens import lex
+from applier.syntax.tokens import lex, lex_all
 from applier.text import chomp, ending_of, indent_of, source_lines
 
 
-@dataclass(frozen=True)
-class Ledger:
+class Ledger(NamedTuple):
     deleted: frozenset[int]  # lines of the file
     shifted: frozenset[int]
     added: frozenset[int]  # rows of the snippet
@@ -71,26 +72,42 @@ def violation(source: Source, snippet: Snippet, ledger: Ledger, text: str) -> st
     """How the text breaks the promise, or None."""
     if not text.startswith(source.bom):
         return "the byte order mark is gone"
-    result = [line for line in source_lines(text.removeprefix(source.bom)) if line.strip()]
-    kept = [line for line in range(len(source)) if not source.is_blank(line) and line not in ledger.deleted]
-    added = [snippet.lines[row] for row in sorted(ledger.added) if not snippet.is_blank(row)]
+    result = source_lines(text.removeprefix(source.bom))
+    # Most lines are the file's own to the byte, and pair off without being read.
+    surplus, missing = _unpaired(result, _without(source.raw, ledger.deleted))
 
-    def bare(line: str) -> str:
-        return _unpunctuated(line, source).strip()
+    def bare(lines: Iterable[str]) -> Counter[str]:
+        return Counter(_unpunctuated(line, source).strip() for line in lines if line.strip())
 
-    expected = Counter(map(bare, [*(source.lines[line] for line in kept), *added]))
-    found = Counter(map(bare, result))
+    expected, found = bare([*missing, *(snippet.lines[row] for row in sorted(ledger.added))]), bare(surplus)
     for line in found - expected:
         return f"`{line[:80]}` is in neither the file nor the snippet, or is there too often"
     for line in expected - found:
         return f"`{line[:80]}` would be lost"
+    if (moved := _first_altered(source, ledger, result)) is not None:
+        return f"line {moved + 1} of the file would move or change"
+    if not _endings(surplus) <= {"", source.ending, *_endings(source.raw)}:
+        return "a new line would not have the file's line ending"
+    return _misplaced(source, snippet, ledger, result) or _scattered(source, snippet, ledger, result)
 
-    return _altered(source, snippet, ledger, text) or _scattered(source, snippet, ledger, result)
+
+def _without(lines: list[str], gone: frozenset[int]) -> list[str]:
+    return [line for index, line in enumerate(lines) if index not in gone]
 
 
-def _altered(source: Source, snippet: Snippet, ledger: Ledger, text: str) -> str | None:
-    """The kept lines are there in order, byte for byte, and the others have their depth and the file's ending."""
-    result = source_lines(text.removeprefix(source.bom))
+def _unpaired(ours: list[str], theirs: list[str]) -> tuple[list[str], list[str]]:
+    counts = Counter(ours), Counter(theirs)
+    differing = {line for line, _ in counts[0].items() ^ counts[1].items()}
+    one, other = (Counter({line: own[line] for line in sorted(differing)}) for own in counts)
+    return list((one - other).elements()), list((other - one).elements())
+
+
+def _endings(lines: list[str]) -> set[str]:
+    return set(map(ending_of, {line[-2:] for line in lines}))
+
+
+def _first_altered(source: Source, ledger: Ledger, result: list[str]) -> int | None:
+    """The kept lines must be there in order, byte for byte."""
 
     def is_same(line: int, new: str) -> bool:
         old = source.raw[line]
@@ -99,28 +116,33 @@ def _altered(source: Source, snippet: Snippet, ledger: Ledger, text: str) -> str
         old, new = (_unpunctuated(own, source) if line in ledger.punctuated else chomp(own) for own in (old, new))
         return old.strip() == new.strip() if line in ledger.shifted else old == new
 
-    remaining = iter(result)
-    for line in range(len(source)):
-        if line not in ledger.deleted and not any(new == source.raw[line] or is_same(line, new) for new in remaining):
-            return f"line {line + 1} of the file would move or change"
-    if not {ending_of(line) for line in result} <= {"", source.ending, *map(ending_of, source.raw)}:
-        return "a new line would not have the file's line ending"
-    found = Counter((indent_of(line), lex(line, source.language).key) for line in result)
-    wanted = Counter((depth, snippet.keys[row]) for row, depth in ledger.depths.items() if not snippet.is_blank(row))
-    wanted.update(
-        (source.indents[line], source.keys[line])
-        for line in range(len(source))
-        if source.keys[line] and line not in ledger.deleted and line not in ledger.shifted
+    remaining, loose = iter(result), ledger.punctuated | ledger.shifted
+    unended = [own[-1] for own in (source.raw, result) if own and not ending_of(own[-1])]
+    for line, old in enumerate(source.raw):
+        if line in loose or (unended and source.lines[line] in unended):
+            is_there = line in ledger.deleted or any(new == old or is_same(line, new) for new in remaining)
+        else:
+            is_there = line in ledger.deleted or old in remaining
+        if not is_there:
+            return line
+    return None
+
+
+def _misplaced(source: Source, snippet: Snippet, ledger: Ledger, result: list[str]) -> str | None:
+    found, wanted = (
+        Counter((indent_of(line), key) for line in lines if (key := lex(line, source.language).key))
+        for lines in _unpaired(result, _without(source.raw, ledger.deleted | ledger.shifted))
     )
+    wanted.update((depth, snippet.keys[row]) for row, depth in ledger.depths.items() if not snippet.is_blank(row))
     return next((f"`{key[:80]}` would stand at the wrong depth" for _, key in wanted - found), None)
 
 
 def _scattered(source: Source, snippet: Snippet, ledger: Ledger, result: list[str]) -> str | None:
     # The file's comments may stand among the snippet's rows.
-    comments = {key for key, kind in zip(source.keys, source.kinds) if kind is Kind.COMMENT}
-    keys = "".join(f"\n{key}" for line in result if (key := lex(line, source.language).key) not in comments) + "\n"
+    skipped = {"", *compress(source.keys, map(is_, source.kinds, repeat(Kind.COMMENT)))}
+    keys = "\n".join(["", *(own.key for own in lex_all(result, source.language) if own.key not in skipped), ""])
     for run in ledger.runs:
-        own = "".join(f"\n{key}" for row in run if (key := snippet.keys[row]) and key not in comments)
+        own = "".join(f"\n{key}" for row in run if (key := snippet.keys[row]) not in skipped)
         if f"{own}\n" not in keys:
             return f"the snippet's lines from line {snippet.rows[run[0]].number} on would not stand together"
     return None

@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from applier.diff import unified_diff
+from applier.diff import changes, unified_diff
 
 
 def applied(repo, old, new, name="file.txt"):
@@ -62,3 +62,14 @@ def test_a_small_change_in_a_repetitive_file_is_a_small_diff():
     old = ["a\n", "b\n"] * 2000
     new = [*old[:500], "x\n", *old[501:3500], "y\n", *old[3501:]]
     assert sum(line[0] in "+-" for line in unified_diff("".join(old), "".join(new), "f").splitlines()[3:]) == 4
+
+
+@pytest.mark.parametrize("repeats", [False, True])
+def test_changes_far_apart_in_a_long_file(repeats):
+    before = [f"{number % 7 if repeats else number}\n" for number in range(12000)]
+    after = ["first\n", *before[:7000], "middle\n", *before[7001:-1]]
+    found = changes(before, after)
+    rebuilt = list(before)
+    for old_start, old_stop, start, stop in reversed(found):
+        rebuilt[old_start:old_stop] = after[start:stop]
+    assert (rebuilt, sum(b - a + d - c for a, b, c, d in found)) == (after, 4)

@@ -1,18 +1,18 @@
 """Where rows go that have no anchor in their hunk."""
 
-import re
 from bisect import bisect_left
 from itertools import groupby
 
 from applier.align import costs, refusals
 from applier.align.place import spaced
 from applier.align.plan import Alignment, Choice, Gap, Insert
+from applier.patterns import lazy
 from applier.snippet.lines import Role
 from applier.syntax import heads
 from applier.syntax.outline import NO_LINE
 from applier.text import indent_of
 
-_PREAMBLE = re.compile(r"""#!|package |<\?php|["']use \w+["']|#pragma once|#ifndef \w+_H|#define \w+_H\w*$""")
+_PREAMBLE = lazy(r"""#!|package |<\?php|["']use \w+["']|#pragma once|#ifndef \w+_H|#define \w+_H\w*$""")
 
 Place = tuple[int, int]  # position, depth
 

@@ -83,7 +83,7 @@ def _is_outermost(alignment: Alignment, gap: Gap, row: int) -> bool:
 
 def _open(alignment: Alignment, gap: Gap) -> list[Choice]:
     snippet = alignment.snippet
-    at_edge = gap.index in (0, len(alignment.gaps) - 1)
+    at_edge = gap.number in (0, len(alignment.gaps) - 1)
     if not at_edge and not snippet.has(Role.MARKER, gap.rows):
         return _jumps(alignment, gap, costs.JUMP / 2)
     runs: list[list[int]] = [[]]
@@ -91,7 +91,7 @@ def _open(alignment: Alignment, gap: Gap) -> list[Choice]:
         runs += [[]] if snippet.rows[row].role is Role.MARKER else []
         runs[-1] += [] if snippet.rows[row].role is Role.MARKER else [row]
     # Each end of the snippet counts as a marker.
-    runs = [[]] * (gap.index == 0) + runs + [[]] * (gap.index == len(alignment.gaps) - 1)
+    runs = [[]] * (gap.number == 0) + runs + [[]] * (gap.number == len(alignment.gaps) - 1)
     return _around_markers(alignment, gap, runs)
 
 
@@ -113,7 +113,7 @@ def _around_markers(alignment: Alignment, gap: Gap, runs: list[list[int]]) -> li
             row=first[-1] + 1 if first else gap.above.row + 1,
             line=gap.below.line if forward else len(alignment.source),
         )
-        return [_merged(rewrite_signed(alignment, Gap(gap.index, gap.above, reach)), *shared)]
+        return [_merged(rewrite_signed(alignment, Gap(gap.number, gap.above, reach)), *shared)]
     tails = [(0.0, range(0))]
     for delete, keep, lines in unfinished_blocks(alignment, gap, first) if gap.above.row >= 0 else ():
         tails = [(delete, lines), (keep, range(0))]

@@ -2,30 +2,33 @@
 
 import re
 
+from applier.patterns import lazy
 from applier.snippet.lines import Role
 from applier.snippet.read import Snippet
 from applier.syntax.tokens import WORD
 
-_CLAUSE = re.compile(
+_CLAUSE = lazy(
     r"[;\n]|\.(?:\s|$)|,? \b(?:and|then|but|while) (?=(?:add|updat|chang|mak|us|keep|call|replac)\w*\b)"
     r"|(?:,|,? and|,? then) (?=(?:remov|delet)(?:e|ing) |drop(?:ping)? )"
 )
-_REMOVES = re.compile(r"(?i)\b(?:remov|delet|drop|get(?:ting)? rid|no longer|strip|inlin|replac|merg|retir|stop)")
-_MOVES = re.compile(r"(?i)\b(?:mov(?:e|ed|es|ing)|reorder|swap|hoist|sort)")
-_RENAMES = re.compile(r"(?i)\b(?:renam|was\b|formerly|now called|becomes)")
-_ADDS = re.compile(r"(?i)\W*(?:I(?: am|'m| will) )?(?:also|add(?:ing)?|append(?:ing)?|insert(?:ing)?)\b")
-_ALTERS = re.compile(r"(?i)\b(?:chang|updat|replac|switch|instead|fix|mak|us(?:e|ing)\b|and \w+ing|and \w+ (?:it|the))")
-_RESTYLES = re.compile(
+_REMOVES = lazy(r"(?i)\b(?:remov|delet|drop|get(?:ting)? rid|no longer|strip|inlin|replac|merg|retir|stop)")
+_MOVES = lazy(r"(?i)\b(?:mov(?:e|ed|es|ing)|reorder|swap|hoist|sort)")
+_RENAMES = lazy(r"(?i)\b(?:renam|was\b|formerly|now called|becomes)")
+_ADDS = lazy(r"(?i)\W*(?:I(?: am|'m| will) )?(?:also|add(?:ing)?|append(?:ing)?|insert(?:ing)?)\b")
+_ALTERS = lazy(r"(?i)\b(?:chang|updat|replac|switch|instead|fix|mak|us(?:e|ing)\b|and \w+ing|and \w+ (?:it|the))")
+_RESTYLES = lazy(
     r"(?i)\b(?:quot|spac|whitespace|format|indent|semicolon|comment|docstring|style|lint|typograph|apostroph|align"
     r"|todo)"
 )
-_CONTRAST = re.compile(
-    r"(?i)\b(?:like|unlike|as in|same as|similar to|not|except|instead of|matching|mirror\w*) [^,.;]*"
-)
+_CONTRAST = lazy(r"(?i)\b(?:like|unlike|as in|same as|similar to|not|except|instead of|matching|mirror\w*) [^,.;]*")
 
 
 def mentions(text: str, name: str) -> bool:
-    return bool(WORD.search(name)) and bool(re.search(rf"(?<![\w/-]){re.escape(name)}(?![\w-]|/[\w:])", text))
+    return (
+        name in text
+        and bool(WORD.search(name))
+        and bool(re.search(rf"(?<![\w/-]){re.escape(name)}(?![\w-]|/[\w:])", text))
+    )
 
 
 class Hints:
@@ -33,17 +36,20 @@ class Hints:
         self.instruction = instruction or ""
         notes = [row.text for row in snippet.rows if row.role in (Role.NOTE, Role.REMOVAL)]
         self._clauses = [*_CLAUSE.split(self.instruction), *notes]
+        self._about = {verb: list(filter(verb.search, filter(None, self._clauses))) for verb in (_RENAMES, _REMOVES)}
         labels = [row.text for row in snippet.rows if row.role is Role.NOTE]
         self._targets = _CONTRAST.sub("", " . ".join([self.instruction, *labels]))
 
     def _says(self, verb: re.Pattern[str], name: str) -> bool:
-        return any(verb.search(clause) and mentions(clause, name) for clause in self._clauses)
+        return any(mentions(clause, name) for clause in self._about[verb])
 
     def targets(self, name: str) -> bool:
         return mentions(self._targets, name)
 
     def removes(self, name: str) -> bool:
         """The name must be the verb's object: "remove the check from parse" does not remove parse."""
+        if not self._about[_REMOVES]:
+            return False
         objects = (
             re.split(r" (?:from|in|inside|with|into|after|before|of|so|since) ", clause)[0] for clause in self._clauses
         )
@@ -62,6 +68,8 @@ class Hints:
 
     def renames_in(self, old: str, new: str) -> bool:
         """Whether two lines differ only by a rename that is asked for."""
+        if not self._about[_RENAMES]:
+            return False
         changed = set(WORD.findall(old)) ^ set(WORD.findall(new))
         return len(changed) == 2 and any(map(self.renames, changed & set(WORD.findall(old))))
 

@@ -4,6 +4,7 @@ from itertools import pairwise
 
 from applier.align import costs, doubles, leftovers
 from applier.align.outcome import Outcome
+from applier.align.plan import Alignment
 from applier.snippet.lines import Role
 from applier.syntax.outline import NO_LINE
 from applier.syntax.tokens import WORD
@@ -17,7 +18,7 @@ def whole_costs(outcome: Outcome, *, clashes: bool) -> dict[str, float]:
     hunks = range(len(outcome.by_hunk))
     return {
         "idle": costs.IDLE * sum(not outcome.edits(hunk) and not _shows_the_way(outcome, hunk) for hunk in hunks),
-        "named": -costs.NAMED_GAIN * _named_scopes(outcome),
+        "named": named_cost(outcome.alignment),
         "lookalike": _lookalikes(outcome),
         "unheeded": costs.EVIDENT * bool(unheeded(outcome)),
         "overwritten": costs.OVERWRITE * _overwritten(outcome),
@@ -113,14 +114,14 @@ def _shows_the_way(outcome: Outcome, hunk: int) -> bool:
     return all(snippet.closers[row] for row in rows) or snippet.is_path(rows)
 
 
-def _named_scopes(outcome: Outcome) -> int:
-    """How many of the blocks around each hunk the instruction names, up to two a hunk."""
-    source, hints, count = outcome.source, outcome.alignment.hints, 0
-    for anchors in outcome.by_hunk if hints.instruction else ():
-        around = {up for anchor in anchors for up in source.ancestors(anchor.line)}
+def named_cost(alignment: Alignment) -> float:
+    """A gain for each block around a hunk that the instruction names, up to two a hunk."""
+    source, hints, count = alignment.source, alignment.hints, 0
+    for hunk in alignment.snippet.hunks if hints.instruction else ():
+        around = {up for anchor in alignment.anchored if anchor.row in hunk for up in source.ancestors(anchor.line)}
         names = {source.definitions[up].short_name if up in source.definitions else source.head(up) for up in around}
         count += min(2, sum(hints.targets(name.strip("[]# .")) for name in names if name))
-    return count
+    return -costs.NAMED_GAIN * count
 
 
 def _lookalikes(outcome: Outcome) -> float:

@@ -2,16 +2,19 @@
 
 import re
 from collections import Counter
+from itertools import chain
 
 from applier.align.outcome import Outcome
+from applier.patterns import lazy
 from applier.snippet.lines import Sign
 from applier.syntax import heads
 from applier.syntax.outline import NO_LINE, Outline
 from applier.syntax.source import Source
 from applier.syntax.tokens import WORD
 
-_ONE_NAME = re.compile(r"import (?:\w+\.)*(\w+);?")
+_ONE_NAME = lazy(r"import (?:\w+\.)*(\w+);?")
 _LABELS = ("case ", "default", "#", "function ")  # may follow a return
+_MANY_NAMES = 50  # to look for one by one
 _MANY_IMPORTS = 5  # a few often go one edit ahead of their uses
 
 
@@ -40,7 +43,9 @@ def has_dangling_name(outcome: Outcome) -> bool:
         return False
     gone -= {found.short_name for line, found in source.definitions.items() if line not in outcome.deleted}
     gone -= {re.split(r"[.:]", name)[-1] for row in outcome.added if (name := snippet.head(row))}
-    return bool(gone) and any(gone & words for words in _result_words(outcome))
+    uses = source.lines_with(gone) if len(gone) < _MANY_NAMES else range(len(source))
+    kept = (_words(source, line) for line in uses if line not in outcome.deleted)
+    return any(not gone.isdisjoint(words) for words in chain(kept, (_words(snippet, row) for row in outcome.added)))
 
 
 def has_lost_imports(outcome: Outcome) -> bool:
@@ -78,7 +83,8 @@ def has_unbound_variable(outcome: Outcome) -> bool:
         name = source.head(line) if "=" in source.keys[line] and not source.lexed[line].code.endswith(",") else None
         function = next((up for up in source.ancestors(line) if source.is_function(up)), NO_LINE)
         if name and name.isidentifier() and function != NO_LINE:
-            uses = [other for other in range(function, source.ends[function] + 1) if name in _words(source, other)]
+            near = (other for other in range(function, source.ends[function] + 1) if name in source.lines[other])
+            uses = [other for other in near if name in _words(source, other)]
             written = any(name in _words(outcome.snippet, row) for row in outcome.added)
             if uses[:1] == [line] and not written and any(map(outcome.is_hidden, uses)):
                 return True

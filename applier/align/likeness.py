@@ -9,14 +9,15 @@ from rapidfuzz import process
 from rapidfuzz.distance import Indel, Postfix, Prefix
 
 from applier.align.hints import Hints
+from applier.patterns import lazy
 from applier.snippet.read import Snippet
 from applier.syntax import heads
 from applier.syntax.outline import Outline
 from applier.syntax.source import Source
 
-_TOKEN = re.compile(r"\w+|[^\w\s]")
-_STRING = re.compile(r'"[^"]*"')
-_NAME_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_TOKEN = lazy(r"\w+|[^\w\s]")
+_STRING = lazy(r'"[^"]*"')
+_NAME_PART = lazy(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _EVEN = 0.62  # the resemblance at which a new version and a new line are equally likely
 _SLOPE = 22.0
 _MOST = 5.0
@@ -30,16 +31,27 @@ def _tokens(key: str) -> Counter[str]:
 
 def resemblance(new: str, old: str, source: Source) -> float:
     """From 0 to 1. Rare words count for more, and a line that only grew or shrank is still much the same."""
+    if (new, old) not in source.resemblances:
+        source.resemblances[new, old] = _resemblance(new, old, source)
+    return source.resemblances[new, old]
 
-    def weight(tokens: Counter[str]) -> float:
+
+def _weighed(key: str, source: Source) -> tuple[dict[str, tuple[int, float]], float]:
+    """Each token's count and weight, and their total."""
+    if key not in source.weights:
         counts = source.word_counts
-        return sum(
-            count * (0.3 if not (token[0].isalnum() or token[0] == "_") else 1.0 if counts[token] > 4 else 1.6)
-            for token, count in tokens.items()
-        )
+        tokens = {
+            token: (count, 0.3 if not (token[0].isalnum() or token[0] == "_") else 1.0 if counts[token] > 4 else 1.6)
+            for token, count in _tokens(key).items()
+        }
+        source.weights[key] = tokens, sum([count * weight for count, weight in tokens.values()])
+    return source.weights[key]
 
-    shared = weight(_tokens(new) & _tokens(old))
-    shares = [shared / (weight(_tokens(key)) or 1) for key in (new, old)]
+
+def _resemblance(new: str, old: str, source: Source) -> float:
+    (ours, our_total), (theirs, their_total) = _weighed(new, source), _weighed(old, source)
+    shared = sum([min(count, theirs[token][0]) * weight for token, (count, weight) in ours.items() if token in theirs])
+    shares = shared / (our_total or 1), shared / (their_total or 1)
     alike = 0.4 * max(shares) + 0.25 * min(shares) + 0.35 * Indel.normalized_similarity(new, old)
     short, long = sorted((new, old), key=len)
     kept = Prefix.similarity(new, old) + Postfix.similarity(new, old)

@@ -5,16 +5,17 @@ import re
 from applier.align import costs
 from applier.align.hints import Hints
 from applier.align.likeness import has_one_original, is_same_definition, same_imports
+from applier.patterns import lazy
 from applier.snippet.lines import Role, Sign
 from applier.snippet.read import Snippet
 from applier.syntax.outline import NO_LINE
 from applier.syntax.source import Source
 from applier.syntax.tokens import WORD
 
-_CONTROL = re.compile(r"(?:if|for|while|guard|unless|try)\b")
+_CONTROL = lazy(r"(?:if|for|while|guard|unless|try)\b")
 _TELLING_WORDS = 4  # a body of fewer, such as `pass`, fits anything
-_OLD_ITEMS = re.compile(r"(?i)\b(?:existing|other|previous) (?:\w+ )?\w+s\b")
-_NAMING = re.compile(r"\W*(?:name|id|key|title|label|path|uses|run)\b")
+_OLD_ITEMS = lazy(r"(?i)\b(?:existing|other|previous) (?:\w+ )?\w+s\b")
+_NAMING = lazy(r"\W*(?:name|id|key|title|label|path|uses|run)\b")
 _OPENING_ROWS = 4  # a block's name, if it has one, is among these
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 from applier.align.anchors import Anchors
 from applier.align.search import Anchor, Chain
@@ -33,9 +34,8 @@ class Choice:
     fault: Refused | None = None
 
 
-@dataclass(frozen=True)
-class Gap:
-    index: int  # of `above` in the chain
+class Gap(NamedTuple):
+    number: int  # of `above` in the chain
     above: Anchor
     below: Anchor
 
@@ -62,7 +62,7 @@ class Alignment:
 
     def is_open(self, gap: Gap) -> bool:
         """Whether the snippet says that the gap's lines stay."""
-        edge = gap.index in (0, len(self.gaps) - 1)
+        edge = gap.number in (0, len(self.gaps) - 1)
         return edge or gap.below.line <= gap.above.line or self.snippet.has(Role.MARKER, gap.rows)
 
     @cached_property

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import NamedTuple
 
 from applier.align import costs, gaps, refusals
 from applier.align.anchors import Anchors
 from applier.align.faults import conflict, first_fault
 from applier.align.hints import Hints
-from applier.align.judge import ODDITIES, unheeded, whole_costs
+from applier.align.judge import ODDITIES, named_cost, unheeded, whole_costs
 from applier.align.outcome import Outcome
 from applier.align.plan import Alignment, Choice
 from applier.align.removals import Move, possible_moves, with_moved_bodies
@@ -36,8 +37,7 @@ class Reading:
     parts: dict[str, float]  # what the cost is made of
 
 
-@dataclass(frozen=True)
-class Readings:
+class Readings(NamedTuple):
     sound: list[Reading]  # best first, within the horizon; empty if every likely reading breaks the syntax
     broken: list[Reading]
     refusal: Refused | None  # why there is no sound reading
@@ -46,8 +46,9 @@ class Readings:
 class _Explorer:
     """Prices the best chain, then the chains that leave it once, and so on from each new best."""
 
-    def __init__(self, anchors: Anchors, syntax: SyntaxCheck) -> None:
-        self._anchors, self._syntax = anchors, syntax
+    def __init__(self, anchors: Anchors, syntax: SyntaxCheck, reach: float) -> None:
+        self._anchors, self._syntax, self._reach = anchors, syntax, reach
+        self._cheapest: Reading | None = None
         self._origin: dict[Reading, tuple[Search, Move]] = {}
         self._seen: set[tuple[Move, tuple[tuple[int, int], ...]]] = set()
         self._by_result: dict[str | None, Reading] = {}
@@ -103,7 +104,10 @@ class _Explorer:
         self._seen.add(identity)
         alignment = Alignment(self._anchors, chain, frozenset(move.deleted))
         steps = move.cost + sum(anchor.own_cost for anchor in chain)
+        least = steps + named_cost(alignment)  # no other cost of a whole reading is below zero
         for choices in _combinations([gaps.choices(alignment, gap) for gap in alignment.gaps]):
+            if self._is_out_of_reach(least + sum(choice.cost for choice in choices)):
+                continue
             rendering = render(alignment, choices)
             outcome = Outcome(alignment, choices, rendering)
             clash = conflict(outcome)
@@ -118,6 +122,14 @@ class _Explorer:
             if result not in self._by_result or reading.cost < self._by_result[result].cost:
                 self._by_result[result] = reading
                 self._origin[reading] = search, move
+                self._cheapest = min(self._cheapest or reading, reading, key=lambda own: own.cost)
+
+    def _is_out_of_reach(self, cost: float) -> bool:
+        """Of a sound reading, even an odd one. Such a rival may delete half of a long file, which is slow to judge."""
+        best = self._cheapest
+        if best is None or best.fault or cost <= best.cost + self._reach * costs.SUSPECT_MARGIN / costs.MARGIN:
+            return False
+        return self._syntax.new_error(best.text) is None
 
 
 def _combinations(options: list[list[Choice]]) -> Iterator[list[Choice]]:
@@ -146,7 +158,7 @@ def find_readings(
     """The sound readings that cost at most `reach` more than the best. Raises Refused if a hunk has no place."""
     hints = Hints(instruction, snippet)
     snippet = with_moved_bodies(snippet, source, hints)
-    ranked = _Explorer(Anchors(source, snippet, hints), syntax).explore()
+    ranked = _Explorer(Anchors(source, snippet, hints), syntax, reach).explore()
     sound: list[Reading] = []
     broken: list[Reading] = []
     limit, base, scale = ranked[0].cost + costs.DETOUR, 0.0, 1.0

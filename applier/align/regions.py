@@ -1,6 +1,6 @@
 """Cuts a file down to the regions that an edit touches. Only these reach the model."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from applier.align import costs
 from applier.align.readings import Reading
@@ -14,8 +14,7 @@ ELISION = "⋮\n"  # between the separate stretches of one region
 _CONTEXT = 2
 
 
-@dataclass(frozen=True)
-class Variant:
+class Variant(NamedTuple):
     """What some reading makes of one region."""
 
     text: str
@@ -29,8 +28,7 @@ class Variant:
         return first.keys() == second.keys() and first != second
 
 
-@dataclass(frozen=True)
-class Region:
+class Region(NamedTuple):
     """Texts are as the model sees them, with `\\n` endings. A hunk with several possible places spans them all."""
 
     spans: tuple[range, ...]

@@ -1,12 +1,13 @@
 """Deletions that a note asks for, and definitions that the snippet shows in a new place."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from applier.align import costs, refusals
 from applier.align.anchors import Anchors
 from applier.align.hints import Hints, mentions
 from applier.align.plan import Alignment, Choice
+from applier.patterns import lazy
 from applier.snippet.lines import Line, Role, Sign
 from applier.snippet.markers import comment_body
 from applier.snippet.read import Snippet
@@ -14,13 +15,13 @@ from applier.syntax.outline import NO_LINE
 from applier.syntax.source import Source
 from applier.text import indent_of, with_indent
 
-_FILLER = re.compile(
+_FILLER = lazy(
     r"(?i)(?:re)?mov\w*|delet\w*|drop\w*|the|an?|old|was|were|is|are|has|have|been|here|this|these|that|now|and|"
     r"lines?|calls?|fields?|columns?|tags?|imports?|methods?|functions?|rules?|keys?|entry|blocks?|unused|entirely"
     r"|routes?|endpoints?|handlers?|services?|steps?|sections?|tests?|options?|propert(?:y|ies)"
 )
-_REASON = re.compile(r"\b(?:use|see|replaced by|in favou?r of|to|into|from|after|before|since|because)\b")
-_CODE_NAME = re.compile(r"\w*(?:_|[a-z][A-Z])\w*")
+_REASON = lazy(r"\b(?:use|see|replaced by|in favou?r of|to|into|from|after|before|since|because)\b")
+_CODE_NAME = lazy(r"\w*(?:_|[a-z][A-Z])\w*")
 
 
 def with_spacing(source: Source, lines: range) -> list[int]:
@@ -99,8 +100,7 @@ def _other_items(alignment: Alignment, row: int, found: list[int], lines: range)
     return [[line for line in beside if line not in found and mentions(source.keys[line], name)] for name in names]
 
 
-@dataclass(frozen=True)
-class Move:
+class Move(NamedTuple):
     """The hypothesis that some definitions leave their place for the one where the snippet shows them."""
 
     rows: frozenset[int] = frozenset()

@@ -1,6 +1,6 @@
 """Turns a chain and its choices into text, with a ledger of what it takes and gives."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from applier.align.commas import comma_differs, mend_commas, toggle_comma
 from applier.align.cosmetic import cosmetic_hunks
@@ -14,8 +14,7 @@ from applier.syntax.tokens import lex
 from applier.text import chomp, ending_of, margin_of, with_indent
 
 
-@dataclass(frozen=True)
-class Splice:
+class Splice(NamedTuple):
     """Lines `start` to `stop` of the file become these, which carry their endings."""
 
     start: int
@@ -23,8 +22,7 @@ class Splice:
     lines: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Rendering:
+class Rendering(NamedTuple):
     splices: tuple[Splice, ...]
     pieces: dict[int, list[Piece]]  # the lines that each touched line of the file becomes, inserts first
     deleted: frozenset[int]  # lines that are gone or replaced

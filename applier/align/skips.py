@@ -1,18 +1,18 @@
 """Code left out with no marker is deleted, unless the marker was forgotten. This prices both readings."""
 
 import math
-import re
 
 from applier.align import costs
 from applier.align.likeness import resemblance
 from applier.align.plan import Alignment, Gap
 from applier.align.search import crosses
+from applier.patterns import lazy
 from applier.snippet.lines import Role
 from applier.syntax.outline import NO_LINE
 
 _LONG = 20
 _NEIGHBOURS = 4  # the most lines of context that a deletion is usually given on one side
-_LITERAL = re.compile(r"(?:[=:(,\[]|^|\breturn|\bdefault)\s*[{\[]$")
+_LITERAL = lazy(r"(?:[=:(,\[]|^|\breturn|\bdefault)\s*[{\[]$")
 
 
 def skipped_definitions(alignment: Alignment, gap: Gap) -> list[int]:

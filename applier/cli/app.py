@@ -114,8 +114,9 @@ def apply(
     strategy: Annotated[
         str | None, _option("NAME", "auto, speculative, batch or beam.", _DEFAULT.strategy, STRATEGIES)
     ] = None,
-    lookahead: Annotated[int | None, _option("N", "Most tokens drafted a pass.", _DEFAULT.lookahead)] = None,
-    prefill_step_size: Annotated[int | None, _option("N", "Prompt tokens a pass.", _DEFAULT.prefill_step_size)] = None,
+    lookahead: Annotated[int | None, _option("N", "Most tokens drafted a pass.", "by the device")] = None,
+    prefill_step_size: Annotated[int | None, _option("N", "Prompt tokens a pass.", "by the device")] = None,
+    kv_bits: Annotated[int | None, _option("N", "Quantize the cache to 4 or 8 bits, for large models.")] = None,
     max_tokens: Annotated[int | None, _option("N", "Refuse a region that needs more tokens.")] = None,
     batch_size: Annotated[int | None, _option("N", "Batch: rows sampled at once.", _DEFAULT.batch_size)] = None,
     temperature: Annotated[float | None, _option("X", "Batch: 0 is greedy.", _DEFAULT.temperature)] = None,

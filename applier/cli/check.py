@@ -14,7 +14,7 @@ from applier.worktree.results import FileResult
 TO_ALLOW = f"If a line is meant, write `{ALLOW}` on it"
 
 
-def run(files: list[Path], *, base: str | None, staged: bool, as_json: bool) -> int:
+def run(files: list[Path], *, base: str | None = None, staged: bool = False, as_json: bool = False) -> int:
     base = base_or_default(base)
     found = [own for _, own in find_overwritten(Path.cwd(), files, base=base, staged=staged)]
     if as_json:

@@ -1,13 +1,21 @@
 """The entry point, and the one place where errors become exit codes."""
 
+import gc
 import os
 import sys
+from importlib import import_module
 
 from applier.cli.report import BUG, INTERRUPTED, report_failure
+from applier.cli.shortcut import plain_apply, plain_hook
 from applier.errors import ApplyEditError, InputError
 
 
 def _dispatch(arguments: list[str]) -> int:
+    if "_APPLY_EDIT_COMPLETE" not in os.environ and os.name != "nt":  # on Windows, Typer expands wildcards
+        if (given := plain_apply(arguments)) is not None:
+            return int(import_module("applier.cli.apply").run(**given))
+        if (given := plain_hook(arguments)) is not None:
+            return int(import_module(f"applier.cli.{arguments[0]}").run(**given))
     import typer
 
     from applier.cli.app import app
@@ -39,4 +47,8 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
-    sys.exit(run(sys.argv[1:]))
+    # A merge makes many objects and next to no garbage. Collections find nothing, the last one at exit included.
+    gc.set_threshold(100_000)
+    code = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(code)

@@ -1,8 +1,6 @@
 """What the user sees. Standard output holds the diff or the JSON, and nothing else."""
 
-import json
 import os
-import re
 import sys
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -10,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from applier.errors import ApplyEditError, Reason, Refused
 from applier.model.stats import Stats
+from applier.patterns import lazy
 from applier.worktree.results import FileResult
 
 if TYPE_CHECKING:
@@ -19,7 +18,7 @@ REFUSED, USAGE, BUG, INTERRUPTED = 1, 2, 3, 130
 _EXIT_CODES = {"unchanged": 0, "applied": 0, "refused": REFUSED, "error": USAGE}  # the last that any file has counts
 _JSON_STATS = ("forward_passes", "prompt_tokens", "generated_tokens", "drafted", "accepted", "strategy", "seconds")
 _COLOURS = {"+": "32", "-": "31", "@": "36"}
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_CONTROL = lazy(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def printable(text: str) -> str:
@@ -68,6 +67,8 @@ def report(
     """Returns the exit code."""
     status = max((result.status for result in results), key=list(_EXIT_CODES).index, default="unchanged")
     if as_json:
+        import json
+
         counts = {name: getattr(stats or Stats(), name) for name in _JSON_STATS}
         answer = {"status": status, "files": list(map(_as_json, results)), "stats": counts}
         more = {"skipped": list(map(asdict, skipped))} if skipped else {}
@@ -124,20 +125,17 @@ def print_stats(stats: Stats) -> None:
         print(f"engine       structure, {stats.seconds * 1000:.0f} ms", file=sys.stderr)
         return
     acceptance = f"{stats.accepted / stats.drafted:.0%}" if stats.drafted else "-"
+    seconds = stats.prompt_seconds + stats.decode_seconds
     lines = [
         f"engine       model ({stats.strategy}), {stats.seconds:.2f} s",
-        f"prompt       {stats.prompt_tokens} tokens, {_rate(stats.prompt_tokens, stats.prompt_seconds)}",
-        f"generated    {stats.generated_tokens} tokens, {_rate(stats.generated_tokens, stats.decode_seconds)}",
+        f"tokens       {stats.prompt_tokens} of prompt and {stats.generated_tokens} generated, in {seconds:.2f} s",
+        f"speed        {stats.generated_tokens / max(seconds, 1e-9):.0f} generated tokens/s, prompt time included",
         f"passes       {stats.forward_passes} after the prompt",
         f"acceptance   {acceptance} ({stats.accepted} of {stats.drafted} drafted)",
         f"peak memory  {stats.peak_memory / 1e9:.2f} GB",
         *(f"fallback     {fallback}" for fallback in stats.fallbacks),
     ]
     print("\n".join(lines), file=sys.stderr)
-
-
-def _rate(tokens: int, seconds: float) -> str:
-    return f"{tokens / max(seconds, 1e-9):.0f}/s"
 
 
 class Progress:

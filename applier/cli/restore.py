@@ -15,7 +15,15 @@ from applier.worktree.places import diff_name
 from applier.worktree.results import FileResult
 
 
-def run(files: list[Path], *, base: str | None, staged: bool, dry_run: bool, as_json: bool, **flags: Any) -> int:
+def run(
+    files: list[Path],
+    *,
+    base: str | None = None,
+    staged: bool = False,
+    dry_run: bool = False,
+    as_json: bool = False,
+    **flags: Any,
+) -> int:
     base = base_or_default(base)
     found = list(find_overwritten(Path.cwd(), files, base=base, staged=staged))
     if not found:

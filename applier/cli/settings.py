@@ -1,7 +1,6 @@
 """Defaults for flags, from `APPLY_EDIT_*` and then from `[tool.apply-edit]` in the nearest pyproject.toml."""
 
 import os
-import tomllib
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +21,7 @@ SETTINGS: dict[str, type] = {
     "strategy": str,
     "lookahead": int,
     "prefill_step_size": int,
+    "kv_bits": int,
     "max_tokens": int,
     "batch_size": int,
     "temperature": float,
@@ -59,6 +59,8 @@ def _from_project(folder: Path) -> dict[str, object]:
     for parent in (folder, *folder.parents):
         file = parent / "pyproject.toml"
         if os.path.isfile(file) and b"apply-edit" in (data := read_bytes(file)):
+            import tomllib
+
             try:
                 table = tomllib.loads(data.decode("utf-8-sig")).get("tool", {}).get("apply-edit", {})
             except ValueError as error:

@@ -21,4 +21,4 @@ def fuse_adapter(model: Any, folder: Path) -> None:
         raise ModelError("the adapter's tensors do not fit the base model")
     for name in names:
         down, up = (tensors[f"{name}.lora_{side}"].astype(mx.float32) for side in "ab")
-        modules[name].weight = modules[name].weight + lora["scale"] * (down @ up).T
+        modules[name].weight = mx.addmm(modules[name].weight, up.T, down.T, alpha=lora["scale"])

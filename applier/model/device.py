@@ -24,6 +24,7 @@ def import_mlx() -> bool:
 
     fast_blas = sys.platform != "linux" or load_fast_blas()
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    os.environ.setdefault("MLX_USE_CUDA_GRAPHS", "0")  # building them costs more than a merge's few passes save
     try:
         import applier.model.runtime  # noqa: F401
     except (ImportError, ValueError) as error:  # mlx-lm raises ValueError under a low limit on open files

@@ -1,12 +1,12 @@
-"""Drafts by copying: from the edit where the output is quoting it, else from the target."""
+"""Drafts by copying: from the target with the edit's hunks put in, else from the edit or the target itself."""
 
-from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Protocol
 
-_ORDERS = (12, 6, 3, 2, 1)
+_ORDERS = (24, 12, 6, 3, 2, 1)  # lengths of the n-grams that are looked for
 _SURE = 3  # a shorter match with the edit is chance, unless the target has nothing better
+_FURTHEST = 64  # tokens of a hunk's edge that may be new before its context starts
+_BREAK = chr(0x10FFFF)  # between hunks; no token has this number
 
 
 class Drafter(Protocol):
@@ -15,65 +15,76 @@ class Drafter(Protocol):
         ...
 
 
-class _Text:
-    """Tokens, with the positions that follow each n-gram."""
+def _as_text(tokens: Iterable[int]) -> str:
+    """A character for each token, so that a search runs in C, once a pass, and needs no index."""
+    return "".join(map(chr, tokens))
 
-    def __init__(self, parts: Sequence[Sequence[int]]) -> None:
-        self.tokens: list[int] = []
-        self.after: dict[tuple[int, ...], list[int]] = defaultdict(list)
-        for part in parts:
-            for end in range(1, len(part)):
-                for order in _ORDERS:
-                    if order <= end:
-                        self.after[tuple(part[end - order : end])].append(len(self.tokens) + end)
-            self.tokens += part
 
-    def locate(self, gram: tuple[int, ...], cursor: int, *, wraps: bool) -> int | None:
-        """The first place at or after the cursor; with `wraps`, else the last one before it."""
-        places = self.after.get(gram, [])
-        index = bisect_left(places, cursor)
-        return places[index] if index < len(places) else places[-1] if places and wraps else None
+def _head_in(target: str, hunk: str, start: int) -> tuple[int, int] | None:
+    """(Where in the target, where in the hunk) its first context stands: at the longest match from `start` on."""
+    for skipped in range(min(len(hunk), _FURTHEST)):
+        grams = (hunk[skipped : skipped + order] for order in _ORDERS if order >= (2 * _SURE if skipped else _SURE))
+        for gram in grams:
+            if len(gram) >= _SURE and (place := target.find(gram, start)) >= 0:
+                return place, skipped
+    return None
+
+
+def _end_in(target: str, hunk: str, start: int) -> int:
+    """Where the target goes on after a hunk whose context begins at `start`."""
+    for stop in range(len(hunk), max(len(hunk) - _FURTHEST, 0), -1):
+        grams = (hunk[max(stop - order, 0) : stop] for order in _ORDERS if order >= _SURE)
+        for gram in grams:
+            if len(gram) >= _SURE and (place := target.find(gram, start)) >= 0:
+                return place + len(gram)
+    return start
+
+
+def _spliced(target: str, hunks: list[str]) -> str:
+    """A guess at the whole output. A hunk with no context stays out of it."""
+    placed: list[tuple[int, int, str]] = []
+    for hunk in hunks:
+        head = _head_in(target, hunk, placed[-1][0] if placed else 0) or _head_in(target, hunk, 0)
+        if head:
+            placed.append((head[0], _end_in(target, hunk[head[1] :], head[0]), hunk[head[1] :]))
+    parts, position = [], 0
+    for start, stop, hunk in sorted(placed):
+        parts += [target[position:start], hunk[max(position - start, 0) :]]
+        position = max(position, stop)
+    return "".join([*parts, target[position:]])
 
 
 class CopyDrafter:
     def __init__(self, target: Sequence[int], edits: Sequence[Sequence[int]]) -> None:
-        self._texts = (_Text(edits), _Text([target]))
-        self._cursors = [0, 0]
-        self._seen = 0
+        whole, hunks = _as_text(target), list(map(_as_text, edits))
+        self._texts = (_spliced(whole, hunks), _BREAK.join(hunks), whole)
+        self._cursors = [0, 0, 0]  # how far the output is known to have copied each
+        self._output = ""
+        self._following = (0, 0, 0)  # the last draft's text, its place there, and the output's length then
 
     def draft(self, output: list[int], count: int) -> list[int]:
-        for end in range(self._seen + 1, len(output) + 1):
-            self._advance(output[max(end - _ORDERS[0], 0) : end], self._cursors)
-        self._seen = len(output)
-        cursors, recent, drafted = list(self._cursors), output[-_ORDERS[0] :], list[int]()
-        while len(drafted) < count and (token := self._predict(recent, cursors)) is not None:
-            drafted.append(token)
-            recent = [*recent[1 - _ORDERS[0] :], token]
-            self._advance(recent, cursors)
-        return drafted
+        self._output += _as_text(output[len(self._output) :])
+        found = self._place()
+        if found is None:
+            return []
+        self._following = (*found, len(output))
+        text = self._texts[found[0]][found[1] : found[1] + count]
+        return list(map(ord, text.partition(_BREAK)[0]))
 
-    def _advance(self, recent: list[int], cursors: list[int]) -> None:
-        """A cursor moves on while the output copies its text, and jumps only on a long match."""
-        for index, text in enumerate(self._texts):
-            cursor = cursors[index]
-            tail = recent[-_SURE:]
-            if text.tokens[max(cursor + 1 - len(tail), 0) : cursor + 1] == tail:
-                cursors[index] += 1
-            else:
-                grams = (tuple(recent[-order:]) for order in _ORDERS[:2] if order <= len(recent))
-                places = (text.locate(gram, cursor, wraps=len(gram) == _ORDERS[0]) for gram in grams)
-                cursors[index] = next((place for place in places if place is not None), cursor)
-
-    def _predict(self, recent: list[int], cursors: list[int]) -> int | None:
-        edit, target = self._texts
-        if not recent:
-            return next(iter(target.tokens), None)
-        for order in _ORDERS:
-            for index in (0, 1) if order >= _SURE else (1, 0):
-                text = target if index else edit
-                place = (
-                    text.locate(tuple(recent[-order:]), cursors[index], wraps=False) if order <= len(recent) else None
-                )
-                if place is not None:
-                    return text.tokens[place]
+    def _place(self) -> tuple[int, int] | None:
+        index, place, length = self._following
+        text, new = self._texts[index], self._output[length:]
+        if text.startswith(new, place) and (index == 0 or not new):
+            self._cursors[index] = place + len(new)
+            return index, place + len(new)
+        if len(new) > 2 * _SURE and text.startswith(new[:-1], place):  # all but the model's own token was drafted
+            self._cursors[index] = place + len(new) - 1
+        for order in (order for order in _ORDERS if order <= len(self._output)):
+            gram = self._output[-order:]
+            for index in (0, 1, 2) if order >= _SURE else (0, 2, 1):
+                text = self._texts[index]
+                place = text.find(gram, max(self._cursors[index] - order + 1, 0))
+                place = text.rfind(gram) if place < 0 and order >= 4 * _SURE else place
+                if place >= 0 and text[place + order : place + order + 1] not in ("", _BREAK):
+                    return index, place + order
         return None

@@ -1,10 +1,8 @@
 """Where a model's files are. The network is used only for one that is not cached."""
 
-import json
 import os
 import re
 import sys
-import textwrap
 from pathlib import Path
 
 from applier.errors import ModelError
@@ -53,6 +51,8 @@ def _cached(name: str) -> Path | None:
 
 def _is_complete(folder: Path) -> bool:
     """An interrupted download leaves some of the files."""
+    import json
+
     index = folder / "model.safetensors.index.json"
     weights = set(json.loads(index.read_bytes())["weight_map"].values()) if index.is_file() else {"model.safetensors"}
     has_tokenizer = any((folder / file).is_file() for file in ("tokenizer.json", "tokenizer.model"))
@@ -60,6 +60,8 @@ def _is_complete(folder: Path) -> bool:
 
 
 def _download(name: str) -> Path:
+    import textwrap
+
     from huggingface_hub import snapshot_download
     from huggingface_hub.utils.tqdm import disable_progress_bars
 

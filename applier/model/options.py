@@ -1,22 +1,28 @@
 """The decoder's settings."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from applier.errors import InputError
-from applier.model.strategy import SearchStrategy
+
+if TYPE_CHECKING:
+    from applier.model.strategy import SearchStrategy
 
 STRATEGIES = ("auto", "speculative", "batch", "beam")
 
 
 @dataclass(frozen=True, kw_only=True)
 class DecodeOptions:
+    """The command's options from `--guide` on."""
+
     model: str | None = None  # a hub name or a folder; None for the default
     profile: str | None = None  # a built-in profile's name or a TOML file; None to go by the model's name
     download: bool = True  # whether a model that is not on this machine may be fetched
     guide: bool = True
-    strategy: str | SearchStrategy = "auto"
-    lookahead: int = 512  # the most tokens drafted for one pass
-    prefill_step_size: int = 512
+    strategy: "str | SearchStrategy" = "auto"
+    lookahead: int | None = None  # the most tokens drafted for one pass; None to go by the device
+    prefill_step_size: int | None = None  # likewise
+    kv_bits: int | None = None  # to quantize the cache
     max_tokens: int | None = None  # for one region; None allows what its code and edit could need
     min_acceptance: float = 0.6  # below this, `auto` falls back
     batch_size: int = 8
@@ -36,5 +42,7 @@ class DecodeOptions:
                 raise InputError(f"{name} must be between 0 and 1")
         if not (self.temperature >= 0 and self.repetition_penalty > 0 and self.seed >= 0):
             raise InputError("temperature and seed must not be negative, and repetition_penalty must be above 0")
+        if self.kv_bits not in (None, 4, 8):
+            raise InputError("kv_bits must be 4 or 8")
         if isinstance(self.strategy, str) and self.strategy not in STRATEGIES:
             raise InputError(f"unknown strategy {self.strategy!r}: use {', '.join(STRATEGIES)}")

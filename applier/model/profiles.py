@@ -1,7 +1,6 @@
 """How to talk to a model, as a row of data."""
 
 import math
-import tomllib
 from dataclasses import dataclass, fields
 from pathlib import Path
 
@@ -75,6 +74,8 @@ def find_profile(choice: str | None, model: str) -> Profile:
 
 
 def _read_profile(path: Path) -> Profile:
+    import tomllib
+
     try:
         data = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except OSError as error:

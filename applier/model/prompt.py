@@ -2,18 +2,20 @@
 
 import contextlib
 import re
-from dataclasses import dataclass
-from typing import Any
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from applier.errors import ModelError
-from applier.model.profiles import Profile
+from applier.patterns import lazy
 
-_SLOT = re.compile(r"\{(code|edit|instruction|language)\}")
-_MARKER_LINE = re.compile(r"(?m)^.*\.\.\. existing code \.\.\..*\n")
+if TYPE_CHECKING:
+    from applier.model.profiles import Profile
+
+_SLOT = lazy(r"\{(code|edit|instruction|language)\}")
+_MARKER_LINE = lazy(r"(?m)^.*\.\.\. existing code \.\.\..*\n")
 
 
-@dataclass(frozen=True)
-class Task:
+class Task(NamedTuple):
     """One region to merge."""
 
     code: str
@@ -24,13 +26,17 @@ class Task:
 
 
 class Prompter:
-    def __init__(self, tokenizer: Any, profile: Profile, stop_tokens: frozenset[int]) -> None:
+    def __init__(self, tokenizer: Any, profile: "Profile", stop_tokens: frozenset[int]) -> None:
         """`tokenizer` is a Hugging Face one."""
         self._tokenizer, self.profile = tokenizer, profile
+        self._encoded = lru_cache(64)(partial(tokenizer.encode, add_special_tokens=False, split_special_tokens=True))
         named = (tokenizer.encode(text, add_special_tokens=False) for text in profile.stop)
         self.stop_tokens = stop_tokens | {tokens[0] for tokens in named if len(tokens) == 1}
         self._end = tokenizer.eos_token_id if tokenizer.eos_token_id in stop_tokens else min(stop_tokens)
-        self._template = _SLOT.split(self._rendered() + profile.open_tag)
+        template = _SLOT.split(self._rendered() + profile.open_tag)
+        self._fixed = [tokenizer.encode(part, add_special_tokens=False) for part in template[::2]]
+        self._slots = template[1::2]
+        self._lead = self.encode("\n")
 
     def _rendered(self) -> str:
         profile, tokenizer = self.profile, self._tokenizer
@@ -54,17 +60,12 @@ class Prompter:
 
     def encode(self, text: str) -> list[int]:
         """A user's text, in which `<|im_end|>` and its like are only text."""
-        return list(self._tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True))
+        return list(self._encoded(text)) if text else []
 
     def prompt(self, task: Task) -> list[int]:
-        tokens: list[int] = []
-        for index, part in enumerate(self._template):
-            own = (
-                self.encode(getattr(task, part) or "")
-                if index % 2
-                else self._tokenizer.encode(part, add_special_tokens=False)
-            )
-            tokens += own
+        tokens = list(self._fixed[0])
+        for slot, fixed in zip(self._slots, self._fixed[1:]):
+            tokens += [*self.encode(getattr(task, slot) or ""), *fixed]
         return tokens
 
     def answer(self, text: str) -> list[int]:
@@ -79,7 +80,7 @@ class Prompter:
 
     def decode(self, tokens: list[int]) -> str:
         """Decoded after another token, since some tokenizers drop a text's first space."""
-        lead = self.encode("\n")
+        lead = self._lead
         before, whole = (
             self._tokenizer.decode(own, clean_up_tokenization_spaces=False) for own in (lead, lead + tokens)
         )

@@ -5,6 +5,7 @@ import logging
 import os
 import sys
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,8 @@ from mlx_lm.utils import dequantize_model, load_model, load_tokenizer
 from applier.errors import ModelError
 from applier.model.adapter import fuse_adapter
 from applier.model.cache import Cache
+from applier.model.fixed import WIDTHS
+from applier.model.kernels import fast_exponentials
 
 _SPARE_BUFFERS = 1 << 30  # bytes; by default MLX keeps a buffer of every size it has used, up to all the memory
 _log = logging.getLogger("applier")
@@ -28,8 +31,18 @@ class Runtime:
     stop_tokens: frozenset[int]
     context: int  # tokens
 
-    def new_cache(self, prefill_step_size: int) -> Cache:
-        return Cache(self.model, prefill_step_size=prefill_step_size)
+    @property
+    def per_pass(self) -> bool:
+        """On CUDA a pass costs the same for one token as for a thousand."""
+        return sys.platform != "darwin" and mx.default_device() == mx.gpu
+
+    @property
+    def longest_pass(self) -> int:
+        return WIDTHS[-1] if self.per_pass else 512
+
+    def new_cache(self, prefill_step_size: int | None = None, kv_bits: int | None = None) -> Cache:
+        step = prefill_step_size or self.longest_pass
+        return Cache(self.model, prefill_step_size=step, kv_bits=kv_bits, per_pass=self.per_pass)
 
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
@@ -38,11 +51,23 @@ class Runtime:
             if mx.default_device() == mx.cpu:
                 mx.disable_compile()  # on a CPU it runs a C++ compiler for seconds, and gains nothing
                 stack.callback(mx.enable_compile)
+                stack.enter_context(
+                    fast_exponentials(self.model) if sys.platform == "linux" else contextlib.nullcontext()
+                )
             yield
 
     @staticmethod
     def peak_memory() -> int:
         return int(mx.get_peak_memory())
+
+
+@contextlib.contextmanager
+def _loading(folder: Path) -> Iterator[None]:
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            yield
+    except Exception as error:  # loaders raise whatever a damaged file leads them to
+        raise ModelError(f"cannot load the model in {os.fspath(folder)}: {error}") from error
 
 
 def load_runtime(folder: Path, adapter: Path | None, *, fast_blas: bool) -> Runtime:
@@ -51,12 +76,8 @@ def load_runtime(folder: Path, adapter: Path | None, *, fast_blas: bool) -> Runt
         _log.warning(
             "MLX has no fast BLAS and will be slow: install scipy-openblas32, and do not import mlx.core first"
         )
-    try:
-        with contextlib.redirect_stdout(sys.stderr):
-            model, config = load_model(folder, trust_remote_code=False)
-            wrapper = load_tokenizer(folder, {"trust_remote_code": False}, config.get("eos_token_id"))
-    except Exception as error:  # loaders raise whatever a damaged file leads them to
-        raise ModelError(f"cannot load the model in {os.fspath(folder)}: {error}") from error
+    with _loading(folder):
+        model, config = load_model(folder, lazy=True, trust_remote_code=False)
     if on_cpu or adapter:
         # BLAS only speeds up float32, and 16 bits would round much of an adapter away.
         model = dequantize_model(model)
@@ -64,6 +85,9 @@ def load_runtime(folder: Path, adapter: Path | None, *, fast_blas: bool) -> Runt
     if adapter:
         fuse_adapter(model, adapter)
     mx.set_cache_limit(_SPARE_BUFFERS)
-    mx.eval(model.parameters())
+    with _loading(folder), ThreadPoolExecutor(1) as beside:  # MLX works without the interpreter's lock
+        tokenizer = beside.submit(load_tokenizer, folder, {"trust_remote_code": False}, config.get("eos_token_id"))
+        mx.eval(model.parameters())
+        wrapper = tokenizer.result()
     context = config.get("text_config", config).get("max_position_embeddings", 8192)
     return Runtime(model, wrapper._tokenizer, frozenset(wrapper.eos_token_ids), context)

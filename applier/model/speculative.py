@@ -3,12 +3,14 @@
 import math
 from collections import deque
 from dataclasses import dataclass
+from itertools import compress, count
+from operator import eq, ne
 from typing import Any, cast
 
 import mlx.core as mx
 
 from applier.model.draft import CopyDrafter, Drafter
-from applier.model.guide import Guide
+from applier.model.guide import Branch, Guide
 from applier.model.strategy import Hypothesis, SearchRequest
 
 _WINDOW = 64
@@ -23,13 +25,18 @@ class _Acceptance:
         self._recent: deque[bool] = deque(maxlen=_WINDOW)
 
     def record(self, draft: list[int], wanted: list[int]) -> None:
-        self._recent.extend(drafted == own for drafted, own in zip(draft, wanted))
+        self._recent.extend(map(eq, draft, wanted))
 
     def doubt(self, *, final: bool = False) -> str | None:
         if not self._recent or (len(self._recent) < _WINDOW // 2 and not final):
             return None
         share = sum(self._recent) / len(self._recent)
         return f"low acceptance ({share:.0%})" if share < self._floor else None
+
+
+def _of_tokens(log_probabilities: Any, tokens: list[int]) -> list[float]:
+    """Each token's, at its own position."""
+    return cast(list[float], log_probabilities[mx.arange(len(tokens)), mx.array(tokens)].tolist())
 
 
 @dataclass
@@ -42,6 +49,16 @@ class Speculative:
     def search(self, request: SearchRequest) -> list[Hypothesis]:
         request.cache.resume(request.prompt[:-1])
         return [self._guided(request, request.guide) if request.guide else self._free(request)]
+
+    def first_pass(self, request: SearchRequest) -> tuple[list[int], int] | None:
+        """Of a guided search: (all its tokens, how many of them are fed). None if it needs no pass."""
+        draft = self._guided_draft(request, request.guide, request.guide.root, 0) if request.guide else None
+        return None if draft is None else ([*request.prompt, *draft], len(draft) + 1)
+
+    def _guided_draft(self, request: SearchRequest, guide: Guide, branch: Branch, start: int) -> list[int] | None:
+        reading, forks = guide.readings[branch[0]], guide.forks(branch, start)
+        end = len(reading) if request.to_end or guide.surprise < math.inf else forks[-1] + 1 if forks else start
+        return list(reading[start : min(end - 1, start + self.lookahead)]) if start < end else None
 
     def _verify(self, request: SearchRequest, output: list[int], draft: list[int]) -> tuple[Any, list[int]]:
         """Log probabilities and first choices for each drafted position and the one after."""
@@ -59,11 +76,11 @@ class Speculative:
         while len(output) < request.max_tokens:
             draft = drafter.draft(output, min(length, request.max_tokens - len(output) - 1))
             log_probabilities, wanted = self._verify(request, output, draft)
-            agreed = next((at for at, token in enumerate(draft) if token != wanted[at]), len(draft))
-            stop = next((at for at in range(agreed + 1) if wanted[at] in request.stop_tokens), None)
+            agreed = next(compress(count(), map(ne, draft, wanted)), len(draft))
+            stop = next(compress(count(), map(request.stop_tokens.__contains__, wanted[: agreed + 1])), None)
             agreed = agreed if stop is None else stop
             request.cache.rollback(len(draft) - agreed)
-            score += log_probabilities[: agreed + 1].max(axis=-1).sum().item()
+            score += sum(_of_tokens(log_probabilities, wanted[: agreed + 1]))
             output += wanted[: agreed + (stop is None)]
             request.stats.accepted += agreed
             request.stats.generated_tokens += agreed + 1
@@ -82,14 +99,9 @@ class Speculative:
     def _guided(self, request: SearchRequest, guide: Guide) -> Hypothesis:
         """The best reading is the draft. It is only ever rejected at a fork, for another reading."""
         acceptance, branch, output, lead = _Acceptance(self.min_acceptance), guide.root, list[int](), float("inf")
-        to_end, surprise = request.to_end or guide.surprise < math.inf, 0.0
-        while True:
-            reading, forks = list(guide.readings[branch[0]]), guide.forks(branch, len(output))
-            end = len(reading) if to_end else forks[-1] + 1 if forks else len(output)
-            if len(output) >= end:
-                break
-            start = len(output)
-            draft = reading[start : min(end - 1, start + self.lookahead)]
+        surprise = 0.0
+        while (draft := self._guided_draft(request, guide, branch, len(output))) is not None:
+            start, forks = len(output), guide.forks(branch, len(output))
             log_probabilities, wanted = self._verify(request, output, draft)
             kept = len(draft)
             for fork in (fork for fork in forks if fork - start <= len(draft)):
@@ -103,11 +115,13 @@ class Speculative:
                     break
             request.cache.rollback(len(draft) - kept)
             output = list(guide.readings[branch[0]][: start + kept + 1])
-            surprise = max(surprise, -log_probabilities[mx.arange(kept + 1), mx.array(output[start:])].min().item())
+            if guide.surprise < math.inf:
+                surprise = max(surprise, -min(_of_tokens(log_probabilities, output[start:])))
             acceptance.record(draft[:kept], wanted)
-            request.stats.accepted += sum(token == own_choice for token, own_choice in zip(draft[:kept], wanted))
+            request.stats.accepted += sum(map(eq, draft[:kept], wanted))
             request.stats.generated_tokens += kept + 1
             request.on_tokens(output)
+        reading = list(guide.readings[branch[0]])
         request.on_tokens(reading[:-1])
         # With one reading there is nothing that a wider search could find.
         doubt = acceptance.doubt(final=True) if len(guide.readings) > 1 else None

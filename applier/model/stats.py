@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 _SUMS = (
     "forward_passes", "prompt_tokens", "generated_tokens", "drafted", "accepted",
-    "seconds", "prompt_seconds", "decode_seconds", "fallbacks",
+    "seconds", "prompt_seconds", "decode_seconds", "model_seconds", "fallbacks",
 )  # fmt: skip
 
 
@@ -19,6 +19,7 @@ class Stats:
     seconds: float = 0.0
     prompt_seconds: float = 0.0
     decode_seconds: float = 0.0
+    model_seconds: float = 0.0  # of those two, the time in forward passes
     peak_memory: int = 0  # bytes that MLX held
     fallbacks: list[str] = field(default_factory=list)  # each says from what, to what and why
 

@@ -7,23 +7,24 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from applier.errors import Reason, Refused
+from applier.patterns import lazy
 from applier.snippet import names
 from applier.snippet.diffs import REPLACE, SEARCH
 from applier.snippet.fences import FENCE, closing_fence
 from applier.snippet.lines import Line
 from applier.syntax.languages import language_of
 
-_FILE_START = re.compile(r"diff --git |\*\*\* (?:Update|Add|Delete) File: ")
-_EXTENDED = re.compile(
+_FILE_START = lazy(r"diff --git |\*\*\* (?:Update|Add|Delete) File: ")
+_EXTENDED = lazy(
     r"index [0-9a-f]+\.\.|(?:new file|deleted file|old|new) mode |(?:dis)?similarity index "
     r"|(?:rename|copy) (?:from|to) |Binary files |GIT binary patch|\*\*\* (?:Move to: |End of File)"
 )
-_UNSUPPORTED = re.compile(
+_UNSUPPORTED = lazy(
     r"deleted file mode |old mode |(?:rename|copy) from |Binary files |GIT binary patch|\+\+\+ /dev/null"
     r"|\*\*\* (?:Delete File|Move to): |new file mode (?!100)"
 )
-_ENVELOPE = re.compile(r"\*\*\* (?:Begin|End) Patch")
-_COUNTS = re.compile(r"@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@")
+_ENVELOPE = lazy(r"\*\*\* (?:Begin|End) Patch")
+_COUNTS = lazy(r"@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@")
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ def read_blocks(lines: list[Line], exists: names.Exists) -> tuple[list[Block], l
             kinds = (names.language_tagged(tag), language_of(name or ""))
             stop = 1 + closing_fence(lines, index, opener, is_document=any(own.name == "markdown" for own in kinds))
             body = [
-                replace(line, text=line.text.removeprefix(opener["margin"])) for line in lines[index + 1 : stop - 1]
+                line._replace(text=line.text.removeprefix(opener["margin"])) for line in lines[index + 1 : stop - 1]
             ]
             block = Block(body, lines[index].number, tag=tag, name=name)
             cites = re.match(r"(?:\w+:)?\d+:\d+:", header)
@@ -179,7 +180,7 @@ def _file_diff(lines: list[Line], exists: names.Exists) -> Block:
             raise Refused(Reason.NO_MATCH, problem, remedy="Start every line with `+`", snippet_line=stray.number)
         return replace(
             block,
-            lines=[replace(line, text=line.text[1:]) for line in kept],
+            lines=[line._replace(text=line.text[1:]) for line in kept],
             creates=True,
             executable="new file mode 100755" in header,
             ends_line=not (body and body[-1].text.startswith("\\")),

@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter
-from dataclasses import replace
 from itertools import groupby, pairwise, takewhile
 
 from rapidfuzz.distance import Indel
 
 from applier.errors import Reason, Refused
+from applier.patterns import lazy
 from applier.snippet import markers
 from applier.snippet.lines import Line, Role, Sign, marker_at
 from applier.snippet.reply import names_another_file, wrong_file
@@ -16,13 +16,13 @@ from applier.syntax.source import Source
 from applier.syntax.tokens import lex
 from applier.text import indent_of, with_indent
 
-_HUNK_HEADER = re.compile(r"@@(?: -(\d+)(?:,\d+)? \+\d+(?:,\d+)? @@| .*|@*$)")
-_FILE_HEADER = re.compile(
+_HUNK_HEADER = lazy(r"@@(?: -(\d+)(?:,\d+)? \+\d+(?:,\d+)? @@| .*|@*$)")
+_FILE_HEADER = lazy(
     r"(?:diff --git |index [0-9a-f]+\.\.|--- \S|\+\+\+ (?P<new>[^\t]+)|\*\*\* (?:Begin Patch"
     r"|Update File: (?P<file>.+)))"
 )
-_TRAILER = re.compile(r"\\ No newline at end|\*\*\* End (?:Patch|of File)")
-SEARCH, DIVIDER, REPLACE = (re.compile(text) for text in (r"[<-]{5,} ?SEARCH", r"={5,}\s*$", r"[>+]{5,} ?REPLACE"))
+_TRAILER = lazy(r"\\ No newline at end|\*\*\* End (?:Patch|of File)")
+SEARCH, DIVIDER, REPLACE = (lazy(text) for text in (r"[<-]{5,} ?SEARCH", r"={5,}\s*$", r"[>+]{5,} ?REPLACE"))
 
 
 def read_signs(lines: list[Line], source: Source) -> list[Line]:
@@ -74,7 +74,7 @@ def _without_headers(lines: list[Line], source: Source) -> tuple[list[Line], boo
             if not start[1] and source.find(scope := line.text.strip("@ ")):
                 kept += [Line(" " + source.lines[source.find(scope)[0]], line.number), marker_at(line.number)]
         elif not _TRAILER.match(line.text):
-            kept.append(replace(line, hint=hint))
+            kept.append(line._replace(hint=hint))
             hint = hint if hint is None or line.text.startswith("+") else hint + 1
     return [*kept, marker_at(lines[-1].number)], True
 
@@ -141,8 +141,8 @@ def _signed(line: Line, source: Source, *, prefixed: bool) -> Line:
     if sign in ("+", "-") and (prefixed or not quotes_file):
         comment = line.text.startswith("--") and "--" in source.language.comments and not source.find(line.text[1:])
         if not comment:
-            return replace(line, text=line.text[1:], sign=Sign(sign))
-    return replace(line, text=line.text.removeprefix(" ") if prefixed else line.text, sign=Sign.CONTEXT)
+            return line._replace(text=line.text[1:], sign=Sign(sign))
+    return line._replace(text=line.text.removeprefix(" ") if prefixed else line.text, sign=Sign.CONTEXT)
 
 
 def _realigned(lines: list[Line], source: Source, context_offset: int | None) -> list[Line]:
@@ -150,7 +150,7 @@ def _realigned(lines: list[Line], source: Source, context_offset: int | None) ->
     changed = (Sign.ADD, Sign.DELETE)
     offset = _offset([line.text for line in lines if line.sign is Sign.DELETE], source)
     if context_offset == 2 and offset in (None, 1):  # "+ ", "- ", and two spaces before context
-        return [replace(line, text=line.text.removeprefix(" " if line.sign in changed else "  ")) if line.sign.value
+        return [line._replace(text=line.text.removeprefix(" " if line.sign in changed else "  ")) if line.sign.value
                 else line for line in lines]  # fmt: skip
     if offset is None:
         offset = max((0, -1, 1), key=lambda offset: _fit(lines, offset, source))
@@ -159,7 +159,7 @@ def _realigned(lines: list[Line], source: Source, context_offset: int | None) ->
     if offset == 0 and any(re.match(r" \S", line.text) for line in lines if line.sign is Sign.DELETE):
         return lines  # the file's own margin is one space
     return [
-        replace(line, text=_moved(line.text, offset, source)) if line.sign in changed and line.is_filled else line
+        line._replace(text=_moved(line.text, offset, source)) if line.sign in changed and line.is_filled else line
         for line in lines
     ]
 
@@ -225,9 +225,9 @@ def _compared(old: list[Line], new: list[Line]) -> list[Line]:
     signed = []
     for step in Indel.opcodes([line.text for line in old], [line.text for line in new]):
         sign = Sign.CONTEXT if step.tag == "equal" else Sign.DELETE
-        signed += [replace(line, sign=sign) for line in old[step.src_start : step.src_end]]
+        signed += [line._replace(sign=sign) for line in old[step.src_start : step.src_end]]
         if step.tag != "equal":
-            signed += [replace(line, sign=Sign.ADD) for line in new[step.dest_start : step.dest_end]]
+            signed += [line._replace(sign=Sign.ADD) for line in new[step.dest_start : step.dest_end]]
     return signed
 
 
@@ -252,7 +252,7 @@ def settle_applied(lines: list[Line], source: Source) -> list[Line]:
                 remedy = "Add context that only one of the two places has"
                 raise Refused(Reason.AMBIGUOUS, problem, remedy=remedy, snippet_line=hunk[0].number)
             if not stale and (before == 0 or (Sign.DELETE not in signs and before <= after and Sign.CONTEXT in signs)):
-                hunk = [replace(line, sign=Sign.CONTEXT) for line in hunk if line.sign is not Sign.DELETE]
+                hunk = [line._replace(sign=Sign.CONTEXT) for line in hunk if line.sign is not Sign.DELETE]
         settled += hunk
     return settled
 

@@ -1,6 +1,6 @@
 """One file's blocks of a reply, as the text of a new file or as snippets."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 
 from applier.errors import Reason, Refused
@@ -72,7 +72,7 @@ class FileEdit:
 def joining(block: Block) -> list[Line]:
     """The words between two blocks that make the second a replacement for the first."""
     words = " ".join(line.text for line in block.prose)
-    return [replace(block.prose[0], text=words)] if block.prose and BECOMES.fullmatch(words) else []
+    return [block.prose[0]._replace(text=words)] if block.prose and BECOMES.fullmatch(words) else []
 
 
 def telling(texts: list[str]) -> set[str]:

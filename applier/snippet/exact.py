@@ -1,7 +1,7 @@
 """A unified diff whose counts, places and bytes are all right needs no reading: it says what the result is."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from applier.snippet import markers
 from applier.snippet.fences import FENCE
@@ -12,8 +12,7 @@ from applier.text import split_lines
 _HEADER = r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@"
 
 
-@dataclass(frozen=True)
-class _Side:
+class _Side(NamedTuple):
     start: int
     lines: list[str]
 

@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 
 from applier.errors import Reason, Refused
+from applier.patterns import lazy
 from applier.snippet.lines import Line
 
-FENCE = re.compile(r"(?P<margin> {0,12})(?P<bar>`{3,}|~{3,})\s*(?P<header>[^`]*)$")
+FENCE = lazy(r"(?P<margin> {0,12})(?P<bar>`{3,}|~{3,})\s*(?P<header>[^`]*)$")
 
 
 def closing_fence(lines: Sequence[Line], start: int, opener: re.Match[str], *, is_document: bool) -> int:

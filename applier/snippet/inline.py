@@ -1,9 +1,9 @@
 """Markers that share a line with code, such as `function a() { ... }`, become whole lines."""
 
 import re
-from dataclasses import replace
 
 from applier.errors import Reason, Refused
+from applier.patterns import lazy
 from applier.snippet import markers
 from applier.snippet.lines import Line, Role, Sign, marker_at
 from applier.snippet.roles import is_allowed, is_stub
@@ -13,17 +13,17 @@ from applier.syntax.source import Source
 from applier.syntax.tokens import lex
 from applier.text import indent_of, margin_of
 
-_INLINE = re.compile(
+_INLINE = lazy(
     r"(?P<comment>\{/\*.*?\*/\}|/\*.*?\*/|<!--.*?-->)"
     r"|(?<=[{(\[>,:=])\s*(?P<dots>(?:\.\.\.|…)(?: ?(?:existing|other|same|rest of|unchanged)\b(?: [\w ]+?"
     r"| ?(?=\.\.\.)) ?(?:\.\.\.)?)?)"
     r"\s*(?=[})\]<,;]|$)"
 )
-_EDIT_NOTE = re.compile(
+_EDIT_NOTE = lazy(
     r"(?i)\W*(?:<-+.*|(?:add(?:ed)?|change[d]?|update[d]?) (?:this|here)(?: \w+)?|renamed from \S+|new|added|changed|"
     r"updated|modified|new line|unchanged|existing(?: line| code)?|no change|same)\W*"
 )
-_DELETE_NOTE = re.compile(r"(?i)\W*(?:(?:remove|delete)(?: (?:this|me)(?: \w+)?)?|removed|deleted)\W*")
+_DELETE_NOTE = lazy(r"(?i)\W*(?:(?:remove|delete)(?: (?:this|me)(?: \w+)?)?|removed|deleted)\W*")
 
 
 def expand_inline(lines: list[Line], source: Source) -> list[Line]:
@@ -62,7 +62,7 @@ def _with_braces_as_in_file(lines: list[Line], source: Source) -> list[Line]:
         plain = plain and not (header or above.text).endswith(("(", "[", ","))  # a literal's brace, not a block's
         if plain and header.strip() and not source.find(line.text):
             alone = any(source.keys[place + 1 : place + 2] == ["{"] for place in source.find(header))
-            restyled += [replace(line, text=text) for text in (header, margin_of(header) + "{")] if alone else [line]
+            restyled += [line._replace(text=text) for text in (header, margin_of(header) + "{")] if alone else [line]
         elif (
             plain
             and not header.strip()
@@ -70,7 +70,7 @@ def _with_braces_as_in_file(lines: list[Line], source: Source) -> list[Line]:
             and not source.find(above.text)
             and source.find(above.text + " {")
         ):
-            restyled[-1] = replace(above, text=above.text + " {")
+            restyled[-1] = above._replace(text=above.text + " {")
         else:
             restyled.append(line)
     return restyled
@@ -83,12 +83,12 @@ def _expand(line: Line, lines: list[Line], source: Source) -> list[Line]:
     comment = lexed.comment or "".join(re.findall(r"\s(// \.\.\..*)$", lexed.bare))
     body, bare = (
         markers.comment_body(comment) or "",
-        replace(line, text=margin + lexed.code.removesuffix(comment).rstrip()),
+        line._replace(text=margin + lexed.code.removesuffix(comment).rstrip()),
     )
     if body and line.sign is Sign.NONE and _DELETE_NOTE.fullmatch(body) and source.find(bare.text):
-        return [replace(bare, sign=Sign.DELETE)]
+        return [bare._replace(sign=Sign.DELETE)]
     if body and markers.is_marker_wording(body) and is_placeholder(bare.text):
-        return [replace(line, text=margin + comment, role=Role.MARKER)]
+        return [line._replace(text=margin + comment, role=Role.MARKER)]
     if body and (markers.is_marker_wording(body) or _EDIT_NOTE.fullmatch(body)):
         opens = lexed.balance > 0 or bare.text.endswith(":")
         elides = "..." in body or (opens and markers.is_marker_wording(body) and not _has_body(line, lines))
@@ -112,12 +112,12 @@ def _split(line: Line, lines: list[Line], source: Source) -> list[Line]:
             continue
         before, after = lexed.code[: found.start()].rstrip(), lexed.code[found.end() :].lstrip()
         if not before:
-            return [marker_at(line.number, margin), replace(line, text=margin + after)]
+            return [marker_at(line.number, margin), line._replace(text=margin + after)]
         if line.sign is Sign.ADD and not sure:
             continue
         if source.language.name == "python" and not sure:
             if before.endswith(":") and not after and not is_stub(before, lines, source):
-                return [replace(line, text=margin + before), marker_at(line.number, margin + "    ")]
+                return [line._replace(text=margin + before), marker_at(line.number, margin + "    ")]
             if not (before.endswith(("(", "{")) and after.startswith((")", "}"))):
                 continue  # `...` is a value in Python
         if parts := _resolve(line, before, after, source, sure=sure):
@@ -153,11 +153,11 @@ def _resolve(line: Line, before: str, after: str, source: Source, *, sure: bool)
     places = [index for index, key in enumerate(source.keys) if key.startswith(start) and source.is_code(index)]
     texts = {source.lines[place].strip() for place in places}
     if before.endswith("{") and after.startswith("}") and not any(source.keys[place] != start for place in places):
-        return [replace(line, text=margin + before), marker, replace(line, text=margin + after)]
+        return [line._replace(text=margin + before), marker, line._replace(text=margin + after)]
     if len(texts) != 1:
         return None
     place, text = places[0], texts.pop()
-    whole = replace(line, text=margin + text)
+    whole = line._replace(text=margin + text)
     if (
         source.keys[place].endswith(end)
         and source.lexed[place].balance == lex(before + after, language).balance
@@ -165,12 +165,12 @@ def _resolve(line: Line, before: str, after: str, source: Source, *, sure: bool)
     ):
         return [whole]
     if source.ends[place] > place and heads.is_closer(after) and source.lexed[place].code.endswith(before[-1]):
-        return [whole, marker, replace(line, text=margin + after)]
+        return [whole, marker, line._replace(text=margin + after)]
     if not after:
         return [whole, marker]
     joined = _joined(before, after, source.lexed[place].code, source.lexed[place].bare)
     real_code = not sure and after.startswith(")") and language.name in ("c", "cpp", "lua") and before.endswith(",")
-    return [replace(line, text=margin + joined)] if joined and not real_code else None
+    return [line._replace(text=margin + joined)] if joined and not real_code else None
 
 
 def _joined(before: str, after: str, code: str, bare: str) -> str | None:

@@ -3,13 +3,14 @@
 import re
 from itertools import groupby
 
+from applier.patterns import lazy
 from applier.snippet.lines import Line, Role
 from applier.syntax.outline import Kind
 from applier.syntax.source import Source, heredoc_lines, kind_of, starts_docstring, unclosed_comment
 from applier.syntax.tokens import lex
 from applier.text import indent_of
 
-_BLOCK_SCALAR = re.compile(r"[:-] +[|>][-+\d]*$")
+_BLOCK_SCALAR = lazy(r"[:-] +[|>][-+\d]*$")
 _State = tuple[Kind, bool]  # a line's kind, and whether it starts inside a string or a block comment
 
 

@@ -1,7 +1,7 @@
 """The lines of a snippet once it is read."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
+from typing import NamedTuple
 
 from applier.text import BOM, chomp, source_lines
 
@@ -20,8 +20,7 @@ class Sign(Enum):
     DELETE = "-"
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(NamedTuple):
     text: str
     number: int  # in the snippet as it was given, from 1
     role: Role = Role.TEXT

@@ -8,13 +8,14 @@ from dataclasses import dataclass
 from rapidfuzz.distance import Indel
 
 from applier.errors import Reason, Refused
+from applier.patterns import lazy
 from applier.snippet import markers
 from applier.snippet.whole import Mark, marks_in
 from applier.syntax.source import Source
 from applier.syntax.tokens import WORD
 
 _PLACEHOLDERS = ("pass", "raise NotImplemented", "...")
-_ELIDED_BODY = re.compile(r"(?<=[:{])(?:\.\.\.|/\*.*\*/)\}?$")
+_ELIDED_BODY = lazy(r"(?<=[:{])(?:\.\.\.|/\*.*\*/)\}?$")
 _REWRITTEN = 0.75  # a line this like a new one was edited, not lost
 _MOST_COMPARISONS = 200_000
 _FEW = 3  # lines; fewer may go in any edit that also brings an ellipsis

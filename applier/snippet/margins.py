@@ -2,8 +2,6 @@
 
 import itertools
 from collections import Counter
-from dataclasses import replace
-from fractions import Fraction
 
 from applier.snippet.lines import Line, Role
 from applier.syntax.source import Source
@@ -22,22 +20,22 @@ def normalise_margins(lines: list[Line], source: Source) -> list[Line]:
         quoted = any(source.lines[place] == text for text in filled if "\t" in text for place in source.find(text))
         if quoted:
             return lines  # the file mixes both, and the snippet follows it
-        scale = Fraction(source.step, TAB_WIDTH)
+        scale = source.step / TAB_WIDTH
     else:
         if any(source.lines[place] == text for text in filled if text[0] == " " and "*" not in text
                for place in source.find(text)):  # fmt: skip
             return lines
-        scale = Fraction(TAB_WIDTH, indent_step(indents) or min(TAB_WIDTH, *filter(None, indents)))
-        scale = Fraction(1) if indents == [1] * len(indents) else scale
+        scale = TAB_WIDTH / (indent_step(indents) or min(TAB_WIDTH, *filter(None, indents)))
+        scale = 1 if indents == [1] * len(indents) else scale
     if scale == 1 and has_tabs == source.uses_tabs:
         return lines
-    return [replace(line, text=_scaled(line.text, scale, source)) if line.text.strip() else line for line in lines]
+    return [line._replace(text=_scaled(line.text, scale, source)) if line.text.strip() else line for line in lines]
 
 
-def _scaled(text: str, scale: Fraction, source: Source) -> str:
+def _scaled(text: str, scale: float, source: Source) -> str:
     columns = indent_of(text)
     star = columns % 2 if text.lstrip().startswith("*") else 0  # the inside of a block comment
-    return with_indent(text.lstrip(" \t"), int((columns - star) * scale) + star, tabs=source.uses_tabs)
+    return with_indent(text.lstrip(" \t"), int(round((columns - star) * scale, 6)) + star, tabs=source.uses_tabs)
 
 
 def _file_indent(line: Line, source: Source) -> int | None:
@@ -45,18 +43,18 @@ def _file_indent(line: Line, source: Source) -> int | None:
     return indents.pop() if len(indents) == 1 else None
 
 
-def _observed_scale(lines: list[Line], source: Source) -> Fraction:
+def _observed_scale(lines: list[Line], source: Source) -> float:
     """How the file's steps compare with the snippet's, between neighbouring lines that both have."""
-    ratios: Counter[Fraction] = Counter()
+    ratios: Counter[float] = Counter()
     filled = [line for line in lines if not line.is_blank]
     for above, below in itertools.pairwise(filled):
         upper, lower = _file_indent(above, source), _file_indent(below, source)
         step = indent_of(below.text) - indent_of(above.text)
         if upper is not None and lower is not None and step:
-            ratios[Fraction(lower - upper, step)] += 1
+            ratios[(lower - upper) / step] += 1
     own_step = indent_step([indent_of(line.text) for line in filled if line.is_filled])
-    by_steps = Fraction(source.step, own_step or source.step)
-    return by_steps if ratios[by_steps] > ratios[Fraction(1)] else Fraction(1)
+    by_steps = source.step / (own_step or source.step)
+    return by_steps if ratios[by_steps] > ratios[1] else 1
 
 
 def _with_first_margin(lines: list[Line], source: Source) -> list[Line]:
@@ -81,4 +79,4 @@ def _with_first_margin(lines: list[Line], source: Source) -> list[Line]:
         below = source.find(rest[0].text)
         heads_it = len(below) == 1 and (header := source.parents[below[0]]) >= 0 and source.indents[header] == 0
         depth = 0 if heads_it else indent_of(rest[0].text) - source.step * opens
-    return [replace(lines[0], text=with_indent(lines[0].text, depth, tabs=source.uses_tabs)), *lines[1:]]
+    return [lines[0]._replace(text=with_indent(lines[0].text, depth, tabs=source.uses_tabs)), *lines[1:]]

@@ -2,9 +2,11 @@
 
 import re
 
+from applier.patterns import lazy
+
 ALLOW = "apply-edit: allow"  # on a line, or alone in a comment above it: the line is content
 
-_COMMENT = re.compile(
+_COMMENT = lazy(
     r"""\{?\s*/\*+(?P<a>.*?)\*+/\s*\}?,?|<!--(?P<b>.*?)-->|\{\#(?P<c>.*?)\#\}|\(\*(?P<d>.*?)\*\)|<%\#(?P<e>.*?)%>"""
     r"""|"{3}(?P<f>.*?)"{3}|(?://+|\#+(?![\w\[!])|\#(?=\.)|--(?![\w-])|;+ |%+ |' |REM )(?P<g>.*)"""
 )
@@ -32,7 +34,7 @@ _FOREIGN_SAME = (
     r"bestehender|bleibt gleich|restlicher|invariat|codice esistente"
 )
 # Wordings that mark elided code even with no ellipsis.
-_WORDED = re.compile(
+_WORDED = lazy(
     rf"(?:(?:all |the |your |my )*(?:existing|previous|original|remaining|other|unchanged|more|same|old|rest of)"
     rf"(?: [\w/()'`-]+,?){{0,3}}? (?:{_CODE}|\w{{3,}}(?<![siu])s)(?: (?:and|&) [\w ]{{1,24}})?(?: (?:of|in"
     rf"|for) [\w .()`]{{1,40}})?"
@@ -43,22 +45,22 @@ _WORDED = re.compile(
     rf"|(?P<subject>[^.;:]{{1,70}}?)[ :,(-]+(?:(?:is|are|stays?|remains?|kept|left|all) )*{_SAME}){_TAIL}",
     re.IGNORECASE,
 )
-_FOREIGN_WORDED = re.compile(
+_FOREIGN_WORDED = lazy(
     r"(?i)不变|省略|変更なし|생략|без изменений|unverändert|inchangé|(?:sin cambios|c[oó]digo existente|bleibt gleich)$"
     r"|^(?:原有|现有|其余|其他)\w{0,4}(?:代码|方法)$"
 )
-_EXPLAINS = re.compile(
+_EXPLAINS = lazy(
     r"(?i)\b(?:if|when|so|because|since|must|should|that|which|unless|until|while|ensures?|returns?|not|can|may|will"
     r"|be|we|it|always|never|only|do|does)\b|^(?:look|pass\w*|check|verify)\b"
 )
-_ELIDES = re.compile(rf"(?i)\b(?:existing|rest of|remaining|previous|other|more|original|{_SAME})\b|{_FOREIGN_SAME}")
-_LABEL = re.compile(
+_ELIDES = lazy(rf"(?i)\b(?:existing|rest of|remaining|previous|other|more|original|{_SAME})\b|{_FOREIGN_SAME}")
+_LABEL = lazy(
     r"(?:[A-Z]+_EDIT|EDIT[ _#]*\d+|(?i:(?:first|second|third|next|last) edit|(?:edit|change"
     r"|hunk) #?\d+))\b\s*(?:[:.-].*)?"
     r"|[-=<>* ]*(?:(?:START|END|BEGIN)(?: OF)? )?(?:NEW|ADDED|CHANGED|MODIFIED|UPDATED|CHANGES?|EDIT)"
     r"(?: CODE| LINES?| HERE| STARTS?| ENDS?)*[-=<>*: ]*"
 )
-_NARRATION = re.compile(
+_NARRATION = lazy(
     r"(?i)(?:(?:and|then|now|next|finally|also|first),? )*(?:"
     r"(?:add|insert|put|place|paste|append|replace|change|update|modify|swap) (?:this|these|the following)\b.*"
     r"|(?:add|insert|put|place|replace|change|update|modify|swap)\b.*(?:\b(?:with|to|like|as) (?:this|these"
@@ -69,12 +71,15 @@ _NARRATION = re.compile(
     r"|(?:later|further down|elsewhere) in .*|around line \d+.*"
     r"|(?:renamed (?:from|to)|formerly|was:) \S+(?: (?:to|->) \S+)?|renamed \S+ (?:to|->) \S+)"
 )
+_ANY_DOTS = lazy(_DOTS)
+_DOTS_IN_CODE = lazy(rf"(?:\{{|\):)\s*{_DOTS}\s*(?:\W|$)|{_DOTS} ?(?:existing|other|same|rest of|unchanged)\b|…")
+_TRAILING = lazy(r"\s(?:#|//|--)\s*([^#/]+)$|/\*([^*]+)\*/|<!--(.+?)-->")
 _GONE = r"(?:removed|deleted|dropped|moved)"
-_REMOVED = re.compile(
+_REMOVED = lazy(
     rf"(?i){_GONE}\b.*|(?P<subject>.{{1,80}}?)[ :(-]+(?:(?:was|were|is|are|has been|have been|now) )*{_GONE}"
     r"(?: (?:here|entirely|completely|above|below|up|down|(?:to|from|into) .*))?\)?(?: ?[(,;:—–-].*)?"
 )
-_REMOVE = re.compile(r"(?i)(?:remove|delete|drop)\b.*")
+_REMOVE = lazy(r"(?i)(?:remove|delete|drop)\b.*")
 
 
 def comment_body(line: str) -> str | None:
@@ -137,9 +142,9 @@ def may_elide(line: str) -> bool:
     """True of every line that is or holds a marker, and of few others. It needs no parser."""
     if body := comment_body(line):
         return is_marker_wording(body)
-    if decorated_marker(line) or re.search(rf"{_DOTS}(?![\w\"'`]| ?\[)|{_DOTS}\w+ \w", line) or is_bare_marker(line):
+    if decorated_marker(line) or (_ANY_DOTS.search(line) and (_DOTS_IN_CODE.search(line) or is_bare_marker(line))):
         return True
-    trailing = re.search(r"\s(?:#|//|--)\s*([^#/]+)$|/\*([^*]+)\*/|<!--(.+?)-->", line)
+    trailing = _TRAILING.search(line)
     return bool(trailing and is_marker_wording(next(filter(None, trailing.groups())).strip()))
 
 

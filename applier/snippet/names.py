@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from pathlib import PurePosixPath
 
+from applier.patterns import lazy
 from applier.snippet.markers import comment_body
 from applier.syntax.languages import LANGUAGES, PLAIN_TEXT, Language, language_of
 
@@ -11,10 +12,10 @@ Exists = Callable[[str], bool]
 
 _PATH = r"(?:[A-Za-z]:[/\\])?[\w@.~/\\\[\]()+$-]+"
 _LABEL = r"(?i:(?:new |updated |modified )?(?:file ?(?:path|name)?|path))"
-_COMMENTED = re.compile(rf"(?:(?P<label>{_LABEL}):? +|(?i:in):? +)?`?(?P<path>{_PATH}?)`?:?(?: \(.*\))?")
-_LABELLED = re.compile(rf"{_LABEL}: +`?(?P<path>[^`]+?)`?")
-_ATTRIBUTE = re.compile(r"""\b(?:title|file|filename|filepath|path|name)=(?:"([^"]+)"|'([^']+)'|([^\s}]+))""")
-_DECORATION = re.compile(r"^\s*(?:\d+[.)] |[^\w\s./`\[~]+ |\*\*)*|\*\*|</?(?:summary|code|b|strong)>")
+_COMMENTED = lazy(rf"(?:(?P<label>{_LABEL}):? +|(?i:in):? +)?`?(?P<path>{_PATH}?)`?:?(?: \(.*\))?")
+_LABELLED = lazy(rf"{_LABEL}: +`?(?P<path>[^`]+?)`?")
+_ATTRIBUTE = lazy(r"""\b(?:title|file|filename|filepath|path|name)=(?:"([^"]+)"|'([^']+)'|([^\s}]+))""")
+_DECORATION = lazy(r"^\s*(?:\d+[.)] |[^\w\s./`\[~]+ |\*\*)*|\*\*|</?(?:summary|code|b|strong)>")
 _SHELL = ("sh", "bash", "shell", "console", "zsh", "text", "output", "plaintext", "txt")
 _TAGS = {language.name: language for language in LANGUAGES} | {
     tag: language_of(file) for tag, file in (("shell", "a.sh"), ("c++", "a.cpp"), ("c#", "a.cs"), ("golang", "a.go"))

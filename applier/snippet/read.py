@@ -1,6 +1,7 @@
 """From a snippet's text to its outline, read against the file that it edits."""
 
 import re
+from functools import cached_property
 
 from applier.errors import InputError
 from applier.snippet.diffs import read_signs, settle_applied
@@ -11,7 +12,7 @@ from applier.snippet.margins import normalise_margins
 from applier.snippet.reply import unwrap
 from applier.snippet.roles import assign_roles
 from applier.syntax import heads
-from applier.syntax.outline import Outline
+from applier.syntax.outline import Kind, Outline
 from applier.syntax.source import Source
 from applier.syntax.tokens import WORD
 from applier.text import indent_of
@@ -42,7 +43,8 @@ class Snippet(Outline):
         return any(self.rows[row].role is role for row in rows)
 
     def filled(self, rows: range) -> list[int]:
-        return [row for row in rows if not self.is_blank(row)]
+        kinds, blank = self.kinds, Kind.BLANK
+        return [row for row in rows if kinds[row] is not blank]
 
     def hunk_at(self, row: int) -> range:
         return self.hunks[self.hunk_of[row]]
@@ -53,9 +55,14 @@ class Snippet(Outline):
 
     def is_weak(self, row: int) -> bool:
         """Brackets or a closing word, which the file has in many places."""
-        key = self.keys[row]
-        bracket = not WORD.search(key) or (self.closers[row] and bool(re.fullmatch(r"\W*\w+\W*", key)))
-        return bracket and len(self.places[row]) != 1
+        return self._weak[row]
+
+    @cached_property
+    def _weak(self) -> list[bool]:
+        return [
+            len(places) != 1 and (not WORD.search(key) or (closes and bool(re.fullmatch(r"\W*\w+\W*", key))))
+            for key, closes, places in zip(self.keys, self.closers, self.places)
+        ]
 
     def is_path(self, rows: list[int]) -> bool:
         """Whether the rows of a hunk open a block that goes on past it."""

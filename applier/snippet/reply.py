@@ -1,23 +1,21 @@
 """Strips what a chat reply puts around code: reasoning, prose, fences, gutters and file names."""
 
 import re
-from dataclasses import replace
 from itertools import pairwise
 from pathlib import PurePosixPath
 
 from applier.errors import Reason, Refused
+from applier.patterns import lazy
 from applier.snippet import names
 from applier.snippet.fences import FENCE, closing_fence
 from applier.snippet.lines import Line, Role, Sign, marker_at
 from applier.snippet.markers import comment_body
 from applier.syntax.source import Source
 
-_REASONING = re.compile(r"\s*<(think|thinking|reasoning)>")
-_WRAPPER = re.compile(r"</?(?:update|code_edit|edit|updated-code|update_snippet)>$")
-_GUTTER = re.compile(r" *(\d+)(?: ?[|│] ?|: ?|→|\t|$)")
-BECOMES = re.compile(
-    r"(?i)\W*(?:(?:and )?(?:replace|change) (?:it|that|them) )?(?:to|with|into|after|becomes)(?: this)?\W*"
-)
+_REASONING = lazy(r"\s*<(think|thinking|reasoning)>")
+_WRAPPER = lazy(r"</?(?:update|code_edit|edit|updated-code|update_snippet)>$")
+_GUTTER = lazy(r" *(\d+)(?: ?[|│] ?|: ?|→|\t|$)")
+BECOMES = lazy(r"(?i)\W*(?:(?:and )?(?:replace|change) (?:it|that|them) )?(?:to|with|into|after|becomes)(?: this)?\W*")
 
 
 def unwrap(lines: list[Line], source: Source) -> list[Line]:
@@ -35,8 +33,8 @@ def unwrap(lines: list[Line], source: Source) -> list[Line]:
         ):
             # "Change this ... to this": the first block only shows what goes.
             joined[-len(earlier) :] = [
-                *(replace(line, sign=Sign.DELETE) for line in earlier),
-                *(replace(line, sign=Sign.ADD) for line in block),
+                *(line._replace(sign=Sign.DELETE) for line in earlier),
+                *(line._replace(sign=Sign.ADD) for line in block),
             ]
         else:
             joined = [*joined, marker_at(block[0].number), *block]
@@ -103,7 +101,7 @@ def _for_this_file(blocks: list[tuple[re.Match[str], int, list[Line]]], source: 
         if named and names_another_file(named, source):
             refusal = wrong_file(named, source, number)
         elif not (names.is_shell(tag) and len(blocks) > 1 and source.language.name not in ("bash", "text")):
-            chosen.append([replace(line, text=line.text.removeprefix(opener["margin"])) for line in block])
+            chosen.append([line._replace(text=line.text.removeprefix(opener["margin"])) for line in block])
     if refusal and not chosen:
         raise refusal
     return chosen or [[]]
@@ -120,9 +118,9 @@ def _without_gutter(lines: list[Line], source: Source) -> list[Line]:
         return lines
     width = max(found.end() for found in gutters.values())
     return [
-        replace(line, text=line.text[found.end() :], hint=int(found[1]) - 1)
+        line._replace(text=line.text[found.end() :], hint=int(found[1]) - 1)
         if (found := gutters.get(line.number))
-        else replace(line, text=re.sub(rf"^ {{0,{width}}}[|│] ?", "", line.text))
+        else line._replace(text=re.sub(rf"^ {{0,{width}}}[|│] ?", "", line.text))
         for line in lines
     ]
 
@@ -136,4 +134,4 @@ def _without_file_name(lines: list[Line], source: Source) -> list[Line]:
     named = names.in_comment(lines[0].text, lambda name: names.ends_in(source.path, name))
     if named and names_another_file(named, source):
         raise wrong_file(named, source, lines[0].number)
-    return [replace(lines[0], role=Role.NOTE), *lines[1:]] if named else lines
+    return [lines[0]._replace(role=Role.NOTE), *lines[1:]] if named else lines

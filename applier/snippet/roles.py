@@ -1,8 +1,8 @@
 """Gives each line its role. Wording suggests one; the file and the neighbouring lines settle it."""
 
 import re
-from dataclasses import replace
 
+from applier.patterns import lazy
 from applier.snippet import markers
 from applier.snippet.lines import Line, Role, Sign
 from applier.syntax import heads
@@ -11,12 +11,12 @@ from applier.syntax.source import Source, kind_of
 from applier.syntax.tokens import WORD, lex
 from applier.text import indent_of
 
-_STUB_CONTEXT = re.compile(r"\b(?:Protocol|ABC|abstractmethod|overload)\b|^\s*\.\.\.\s*$|: \.\.\.\s*$", re.MULTILINE)
+_STUB_CONTEXT = lazy(r"\b(?:Protocol|ABC|abstractmethod|overload)\b|^\s*\.\.\.\s*$|: \.\.\.\s*$", re.MULTILINE)
 
 
 def assign_roles(lines: list[Line], source: Source) -> list[Line]:
     return [
-        replace(line, role=role_of(lines, index, source)) if line.is_filled else line
+        line._replace(role=role_of(lines, index, source)) if line.is_filled else line
         for index, line in enumerate(lines)
     ]
 

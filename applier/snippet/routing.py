@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from applier.errors import InputError, Reason, Refused
+from applier.patterns import lazy
 from applier.snippet import markers, names
 from applier.snippet.blocks import Block, read_blocks
 from applier.snippet.edits import FileEdit, joining, telling
@@ -14,23 +15,23 @@ from applier.syntax import heads
 from applier.syntax.languages import PLAIN_TEXT
 from applier.syntax.source import Source
 
-_ASKS_FOR_EDIT = re.compile(
+_ASKS_FOR_EDIT = lazy(
     r"(?i)\b(?:add|append|insert|put|updat|chang|replac|modif|edit|fix|rewrit|remov|delet|swap|extend|revis|creat"
     r"|sav|defin|implement|wrap|renam)(?:e|ed|ing|y|ied)?\b|^\W*(?:(?:and|then|next|also|finally),? )?in\b"
 )
-_SHOWS_USE = re.compile(
+_SHOWS_USE = lazy(
     r"(?i)\b(?:usage|examples?|output|prints?|you (?:can|could|should see)|how to|try it|results?|responses?|returns?"
     r"|(?:to )?(?:use|test|try|run|verify|call) (?:it|this|them)|to (?:use|test|try|run|verify|check)|for (?:reference"
     r"|context))\b"
 )
-_SHOWS_OLD = re.compile(
+_SHOWS_OLD = lazy(
     r"(?i)^\W*(?:before|old|original|current|wrong|bad|buggy)(?: (?:code|version|implementation))?\W*$|❌"
 )
-_OFFERS_CHOICE = re.compile(
+_OFFERS_CHOICE = lazy(
     r"(?i)^\W*(?:(?:option|approach|alternative|solution|variant) (?:2|b|two)\b|alternatively|or,? (?:if|you)\b)"
 )
-_SAYS_NEW = re.compile(r"(?i)\b(?:creat\w+|new|save|named|called)\b")
-_SAME_FILE = re.compile(
+_SAYS_NEW = lazy(r"(?i)\b(?:creat\w+|new|save|named|called)\b")
+_SAME_FILE = lazy(
     r"(?i)\b(?:same|th(?:is|at|e)) (?:file|module|class)\b|\b(?:further down|at the (?:top|bottom|end))\b"
 )
 _LABEL_LEVEL = 8  # a line that is only a path heads what follows, like the least of headings

@@ -1,10 +1,10 @@
 """Markers in a text that should be a whole file: a new one, or one that an agent wrote over."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass
 
 from applier.errors import Reason, Refused
+from applier.patterns import lazy
 from applier.snippet import markers
 from applier.snippet.fences import FENCE, closing_fence, fenced
 from applier.snippet.inline import inline_marker, is_placeholder
@@ -15,7 +15,7 @@ from applier.syntax.languages import language_of
 from applier.syntax.source import Source
 from applier.text import ending_of, source_lines, usual_ending
 
-_DECLARES_STUB = re.compile(r"@(?:\w+\.)?(?:abstract\w+|overload)\b|^\s*class .*\bProtocol\b")
+_DECLARES_STUB = lazy(r"@(?:\w+\.)?(?:abstract\w+|overload)\b|^\s*class .*\bProtocol\b")
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,13 @@
 import re
 from functools import cache
 
+from applier.patterns import lazy
 from applier.syntax import parse
 from applier.syntax.languages import language_of
 from applier.text import chomp, source_lines
 
 _SAMPLE = 400  # lines
-_BLOCK_COMMENT = re.compile(r"(?ms)^[ \t]*/\*.*?(?:\*/|\Z)")
+_BLOCK_COMMENT = lazy(r"(?ms)^[ \t]*/\*.*?(?:\*/|\Z)")
 _JSX = r".*(?:\bclassName=|\w=\{|</[A-Z]\w*>|<[A-Z]\w* .*/>)"
 _PARSED = 4  # of the likeliest languages
 _SCRIPT = (

@@ -5,8 +5,10 @@ from pathlib import PurePath
 from typing import Literal
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Language:
+    """Hashed by identity, since it is in the key of every cached line."""
+
     name: str
     files: str  # suffixes and whole file names, separated by spaces
     grammar: str | None = None  # "module:function" of a tree-sitter wheel

@@ -6,16 +6,18 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from functools import cached_property
 
+from applier.patterns import lazy
 from applier.syntax import heads
 from applier.syntax.languages import Language
-from applier.syntax.tokens import lex
+from applier.syntax.tokens import lex_all
 from applier.text import indent_of
 
 NO_LINE = -1
 _TOP_SECTION = -7  # a level above all six of Markdown's
 # These stand at a column of their own, whatever block they are in.
-_OUTDENTED = re.compile(r"#\s*(?:if|else|elif|endif|pragma|region|endregion|undef)|(?:public|private|protected):$")
-_KEYWORD_BLOCK = re.compile(
+_OUTDENTED = lazy(r"#\s*(?:if|else|elif|endif|pragma|region|endregion|undef)|(?:public|private|protected):$")
+_OPENING_WORD = lazy(r"\b(?:do|then|else|begin|do \|.*\|)$")
+_KEYWORD_BLOCK = lazy(
     r"(?:local )?(?:def|class|module|function|if|unless|for|while|case|Sub|Module)\b.*[^;}]$|<\w[^>]*$|- \w+:"
     r"|.*(?:=>?|\\)$"
 )
@@ -25,6 +27,9 @@ class Kind(Enum):
     BLANK = auto()
     COMMENT = auto()  # docstrings too
     CODE = auto()
+
+
+_CODE, _BLANK = Kind.CODE, Kind.BLANK  # looking a member up on its enum is slow
 
 
 class Outline:
@@ -44,12 +49,13 @@ class Outline:
         self.language = language
         self.kinds = kinds
         self.quoted = quoted
-        self.lexed = [lex(line, language) for line in lines]
+        self.lexed = lex_all(lines, language)
         self.keys = [lexed.key for lexed in self.lexed]
-        self.indents = [indent_of(line) for line in lines]
+        self.indents = list(map(indent_of, lines))
         self.parents = [NO_LINE] * len(lines)  # a closer's parent is the line that it closes
         self.ends = list(range(len(lines)))  # the last line of the block that each line heads
         self.closers = [False] * len(lines)
+        self._entries: dict[int, str | None] = {}
         self._nest()
 
     def __len__(self) -> int:
@@ -70,45 +76,51 @@ class Outline:
         return above != NO_LINE and self.lexed[above].code.endswith(";") and not is_end
 
     def _nest(self) -> None:
-        stack: list[tuple[int, int]] = []
+        stack: list[int] = []  # the headers of the open blocks
         around: list[int] = []
+        is_ruled = self.language.section or self.language.name == "yaml"
+        levels = [self._level(index) for index in range(len(self))] if is_ruled else self.indents
+        parents, ends, quoted, lexed = self.parents, self.ends, self.quoted, self.lexed
+        blank, comment = Kind.BLANK, Kind.COMMENT
         for index, kind in enumerate(self.kinds):
             if index in self._breaks:
                 around = []
-                stack = [(line, level) for line, level in stack if self.ends[line] > line or self._may_open(line)]
+                stack = [line for line in stack if ends[line] > line or self._may_open(line)]
                 stack = [] if self.language.name == "sql" and self._follows_statement(index) else stack
-            if kind is Kind.BLANK:
+            if kind is blank:
                 continue
-            code, level = self.lexed[index].code, self._level(index)
-            if self.quoted[index] and kind is Kind.COMMENT and index and not self.is_code(index - 1):
+            code = lexed[index].code
+            outdented = code.startswith(("#", "p")) and _OUTDENTED.match(code)
+            if quoted[index] and kind is comment and index and not self.is_code(index - 1):
                 pass  # in the same blocks as the comment's first line
-            elif self.quoted[index] or _OUTDENTED.match(code):
-                around = [line for line, _ in stack]
-            elif kind is Kind.COMMENT:
-                around = [line for line, depth in stack if depth < level]
+            elif quoted[index] or outdented:
+                around = stack[:]
+            elif kind is comment:
+                around = [line for line in stack if levels[line] < levels[index]]
             else:
-                around = self._enter(index, level, stack)
-            self.parents[index] = around[-1] if around else NO_LINE
-            for line in () if _OUTDENTED.match(code) else around:
-                self.ends[line] = index
+                around = self._enter(index, code, levels, stack)
+            if around:
+                parents[index] = around[-1]
+                for line in () if outdented else around:
+                    ends[line] = index
 
-    def _enter(self, index: int, level: int, stack: list[tuple[int, int]]) -> list[int]:
+    def _enter(self, index: int, code: str, levels: list[int], stack: list[int]) -> list[int]:
         """Update the stack of open blocks for a line of code, and return the blocks around it."""
-        code = self.lexed[index].code
+        level = levels[index]
         closes = self.closers[index] = heads.is_closer(code) and self.language.name != "markdown"
-        while stack and stack[-1][1] > level:
+        while stack and levels[stack[-1]] > level:
             stack.pop()
-        beside = stack[-1][0] if stack and stack[-1][1] == level else NO_LINE
+        beside = stack[-1] if stack and levels[stack[-1]] == level else NO_LINE
         ends_it = closes and beside != NO_LINE and (self.ends[beside] > beside or self._may_open(beside))
-        continues = ends_it or (beside != NO_LINE and code == "{" and self._awaits_brace(index))
+        continues = ends_it or (code == "{" and beside != NO_LINE and self._awaits_brace(index))
         if beside != NO_LINE and not continues:
             stack.pop()
-        around = [line for line, _ in stack]
-        reopens = self.opens(index) or self.lexed[index].balance > 0 or code == ">" or code.startswith(")")
-        if ends_it and not reopens:
+        around = stack[:]
+        opens = not closes or self.opens(index) or self.lexed[index].balance > 0 or code == ">" or code[0] == ")"
+        if ends_it and not opens:
             stack.pop()
-        elif not continues and (reopens or not closes):
-            stack.append((index, level))
+        elif opens and not continues:
+            stack.append(index)
         return around
 
     def _may_open(self, index: int) -> bool:
@@ -121,16 +133,22 @@ class Outline:
         return above != NO_LINE and not self.lexed[above].code.endswith((",", ";", "{", "}", "["))
 
     def is_code(self, index: int) -> bool:
-        return self.kinds[index] is Kind.CODE
+        return self.kinds[index] is _CODE
 
     def is_blank(self, index: int) -> bool:
-        return self.kinds[index] is Kind.BLANK
+        return self.kinds[index] is _BLANK
 
     def next_code(self, index: int) -> int:
-        return next((line for line in range(index + 1, len(self)) if self.is_code(line)), NO_LINE)
+        try:
+            return self.kinds.index(Kind.CODE, index + 1)
+        except ValueError:
+            return NO_LINE
 
     def previous_code(self, index: int) -> int:
-        return next((line for line in range(index - 1, -1, -1) if self.is_code(line)), NO_LINE)
+        line = index - 1
+        while line >= 0 and self.kinds[line] is not _CODE:
+            line -= 1
+        return max(line, NO_LINE)
 
     def above_blanks(self, position: int) -> int:
         while position > 0 and self.is_blank(position - 1):
@@ -196,7 +214,8 @@ class Outline:
                 and not bare.endswith("/>")
                 and not re.match(r"<(?:!|br|hr|img|input|meta|link)", bare)
             )
-        return self.is_code(index) and bool(re.search(r"(?:[{(\[:]|\b(?:do|then|else|begin)|\bdo \|.*\|)$", bare))
+        by_word = bare.endswith(("do", "then", "else", "begin", "|")) and _OPENING_WORD.search(bare)
+        return self.is_code(index) and (bare.endswith(("{", "(", "[", ":")) or bool(by_word))
 
     def _has_body(self, header: int) -> bool:
         """Whether a `{` follows once the header's round brackets are closed."""
@@ -206,18 +225,22 @@ class Outline:
             depth += bare.count("(") - bare.count(")")
             if depth <= 0:
                 below = self.lexed[index + 1].code if index + 1 < len(self) else ""
-                return bool(re.search(r"\)[^()=]*\{(?:.*\})?$", bare)) or below == "{"
+                return ("{" in bare and bool(re.search(r"\)[^()=]*\{(?:.*\})?$", bare))) or below == "{"
         return False
 
     @cached_property
     def definitions(self) -> dict[int, heads.Definition]:
         """By header line, in order."""
-        found = {}
+        found, language, hint = {}, self.language, heads.definition_hint(self.language).search
         for index, lexed in enumerate(self.lexed):
-            if self.is_code(index) and not self.quoted[index] and not self.closers[index]:
-                top_level = self.indents[index] == 0 and self.ends[index] > index
-                has_body = "(" in lexed.bare and self._has_body(index)
-                if definition := heads.definition_in(lexed.code, self.language, has_body=has_body, top_level=top_level):
+            top_level = self.ends[index] > index and self.indents[index] == 0
+            if (
+                (top_level or hint(lexed.code))
+                and self.is_code(index)
+                and not (self.quoted[index] or self.closers[index])
+            ):
+                has_body = "(" in lexed.bare and not language.definition and self._has_body(index)
+                if definition := heads.definition_in(lexed.code, language, has_body=has_body, top_level=top_level):
                     found[index] = definition
         return found
 
@@ -231,13 +254,17 @@ class Outline:
 
     @cached_property
     def imports(self) -> list[int]:
-        return [index for index, lexed in enumerate(self.lexed) if self.is_code(index) and heads.is_import(lexed.code)]
+        return [index for index, lexed in enumerate(self.lexed) if heads.is_import(lexed.code) and self.is_code(index)]
 
     def head(self, index: int) -> str | None:
         """The name that a line defines or assigns."""
         if index in self.definitions:
             return self.definitions[index].name
-        return heads.entry_in(self.lexed[index].code, self.language) if self.is_code(index) else None
+        if index not in self._entries:
+            self._entries[index] = (
+                heads.entry_in(self.lexed[index].code, self.language) if self.is_code(index) else None
+            )
+        return self._entries[index]
 
     def is_function(self, index: int) -> bool:
         return index in self.definitions and self.definitions[index].is_function

@@ -1,11 +1,8 @@
 """Tree-sitter: parsing, where comments and strings lie, and syntax errors."""
 
-import ast
 import importlib
-import json
-import tomllib
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
 
 import tree_sitter
@@ -19,9 +16,10 @@ _STRINGS = (
     "string", "template_string", "raw_string_literal", "string_literal", "text_block", "block_scalar",
     "verbatim_string_literal", "multi_line_string_literal", "multiline_string_literal", "fenced_code_block",
 )  # fmt: skip
+_QUOTING = frozenset((*_COMMENTS, *_STRINGS))
 _UNRESERVED = {"ruby": ("end", "else", "ensure"), "bash": ("fi", "done", "esac", "else", "}")}
 # These grammars accept text that the language's own parser rejects.
-_STRICT: dict[str, Callable[[str], object]] = {"python": ast.parse, "json": json.loads, "toml": tomllib.loads}
+_STRICT = {"python": ("ast", "parse"), "json": ("json", "loads"), "toml": ("tomllib", "loads")}
 
 
 @cache
@@ -32,14 +30,35 @@ def _grammar(language: Language) -> tree_sitter.Language:
 
 def parse(lines: list[str], language: Language) -> tree_sitter.Node | None:
     """The root node of lines that have no endings, or None where no grammar applies."""
+    tree = parse_tree(lines, language)
+    return tree.root_node if tree else None
+
+
+def parse_tree(lines: list[str], language: Language, old: tree_sitter.Tree | None = None) -> tree_sitter.Tree | None:
     if language.grammar is None:
         return None
     if language.name == "yaml":
         levels = len(set(map(indent_of, lines))) + max((line.count("- ") for line in lines), default=0)
         if levels > _DEEPEST_YAML:
             return None
-    source = "\n".join([*lines, ""]).encode(errors="replace")
-    return tree_sitter.Parser(_grammar(language)).parse(source).root_node
+    parser = tree_sitter.Parser(_grammar(language))
+    return parser.parse(_encoded(lines), old) if old else parser.parse(_encoded(lines))
+
+
+def _encoded(lines: list[str]) -> bytes:
+    return "\n".join([*lines, ""]).encode(errors="replace")
+
+
+def edited(
+    tree: tree_sitter.Tree, old: list[str], new: list[str], changes: list[tuple[int, int, int, int]]
+) -> tree_sitter.Tree:
+    """A copy that knows which lines changed, so that a parse of the new ones can reuse the rest."""
+    tree, offset, row = tree.copy(), 0, 0
+    for old_start, old_stop, start, stop in changes:
+        offset, row = offset + len(_encoded(new[row:start])), start
+        gone, added = len(_encoded(old[old_start:old_stop])), len(_encoded(new[start:stop]))
+        tree.edit(offset, offset + gone, offset + added, (start, 0), (start + old_stop - old_start, 0), (stop, 0))
+    return tree
 
 
 def last_row(node: tree_sitter.Node) -> int:
@@ -52,10 +71,10 @@ def comments_and_strings(root: tree_sitter.Node) -> Iterator[tuple[bool, tree_si
     pending = [root]
     while pending:
         node = pending.pop()
-        if node.type in _COMMENTS or node.type in _STRINGS:
-            yield node.type in _COMMENTS, node
+        if (kind := node.type) in _QUOTING:
+            yield kind in _COMMENTS, node
         else:
-            pending += [child for child in node.children if child.end_point[0] > child.start_point[0]]
+            pending += [child for child in node.named_children if child.end_point[0] > child.start_point[0]]
 
 
 def error_rows(root: tree_sitter.Node, lines: list[str], language: Language) -> list[int]:
@@ -84,10 +103,12 @@ def strict_error_row(lines: list[str], language: Language) -> int | None:
     """Where the language's own parser stops, if the standard library has one."""
     if language.name not in _STRICT:
         return None
+    module, function = _STRICT[language.name]
+    parser = getattr(importlib.import_module(module), function)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            _STRICT[language.name]("\n".join([*lines, ""]).removeprefix(BOM))
+            parser("\n".join([*lines, ""]).removeprefix(BOM))
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         return (getattr(error, "lineno", None) or 1) - 1
     return None

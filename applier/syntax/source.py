@@ -1,19 +1,25 @@
 """The file being edited: its bytes as lines, their outline, and an index of them."""
 
-import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, compress, count, repeat
+from operator import contains, is_
+from typing import TypeVar
 
 from applier.errors import Candidate
+from applier.patterns import lazy
 from applier.syntax import parse
 from applier.syntax.languages import Language, language_of
 from applier.syntax.outline import Kind, Outline
 from applier.syntax.tokens import WORD, lex
-from applier.text import BOM, TAB_WIDTH, chomp, indent_step, source_lines, usual_ending
+from applier.text import BOM, TAB_WIDTH, bare_lines, indent_step, source_lines, usual_ending
+
+_Item = TypeVar("_Item")
 
 BLOCK_COMMENTS = {"/*": "*/", "{/*": "*/", "<!--": "-->"}
-_HEREDOC = re.compile(r"""<<[-~<]? ?['"\\]?([A-Z_][A-Z_\d]*)\b""")
+_NOT_WORDS = {code: " " for code in range(128) if not (chr(code).isalnum() or chr(code) == "_")}
+_HEREDOC = lazy(r"""<<[-~<]? ?['"\\]?([A-Z_][A-Z_\d]*)\b""")
 
 
 def kind_of(line: str, language: Language) -> Kind:
@@ -56,19 +62,28 @@ class Source(Outline):
         self.bom = BOM if text.startswith(BOM) else ""
         self.raw = source_lines(text.removeprefix(BOM))
         self.ending = usual_ending(self.raw)
-        language, lines = language_of(path), [chomp(line) for line in self.raw]
-        self.tree = parse.parse(lines, language)
+        language, lines = language_of(path), bare_lines(text.removeprefix(BOM))
+        self.parsed = parse.parse_tree(lines, language)
+        self.tree = self.parsed.root_node if self.parsed else None
         super().__init__(lines, language, *self._classify(lines, language))
         self.places: dict[str, list[int]] = defaultdict(list)
         for index, key in enumerate(self.keys):
             if key:
                 self.places[key].append(index)
         self.places = dict(self.places)
+        # The aligner's memos, which depend on the file's words.
+        self.resemblances: dict[tuple[str, str], float] = {}
+        self.weights: dict[str, tuple[dict[str, tuple[int, float]], float]] = {}
         self._headed: dict[str, list[int]] = {}
-        self._code_before = [0, *accumulate(kind is Kind.CODE for kind in self.kinds)]
+        self._code_before = [0, *accumulate(map(is_, self.kinds, repeat(Kind.CODE)))]
 
     def _classify(self, lines: list[str], language: Language) -> tuple[list[Kind], list[bool]]:
-        kinds, quoted = [kind_of(line, language) for line in lines], [False] * len(lines)
+        texts, code, blank = list(map(str.strip, lines)), Kind.CODE, Kind.BLANK
+        starts = language.comments + ('"""', "'''", "r", "u") * (language.name == "python")
+        special = {index for index, text in enumerate(texts) if text.startswith(starts)}  # the others need no look
+        kinds, quoted = [code if text else blank for text in texts], [False] * len(lines)
+        for index in special:
+            kinds[index] = kind_of(lines[index], language)
         spans, awaited, code_above = {}, None, ""
         if self.tree:
             spans = {node.start_point[0]: (comment, parse.last_row(node))
@@ -77,7 +92,7 @@ class Source(Outline):
             if awaited:
                 kinds[index], quoted[index] = Kind.COMMENT if line.strip() else Kind.BLANK, True
                 awaited = None if awaited in line else awaited
-            elif not quoted[index]:
+            elif index in special and not quoted[index]:
                 awaited = unclosed_comment(line, language)
                 if starts_docstring(line, code_above, language):
                     kinds[index] = Kind.COMMENT
@@ -86,7 +101,7 @@ class Source(Outline):
                 inner = Kind.COMMENT if comment or kinds[index] is Kind.COMMENT else Kind.CODE
                 for row in range(index + 1, min(last + 1, len(lines))):
                     kinds[row], quoted[row] = inner if lines[row].strip() else Kind.BLANK, True
-            if kinds[index] is Kind.CODE:
+            if kinds[index] is code:
                 code_above = line
         for index in heredoc_lines(lines, language):
             kinds[index], quoted[index] = Kind.CODE if lines[index].strip() else Kind.BLANK, True
@@ -100,27 +115,33 @@ class Source(Outline):
         """The lines that define or assign a name."""
         words = WORD.findall(name)
         if name not in self._headed and words and words[-1] in self.word_counts:
-            lines = (line for line, key in enumerate(self.keys) if words[-1] in key)
+            lines = compress(count(), map(contains, self.keys, repeat(words[-1])))
             self._headed[name] = [line for line in lines if self.head(line) == name]
         return self._headed.get(name, [])
+
+    def lines_with(self, texts: Iterable[str]) -> Iterator[int]:
+        return (line for text in texts for line in compress(count(), map(contains, self.lines, repeat(text))))
 
     def code_count(self, start: int, stop: int) -> int:
         return self._code_before[stop] - self._code_before[start] if stop > start else 0
 
+    def _of_code(self, by_line: list[_Item]) -> Iterator[_Item]:
+        return compress(by_line, map(is_, self.kinds, repeat(Kind.CODE)))
+
     @cached_property
     def uses_tabs(self) -> bool:
-        margins = Counter(line[0] for index, line in enumerate(self.lines) if self.is_code(index))
+        margins = Counter([line[0] for line in self._of_code(self.lines)])
         return margins["\t"] > margins[" "] or (self.language.name in ("make", "go") and not margins[" "])
 
     @cached_property
     def step(self) -> int:
         """Columns from one level of indentation to the next."""
-        indents = [indent for index, indent in enumerate(self.indents) if self.is_code(index)]
+        indents = list(self._of_code(self.indents))
         return TAB_WIDTH if self.uses_tabs else indent_step(indents) or 4
 
     @cached_property
     def word_counts(self) -> Counter[str]:
-        return Counter(WORD.findall(self.text))
+        return Counter(self.text.translate(_NOT_WORDS).split() if self.text.isascii() else WORD.findall(self.text))
 
     def candidate(self, index: int) -> Candidate:
         names = [name for line in self.ancestors(index) if (name := self.head(line))]

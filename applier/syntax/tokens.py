@@ -2,20 +2,23 @@
 
 import re
 from functools import cache, lru_cache
+from itertools import repeat
 from typing import NamedTuple
 
+from applier.patterns import lazy
 from applier.syntax.languages import Language
 
-WORD = re.compile(r"\w+")
+WORD = lazy(r"\w+")
 _TYPOGRAPHY = str.maketrans({"‘": "'", "’": "'", "“": '"', "”": '"', "\u00a0": " ", "–": "-", "—": "-", "…": "..."})
-_DOUBLE = r'"(?:[^"\\]|\\.)*"|`(?:[^`\\]|\\.)*`'
-_SINGLE = r"(?:(?<!\w)|(?<=\b[rbfu])|(?<=\b[rbf]{2}))'(?:[^'\\]|\\.)*'"
+_DOUBLE = r'"[^"\\]*(?:\\.[^"\\]*)*"|`[^`\\]*(?:\\.[^`\\]*)*`'
+_SINGLE = r"(?:(?<!\w)|(?<=\b[rbfu])|(?<=\b[rbf]{2}))'[^'\\]*(?:\\.[^'\\]*)*'"
 _CHARACTER = r"'(?:[^'\\]|\\[^']*|\\')'"
 _REGEX_LITERAL = r"(?<=[(=,:] |.[(=,:!])/(?![/*> ])(?:[^/\\\[]|\\.|\[(?:[^\]\\]|\\.)*\])+/"
-_IDLE_SPACE = re.compile(r" (?!\w)|(?<!\w) ")
-_STYLE_SPACE = re.compile(r" (?=[{};,])|(?<=[{};,:]) ")
-_FLOW_SPACE = re.compile(r"(?<=[\[{,]) +| +(?=[\]},])")
-_INTERPOLATION = re.compile(r"[$\\`!]|#\{")
+_IDLE_SPACE = lazy(r" (?:(?!\w)|(?<!\w ))")
+_SPACES = lazy(r"\s+")
+_STYLE_SPACE = lazy(r" (?=[{};,])|(?<=[{};,:]) ")
+_FLOW_SPACE = lazy(r"(?<=[\[{,]) +| +(?=[\]},])")
+_INTERPOLATION = lazy(r"[$\\`!]|#\{")
 
 
 class Lexed(NamedTuple):
@@ -27,7 +30,8 @@ class Lexed(NamedTuple):
 
 
 @cache
-def _strings_and_comments(language: Language) -> re.Pattern[str]:
+def _strings_and_comments(language: Language) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """A pattern for the characters that may start one, which is quick to search for, and one for the whole."""
     strings = f"{_DOUBLE}|{_CHARACTER if language.quotes == 'char' else _SINGLE}"
     if language.name in ("javascript", "typescript", "tsx", "component"):
         strings += f"|{_REGEX_LITERAL}"
@@ -35,7 +39,9 @@ def _strings_and_comments(language: Language) -> re.Pattern[str]:
     comments = [rf"(?:{starts}).*"] if starts and not language.markup else []
     comments += [r"/\*(?:(?!\*/).)*\*/$"] if "/*" in language.comments else []
     comments += [r"<!--(?:(?!-->).)*-->$"] if "<!--" in language.comments else []
-    return re.compile(rf"(?P<string>{strings})|(?<![^\s;,{{])(?P<comment>{'|'.join(comments) or '(?!)'})")
+    first = "[\"'`/" + re.escape("".join(start.lstrip("{")[0] for start in language.comments)) + "]"
+    whole = rf"(?={first})(?:(?P<string>{strings})|(?<![^\s;,{{])(?P<comment>{'|'.join(comments) or '(?!)'}))"
+    return re.compile(first), re.compile(whole)
 
 
 def _unquoted(string: str, language: Language) -> str:
@@ -46,16 +52,18 @@ def _unquoted(string: str, language: Language) -> str:
 
 
 def _squeezed(code: str, language: Language) -> str:
-    code = re.sub(r"\s+", " ", code)
     if language.spacing == "code":
-        return _IDLE_SPACE.sub("", code)
+        return _IDLE_SPACE.sub("", " ".join(code.split()))
+    code = _SPACES.sub(" ", code)
     return _STYLE_SPACE.sub("", code) if language.name in ("css", "scss") else code
 
 
 @lru_cache(maxsize=1 << 16)
 def _lex(line: str, language: Language) -> Lexed:
     key, bare, comment, position, end = [], [], "", 0, len(line)
-    for found in _strings_and_comments(language).finditer(line):
+    first, whole = _strings_and_comments(language)
+    start = first.search(line)
+    for found in whole.finditer(line, start.start()) if start else ():
         if found["comment"]:
             comment, end = found[0], len(line[: found.start()].rstrip())
             break
@@ -74,9 +82,19 @@ def _lex(line: str, language: Language) -> Lexed:
             _FLOW_SPACE.sub("", part) if index % 2 == 0 else part for index, part in enumerate(key)
         ) + _FLOW_SPACE.sub("", line[position:end])
     text = text.rstrip(",;" if language.optional_semicolon else ",") or text
-    balance = sum(map(skeleton.count, "([{")) - sum(map(skeleton.count, ")]}"))
-    return Lexed(text, line[:end], skeleton, comment, balance)
+    count = skeleton.count
+    balance = count("(") + count("[") + count("{") - count(")") - count("]") - count("}")
+    return tuple.__new__(Lexed, (text, line[:end], skeleton, comment, balance))  # its own constructor is slow
+
+
+def forget_lines() -> None:
+    """For benchmarks: lines that were seen before are not lexed again."""
+    _lex.cache_clear()
 
 
 def lex(line: str, language: Language) -> Lexed:
     return _lex(line.strip(), language)
+
+
+def lex_all(lines: list[str], language: Language) -> list[Lexed]:
+    return list(map(_lex, map(str.strip, lines), repeat(language)))

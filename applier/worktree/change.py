@@ -1,14 +1,13 @@
 """What becomes of one file."""
 
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from applier.diff import unified_diff
 from applier.worktree.textfile import encoding_of
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(NamedTuple):
     """None stands for no file."""
 
     path: Path  # with symbolic links resolved

@@ -2,9 +2,9 @@
 
 import os
 import subprocess
-from dataclasses import dataclass
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from applier.errors import InputError
 
@@ -12,15 +12,13 @@ _FILE_MODES = ("100644", "100755")  # not a link or a submodule
 _PATHS_IN_ENVIRONMENT = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
 
-@dataclass(frozen=True)
-class Blob:
+class Blob(NamedTuple):
     name: str  # from the worktree's root
     mode: str
     id: str
 
 
-@dataclass(frozen=True)
-class Difference:
+class Difference(NamedTuple):
     """A regular file on each side; None where there is none. In the worktree, a changed file's id is all zeros."""
 
     old: Blob | None
@@ -114,11 +112,19 @@ class Repository:
     def ignores(self, name: str) -> bool:
         return self.attempt("check-ignore", "--stdin", "-z", data=os.fsencode(f"./{name}\0"))[0] == 0
 
-    def size(self, blob: Blob) -> int:
-        return int(self._git.get_object_header(blob.id)[2])
+    def contents(self, blobs: Iterable[Blob], largest: int) -> dict[str, bytes]:
+        """By id, as they are stored. A larger one is left out."""
+        sizes = self.run("cat-file", "--batch-check", data="".join(f"{blob.id}\n" for blob in blobs).encode())
+        known = (line.split() for line in sizes.decode().splitlines() if not line.endswith(" missing"))
+        wanted = {identity: int(size) for identity, _, size in known if int(size) <= largest}
+        output, found, position = self.run("cat-file", "--batch", data="\n".join(wanted).encode()), {}, 0
+        for identity, size in wanted.items():
+            start = output.index(b"\n", position) + 1
+            found[identity], position = output[start : start + size], start + size + 1
+        return found
 
     def stored(self, blob: Blob) -> bytes:
-        return bytes(self._git.get_object_data(blob.id)[3])
+        return self.run("cat-file", "blob", blob.id)
 
     def checked_out(self, blob: Blob) -> bytes:
         """With the line endings, encoding and filters that a checkout would give it."""

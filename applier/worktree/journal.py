@@ -7,9 +7,8 @@ import os
 import time
 import zlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from applier.errors import InputError
 from applier.worktree.change import Change
@@ -21,8 +20,7 @@ MOST_BYTES = 64 << 20  # the newest entry stays, whatever its size
 _MOST_FOLDERS = 20  # journals of folders that are in no repository
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     changes: Sequence[Change]
     staged: bool
     copies: Sequence[Path]  # the entry's files: one in each journal that has it
@@ -33,8 +31,7 @@ class Entry:
                 copy.unlink()
 
 
-@dataclass(frozen=True)
-class Journal:
+class Journal(NamedTuple):
     root: Path  # paths under it are stored relative to it, so that a repository can move
     folder: Path
 

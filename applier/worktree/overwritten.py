@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import lt
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,7 @@ from applier.worktree.textfile import encoding_of, read_bytes
 if TYPE_CHECKING:
     from applier.snippet.losses import Loss
 
+_AT_ONCE = 250  # files whose versions are in memory together
 _LARGEST = 4 << 20  # bytes; no model wrote a longer file
 
 
@@ -58,6 +60,7 @@ def find_overwritten(
 class _Search:
     def __init__(self, repository: Repository, tree: str) -> None:
         self._repository, self._tree = repository, tree
+        self._texts: dict[str, str | None] = {}  # by blob
 
     def among(self, paths: list[Path], *, staged: bool) -> Iterator[Overwritten]:
         wanted = {path.relative_to(self._repository.root).as_posix() for path in paths}
@@ -68,11 +71,18 @@ class _Search:
         # A file that was moved without git is untracked, and its old name is gone.
         if not staged and (wanted - names or self._deleted):
             names.update(self._repository.names(tracked=False))
-        for name in sorted(names):
-            is_wanted = not wanted or name in wanted or any(str(up) in wanted for up in PurePosixPath(name).parents)
-            old, new = changed[name].old if name in changed else None, in_index[name].new if name in in_index else None
-            if is_wanted and (found := self._examine(name, old, new)) and (found.staged or not staged):
-                yield found
+        versions = [
+            (name, changed[name].old if name in changed else None, in_index[name].new if name in in_index else None)
+            for name in sorted(names)
+            if not wanted or name in wanted or any(str(up) in wanted for up in PurePosixPath(name).parents)
+        ]
+        for start in range(0, len(versions), _AT_ONCE):
+            batch = versions[start : start + _AT_ONCE]
+            self._texts = {}
+            self._read([blob for _, *blobs in batch for blob in blobs if blob])
+            for own in batch:
+                if (found := self._examine(*own)) and (found.staged or not staged):
+                    yield found
 
     @cached_property
     def _changed(self) -> list[Difference]:
@@ -95,18 +105,22 @@ class _Search:
     def _other_parent(self) -> str | None:
         return self._repository.find_commit("MERGE_HEAD")
 
+    def _read(self, blobs: list[Blob]) -> None:
+        if unread := [blob for blob in blobs if blob.id not in self._texts]:
+            found = self._repository.contents(unread, _LARGEST)
+            self._texts |= {blob.id: _as_text(found[blob.id]) if blob.id in found else None for blob in unread}
+
     def _text(self, blob: Blob | None) -> str | None:
-        return _as_text(self._repository.stored(blob)) if blob and self._repository.size(blob) <= _LARGEST else None
+        self._read([blob] if blob else [])
+        return self._texts[blob.id] if blob else None
 
     def _examine(self, name: str, old: Blob | None, staged: Blob | None) -> Overwritten | None:
         path = self._repository.root / name
-        is_regular = real(path) == path and os.path.isfile(path) and path.stat().st_size <= _LARGEST
+        is_regular = os.path.isfile(path) and not path.is_symlink() and path.stat().st_size <= _LARGEST
         data = read_bytes(path) if is_regular else None
         in_index, on_disk = self._text(staged), None if data is None else _as_text(data)
         before = self._text(old)
-        new_lines = {own for text in (in_index, on_disk) if text for own in text.split("\n")}
-        new_lines -= set((before or "").split("\n"))
-        if not any(map(may_elide, new_lines)) and not _repeats_ellipsis(before, in_index, on_disk):
+        if not any(_may_be_lazy(before, text) for text in {in_index, on_disk} if text):
             return None
         if old is None and (old := self._origin(name, on_disk or in_index or "")):
             before = self._text(old)
@@ -120,7 +134,7 @@ class _Search:
         losses = staged_losses if staged and on_disk == in_index else self._losses(before, on_disk, name)
         if not losses and not staged_losses:
             return None
-        snippet = data if losses else None
+        snippet = data if losses and real(path) == path else None  # a folder above it may have become a link
         is_merging = whole == old and self._is_being_merged(name)
         return Overwritten(
             path, name, losses or staged_losses, whole, whole != old, snippet, bool(staged_losses), is_merging
@@ -146,6 +160,7 @@ class _Search:
 
     def _origin(self, name: str, text: str) -> Blob | None:
         """A snippet is too unlike its file for git to see a rename. The deleted file that it quotes most is the one."""
+        self._read([blob for blob in self._deleted if blob.name.endswith(PurePosixPath(name).suffix)])
         own, lines = PurePosixPath(name), _longer_lines(text)
         scores = {
             blob: len(lines & _longer_lines(self._text(blob) or "")) / max(len(lines), 1)
@@ -161,15 +176,14 @@ def _as_text(data: bytes) -> str | None:
     return None if b"\0" in data else data.decode(encoding_of(data)).replace("\r\n", "\n")
 
 
-def _repeats_ellipsis(before: str | None, *versions: str | None) -> bool:
-    """A new marker may be spelled like a line that the file had."""
-    return any((text or "").count("...") > (before or "").count("...") for text in versions) and any(
-        sum(map(may_elide, _dotted(text))) > sum(map(may_elide, _dotted(before))) for text in versions
-    )
-
-
-def _dotted(text: str | None) -> list[str]:
-    return [line for line in (text or "").split("\n") if "..." in line]
+def _may_be_lazy(before: str | None, text: str) -> bool:
+    """Rules most files out without a parser."""
+    old, new = (own.split("\n") for own in (before or "", text))
+    if any(map(may_elide, set(new).difference(old))):
+        return True
+    # A new marker may be spelled like a line that the file had.
+    dotted = ([line for line in lines if "..." in line and may_elide(line)] for lines in (old, new))
+    return text.count("...") > (before or "").count("...") and lt(*map(len, dotted))
 
 
 def _longer_lines(text: str) -> set[str]:

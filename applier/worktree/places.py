@@ -5,10 +5,11 @@ import re
 from pathlib import Path
 
 from applier.errors import Reason, Refused
+from applier.patterns import lazy
 
 # Windows and macOS open `.git` under these names too.
-_GIT_FOLDER = re.compile(r"(?i)(?:\.git|git~\d+)[. ]*(?::.*)?")
-_IGNORED_BY_HFS = re.compile("[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]")
+_GIT_FOLDER = lazy(r"(?i)(?:\.git|git~\d+)[. ]*(?::.*)?")
+_IGNORED_BY_HFS = lazy("[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]")
 
 
 def real(path: Path) -> Path:

@@ -1,7 +1,6 @@
 """How a command ended for each file."""
 
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from applier.errors import ApplyEditError, Reason, Refused
 from applier.worktree.change import Change
@@ -9,8 +8,7 @@ from applier.worktree.change import Change
 Status = Literal["unchanged", "applied", "refused", "error"]
 
 
-@dataclass(frozen=True)
-class FileResult:
+class FileResult(NamedTuple):
     name: str | None  # as in the diff; None if the failure is no file's
     change: Change | None = None
     engine: str | None = None

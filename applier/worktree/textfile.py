@@ -1,7 +1,7 @@
 """A file's bytes as text, and text as bytes in the same encoding."""
 
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from applier.errors import InputError, Reason, Refused
 
@@ -38,8 +38,7 @@ def encoding_of(data: bytes) -> str:
     return "utf-8"
 
 
-@dataclass(frozen=True)
-class TextFile:
+class TextFile(NamedTuple):
     text: str
     encoding: str = "utf-8"
 

@@ -1,7 +1,6 @@
 """Reverts the latest entry of the journal, and keeps what was edited since."""
 
 import os
-from dataclasses import replace
 from pathlib import Path
 
 from applier.errors import ApplyEditError, InputError, Reason, Refused
@@ -29,7 +28,7 @@ def undo(folder: Path, *, dry_run: bool = False) -> list[FileResult]:
     results = all_or_none([_reverted(change) for change in entry.changes])
     if dry_run or any(result.error for result in results):
         return results
-    backwards = [replace(change, before=change.after, after=change.before) for change in entry.changes]
+    backwards = [change._replace(before=change.after, after=change.before) for change in entry.changes]
     unstage = Staging(backwards, undoing=True).write if entry.staged else None
     replace_files([result.change for result in results if result.change and not result.change.is_empty], then=unstage)
     entry.discard()
@@ -40,7 +39,7 @@ def _reverted(applied: Change) -> FileResult:
     name = diff_name(applied.path)
     try:
         now = read_if_there(applied.path)
-        return FileResult(name, replace(applied, before=now, after=_without(applied, now, name)))
+        return FileResult(name, applied._replace(before=now, after=_without(applied, now, name)))
     except ApplyEditError as error:
         return FileResult(name, error=error)
 

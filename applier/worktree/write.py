@@ -5,7 +5,6 @@ import os
 import stat
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from applier.errors import InputError, Reason, Refused
@@ -67,13 +66,13 @@ def replace_files(
         except BaseException:
             for change in changes:
                 if read_if_there(change.path) == change.after:
-                    with _prepared(replace(change, before=change.after, after=change.before)) as put_back:
+                    with _prepared(change._replace(before=change.after, after=change.before)) as put_back:
                         put_back()
             raise
 
 
 def _with_folders(change: Change) -> Change:
-    return replace(change, folders=sum(not os.path.lexists(above) for above in change.path.parents))
+    return change._replace(folders=sum(not os.path.lexists(above) for above in change.path.parents))
 
 
 def _lock(folders: set[Path], stack: contextlib.ExitStack) -> None:

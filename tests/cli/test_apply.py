@@ -186,12 +186,12 @@ def test_a_terminal_gets_colour_but_not_the_files_escapes(file, monkeypatch):
 
 
 @pytest.mark.parametrize("engine", ["structure", "auto"])
-def test_a_clear_merge_never_imports_mlx(engine, monkeypatch):
+def test_a_clear_merge_imports_nothing_heavy(engine, monkeypatch):
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
     done = run("a.py", "edit", "--engine", engine)
     imported = {line.split("|")[-1].strip().split(".")[0] for line in done.stderr.decode().splitlines()}
     assert done.stdout == DIFF
-    assert imported & {"applier", "mlx", "mlx_lm", "transformers", "huggingface_hub"} == {"applier"}
+    assert imported & {"applier", "mlx", "mlx_lm", "transformers", "huggingface_hub", "typer", "git"} == {"applier"}
 
 
 def test_without_mlx_only_the_model_is_missing(repo):

@@ -1,7 +1,9 @@
 import pytest
 
 from applier import DecodeOptions, Decoder, Hypothesis, Reason, Refused, Stats, merge
+from applier.model.cache import Cache
 from applier.model.prompt import Task
+from applier.model.runtime import Runtime
 from tests.model.tiny import SMOLLM, save_model
 
 ORIGINAL = "def area(w, h):\n    size = w + h\n    return size\n"
@@ -89,6 +91,23 @@ def test_each_strategy_merges_and_streams(tiny_folder, strategy):
     result = merged(tiny_folder, on_text=pieces.append, strategy=strategy)
     assert (result.text, result.engine, result.stats.strategy) == (SNIPPET, "model", strategy)
     assert "".join(pieces) == SNIPPET
+
+
+def test_regions_share_a_pass_where_passes_are_what_costs(tiny_folder, monkeypatch):
+    original = "".join(f"def step_{n}(w):\n    size = w + {n}\n    return size\n\n\n" for n in range(30))
+    hunks = [f"def step_{n}(w):\n    size = w * {n}\n    return size\n" for n in (3, 14, 25)]
+    snippet = "# ... existing code ...\n".join(hunks)
+    apart = merged(tiny_folder, original, snippet)
+    monkeypatch.setattr(Runtime, "per_pass", True)
+    monkeypatch.setattr(Cache, "_run", lambda *_: pytest.fail("a pass of its own"))
+    together = merged(tiny_folder, original, snippet)
+    assert together.text == apart.text != original
+    assert (together.stats.accepted, together.stats.forward_passes) == (apart.stats.accepted, 3)
+
+
+@pytest.mark.parametrize("strategy", ["speculative", "beam"])
+def test_smollm_merges_with_a_quantized_cache(strategy):
+    assert merged("apply-edit-135m", kv_bits=8, strategy=strategy).text == SNIPPET
 
 
 def test_a_base_model_merges(tmp_path):

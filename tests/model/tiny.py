@@ -40,9 +40,9 @@ _LINEAR = {
 }
 
 
-def random_model(kind, vocabulary=VOCABULARY):
+def random_model(kind, vocabulary=VOCABULARY, **shape):
     mx.random.seed(1)
-    config = {**_SHAPE, "vocab_size": vocabulary}
+    config = {**_SHAPE, "vocab_size": vocabulary, **shape}
     module, own = {
         "plain": (llama, {"model_type": "llama"}),
         "sliding": (gemma3_text, {"model_type": "gemma3_text", "sliding_window": WINDOW, "sliding_window_pattern": 2}),

@@ -55,6 +55,7 @@ def decode(request: SearchRequest, edit: Sequence[int]) -> list[int]:
         log_probabilities = request.cache.feed([[(output or request.prompt)[-1], *draft]])[0]
         wanted = cast(list[int], mx.argmax(log_probabilities, axis=-1).tolist())
         request.stats.forward_passes += 1
+        request.stats.drafted += len(draft)
         agreed = next((at for at, token in enumerate(draft) if token != wanted[at]), len(draft))
         request.cache.rollback(len(draft) - agreed)
         for token in wanted[: agreed + 1]:

@@ -1,0 +1,203 @@
+"""Runs a region through the model, and falls back when the first search is in doubt."""
+
+import contextlib
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from time import perf_counter
+
+from applier.align.costs import MARGIN
+from applier.errors import Reason, Refused
+from applier.model.batch import BatchSampling
+from applier.model.beam import BeamSearch
+from applier.model.fixed import WIDTHS
+from applier.model.guide import Guide
+from applier.model.hub import DEFAULT_MODEL
+from applier.model.options import DecodeOptions
+from applier.model.profiles import find_profile
+from applier.model.prompt import Prompter, Task
+from applier.model.runtime import Runtime
+from applier.model.speculative import Speculative
+from applier.model.stats import Stats
+from applier.model.strategy import Hypothesis, SearchRequest, SearchStrategy
+from applier.model.stream import TextStream
+
+Outcome = Callable[[str], str | None]  # None for a text that fails verification; equal for texts that merge alike
+
+
+class Searcher:
+    def __init__(
+        self,
+        runtime: Runtime,
+        options: DecodeOptions,
+        on_text: Callable[[str], None] | None,
+        on_progress: Callable[[int], None] | None,
+    ) -> None:
+        self._runtime, self._options, self._on_text, self._on_progress = runtime, options, on_text, on_progress
+        self._profile = find_profile(options.profile, options.model or DEFAULT_MODEL)
+        self._prompter = Prompter(runtime.tokenizer, self._profile, runtime.stop_tokens)
+        self._cache = runtime.new_cache(options.prefill_step_size, options.kv_bits)
+        self._lookahead = options.lookahead or runtime.longest_pass - 1  # a pass starts with the last token
+
+    def warm_up(self) -> None:
+        token = self._prompter.prompt(Task("a", "a", "text"))[0]
+        with self._runtime.running():
+            for width in WIDTHS if self._cache.per_pass else (1,):  # there, each new shape is slow once
+                self._cache.resume([])
+                self._cache.feed([[token] * width])
+            for rows in (4, 8):
+                self._cache.foresee([([token] * WIDTHS[1], 1)] * rows)
+            self._cache.foresee([])
+        if self._cache.per_pass:  # the first use of an operation may compile it
+            task = Task("a\n", "b\n", "text", None, (("a\nb\n", 0.0), ("b\n", 0.0)))
+            with contextlib.suppress(Refused):
+                self.decode(task, lambda text: text, Stats(), to_end=True)
+
+    def foresee(self, tasks: list[Task], stats: Stats, *, to_end: bool) -> None:
+        """Where a pass costs the same however long it is, the regions of an edit share their first."""
+        if self._options.strategy not in ("auto", "speculative") or not self._cache.per_pass:
+            return
+        requests = (self._request(task, stats, None, to_end=to_end) for task in tasks)
+        passes = list(filter(None, map(Speculative(self._lookahead).first_pass, requests)))
+        with self._runtime.running(), self._timed(stats):
+            self._cache.foresee(passes)
+
+    @contextlib.contextmanager
+    def _timed(self, stats: Stats, *, is_prompt: bool = False) -> Iterator[None]:
+        started, in_model = perf_counter(), self._cache.seconds[0]
+        try:
+            yield
+        finally:
+            seconds = perf_counter() - started
+            stats.prompt_seconds += seconds * is_prompt
+            stats.decode_seconds += seconds * (not is_prompt)
+            stats.model_seconds += self._cache.seconds[0] - in_model
+
+    def decode(self, task: Task, outcome: Outcome, stats: Stats, *, to_end: bool) -> str | None:
+        stream = TextStream(self._prompter, task, self._on_text) if self._on_text else None
+        request = self._request(task, stats, stream, to_end=to_end)
+        if request.guide and len(set(map(tuple, request.guide.readings))) < len(request.guide.readings):
+            return None  # the tokenizer drops what tells two readings apart, so the model cannot choose
+        if self._on_progress:
+            self._on_progress(stats.generated_tokens)
+        text = None
+        with self._runtime.running():
+            with self._timed(stats, is_prompt=True):
+                stats.prompt_tokens += self._cache.resume(request.prompt[:-1]) + 1
+            try:
+                with self._timed(stats):
+                    text = self._search(task, request, outcome)
+            finally:
+                stats.peak_memory = self._runtime.peak_memory()
+                if stream:
+                    stream.finish(text)
+        return text
+
+    def _request(self, task: Task, stats: Stats, stream: TextStream | None, *, to_end: bool) -> SearchRequest:
+        prompter, profile = self._prompter, self._profile
+        prompt, target, edits, guide = prompter.prompt(task), list[int](), list[list[int]](), None
+        if self._options.guide and task.readings:
+            answers = [prompter.answer(text) for text, _ in task.readings]
+            costs = [cost for _, cost in task.readings]
+            # The model may veto only where the aligner is in doubt itself.
+            surprise = profile.surprise if min(costs[1:], default=math.inf) <= MARGIN else math.inf
+            guide = Guide(answers, costs, profile.trust, profile.margin, surprise)
+        if not guide or not isinstance(self._options.strategy, str):  # a guided search drafts from the readings
+            target, edits = prompter.answer(task.code), prompter.hunks(task)
+        needed = max(map(len, guide.readings)) if guide else len(target) + sum(map(len, edits))
+        if len(prompt) + needed > self._runtime.context:
+            problem = (
+                f"the region needs {len(prompt) + needed} tokens, and the model's context is {self._runtime.context}"
+            )
+            raise Refused(
+                Reason.LIMIT, problem, remedy="Send a smaller edit, or more context so that no model is needed"
+            )
+        limit = self._options.max_tokens or min(needed + needed // 4 + 16, self._runtime.context - len(prompt))
+        if guide and needed > limit:
+            raise _out_of_tokens(limit)
+
+        def on_tokens(tokens: list[int]) -> None:
+            if stream:
+                stream.update(tokens)
+            if self._on_progress:
+                self._on_progress(stats.generated_tokens)
+
+        return SearchRequest(
+            cache=self._cache,
+            prompt=prompt,
+            stop_tokens=prompter.stop_tokens,
+            max_tokens=limit,
+            stats=stats,
+            target=target,
+            edits=edits,
+            guide=guide,
+            to_end=to_end,
+            is_complete=lambda tokens: prompter.body(task, prompter.decode(tokens)) is not None,
+            on_tokens=on_tokens,
+        )
+
+    def _strategies(self, *, guided: bool) -> list[SearchStrategy]:
+        options = self._options
+        if not isinstance(options.strategy, str):
+            return [options.strategy]
+        batch = BatchSampling(
+            options.batch_size,
+            options.temperature,
+            options.top_p,
+            options.min_p,
+            options.repetition_penalty,
+            options.seed,
+        )
+        beam = BeamSearch(options.beam_width)
+        by_name: dict[str, list[SearchStrategy]] = {
+            "auto": [Speculative(self._lookahead, options.min_acceptance), beam if guided else batch],
+            "speculative": [Speculative(self._lookahead)],
+            "batch": [batch],
+            "beam": [beam],
+        }
+        return by_name[options.strategy]
+
+    def _search(self, task: Task, request: SearchRequest, outcome: Outcome) -> str | None:
+        stats, doubt, hypotheses = request.stats, None, list[Hypothesis]()
+        for strategy in self._strategies(guided=request.guide is not None):
+            if doubt:
+                stats.fallbacks.append(f"{stats.strategy} -> {strategy.name}: {doubt}")
+            stats.strategy = strategy.name
+            hypotheses = strategy.search(request)
+            text = self._winner(task, request, hypotheses, outcome)
+            if text is not None:
+                return None if self._surprises(request, text) else text
+            doubt = next((found.doubt for found in hypotheses if found.doubt), "the result failed verification")
+        if self._options.max_tokens and hypotheses and not any(found.finished or found.doubt for found in hypotheses):
+            raise _out_of_tokens(request.max_tokens)
+        return None
+
+    def _winner(self, task: Task, request: SearchRequest, hypotheses: list[Hypothesis], outcome: Outcome) -> str | None:
+        verified: dict[str, tuple[float, str]] = {}
+        for found in sorted(hypotheses, key=lambda found: -found.score):
+            text = self._text_of(task, request.guide, found.tokens) if found.finished and not found.doubt else None
+            if text is not None and (merged := outcome(text)) is not None:
+                verified.setdefault(merged, (found.score, text))
+        ranked, margin = list(verified.values()), request.guide.margin if request.guide else MARGIN
+        return ranked[0][1] if len(ranked) == 1 or (ranked and ranked[0][0] - ranked[1][0] >= margin) else None
+
+    def _surprises(self, request: SearchRequest, text: str) -> bool:
+        """The best of the readings may still be one that the model would never write: the right one can be missing."""
+        if not request.guide or request.guide.surprise == math.inf or request.stats.strategy == Speculative.name:
+            return False  # a speculative search checks this as it goes
+        alone = replace(request.guide, readings=[self._prompter.answer(text)], costs=[0.0])
+        check = replace(request, guide=alone, on_tokens=lambda tokens: None)
+        return Speculative(self._lookahead).search(check)[0].doubt is not None
+
+    def _text_of(self, task: Task, guide: Guide | None, tokens: list[int]) -> str | None:
+        if guide:  # by position, since decoding loses some control characters
+            return next(
+                (text for (text, _), own in zip(task.readings, guide.readings) if list(own[:-1]) == tokens), None
+            )
+        text = self._prompter.decode(tokens)
+        body = self._prompter.body(task, text)
+        return text.rstrip().removesuffix(self._profile.close_tag) if body is None else body
+
+
+def _out_of_tokens(limit: int) -> Refused:
+    return Refused(Reason.LIMIT, f"the merged region is longer than {limit} tokens", remedy="Raise --max-tokens")

@@ -1,0 +1,60 @@
+"""Print the speed table for this machine."""
+
+import argparse
+import json
+import platform
+from collections.abc import Iterable
+from pathlib import Path
+
+from applier.model.device import describe_device, processor
+from applier.model.hub import DEFAULT_MODEL
+from bench.speed.aligner import in_process
+from bench.speed.model import ModelBench
+from bench.speed.processes import cold_start, commands
+from bench.speed.rows import Row
+from bench.speed.workload import load_workload
+
+PARTS = ("commands", "aligner", "cold", "decoders", "product", "large")
+
+
+def _show(rows: Iterable[Row]) -> None:
+    for row in rows:
+        print(row, flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m bench.speed", description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=PARTS, help="by default all, but `large` only on a GPU")
+    parser.add_argument("--model", default=DEFAULT_MODEL, help="a hub name or a folder")
+    parser.add_argument("--files", type=int, help="whole files to decode (default: 8 on a GPU, 3 on a CPU)")
+    parser.add_argument("--workload", type=Path, help="a copy of ~/.cache/apply-edit-bench/speed.json")
+    parser.add_argument("--save", type=Path, help="write the decoders' speeds here, for bench.speed.plot")
+    args = parser.parse_args()
+    workload, parts = load_workload(args.workload), args.only or PARTS
+    print(f"{processor()}; {platform.system()}, Python {platform.python_version()}\n")
+    _show(commands(workload) if "commands" in parts else ())
+    _show(in_process(workload) if "aligner" in parts else ())
+    if set(parts) <= {"commands", "aligner"}:
+        return
+    device = describe_device()
+    print(f"\n{args.model} on {device.name}; MLX {device.mlx_version}\n")
+    _show(cold_start(workload, args.model, on_gpu=device.is_gpu) if "cold" in parts else ())
+    bench = ModelBench(workload, args.model, files=args.files or (8 if device.is_gpu else 3), on_gpu=device.is_gpu)
+    _show(bench.decoders() if "decoders" in parts else ())
+    _show(bench.product() if "product" in parts else ())
+    _show(bench.decoders(large=True) if "large" in parts and (args.only or device.is_gpu) else ())
+    for model, tallies in bench.tallies.items():
+        print(f"\n{model:<30}    files   passes   prompt  decoded   merged  seconds  merged/second")
+        print("\n".join(f"{name:<30}{tally}" for name, tally in tallies.items()))
+    if bench.tallies:
+        print("\nPrompt and decoded tokens went through the model; merged ones are the files'. Seconds include all.")
+    if args.save:
+        speeds = {
+            f"{model}\n{device.name}": {name: tally.file_tokens / tally.total for name, tally in tallies.items()}
+            for model, tallies in bench.tallies.items()
+        }
+        args.save.write_text(json.dumps(speeds, indent=1))
+
+
+if __name__ == "__main__":
+    main()
