@@ -88,7 +88,9 @@ def violation(source: Source, snippet: Snippet, ledger: Ledger, text: str) -> st
         return f"line {moved + 1} of the file would move or change"
     if not _endings(surplus) <= {"", source.ending, *_endings(source.raw)}:
         return "a new line would not have the file's line ending"
-    return _misplaced(source, snippet, ledger, result) or _scattered(source, snippet, ledger, result)
+    if ledger.shifted:
+        surplus, missing = _unpaired(result, _without(source.raw, ledger.deleted | ledger.shifted))
+    return _misplaced(source, snippet, ledger, surplus, missing) or _scattered(source, snippet, ledger, result)
 
 
 def _without(lines: list[str], gone: frozenset[int]) -> list[str]:
@@ -128,10 +130,10 @@ def _first_altered(source: Source, ledger: Ledger, result: list[str]) -> int | N
     return None
 
 
-def _misplaced(source: Source, snippet: Snippet, ledger: Ledger, result: list[str]) -> str | None:
+def _misplaced(source: Source, snippet: Snippet, ledger: Ledger, surplus: list[str], missing: list[str]) -> str | None:
     found, wanted = (
         Counter((indent_of(line), key) for line in lines if (key := lex(line, source.language).key))
-        for lines in _unpaired(result, _without(source.raw, ledger.deleted | ledger.shifted))
+        for lines in (surplus, missing)
     )
     wanted.update((depth, snippet.keys[row]) for row, depth in ledger.depths.items() if not snippet.is_blank(row))
     return next((f"`{key[:80]}` would stand at the wrong depth" for _, key in wanted - found), None)

@@ -33,6 +33,8 @@ class Anchors:
         self.new = Novelty(source, snippet, hints)
         filled = snippet.filled(range(len(snippet)))
         self.rows = [row for row in filled if snippet.sign(row) is not Sign.ADD]
+        plain = (row for row in self.rows if snippet.sign(row) is Sign.NONE)
+        self._changeable = {row for row in plain if not snippet.is_weak(row) or snippet.closers[row]}
         self._edges = {row for hunk in snippet.hunks for row in (hunk[0], hunk[-1])}
         self.gains = {row: self._exact_gain(above, row) for above, row in pairwise([NO_LINE, *filled])}
         self._versions: dict[tuple[int, int], float] = {}
@@ -60,13 +62,15 @@ class Anchors:
             opener = scopes.get(snippet.closes(row), NO_LINE)
             if opener >= 0 and source.closes(source.ends[opener]) == opener and self._may_change(row):
                 found.add(source.ends[opener])
-        if after != NO_LINE:
+        if after != NO_LINE and self._may_change(row):
             found.update(self._versions_among(row, [self._first_of_kind(row, range(after + 1, len(source)))]))
         return found
 
     def quoted_places(self, row: int) -> list[int]:
         """The lines that are this row, but for those outside the definition that the snippet shows it in."""
         snippet = self.snippet
+        if not snippet.places[row]:
+            return []
         shown = (snippet.places[up] for up in snippet.ancestors(row) if up in snippet.definitions)
         homes = next(shown, [])
         if len(homes) != 1:
@@ -122,10 +126,14 @@ class Anchors:
         return snippet.indents[row] == source.indents[line] and snippet.indents[first] == source.indents[old]
 
     def _may_change(self, row: int) -> bool:
-        return self.snippet.sign(row) is Sign.NONE and (not self.snippet.is_weak(row) or self.snippet.closers[row])
+        return row in self._changeable
 
     def _first_of_kind(self, row: int, lines: range) -> int:
-        return next((line for line in lines if self.source.kinds[line] is self.snippet.kinds[row]), NO_LINE)
+        kinds, kind = self.source.kinds, self.snippet.kinds[row]
+        for line in lines:
+            if kinds[line] is kind:
+                return line
+        return NO_LINE
 
     def _versions_among(self, row: int, lines: list[int]) -> list[int]:
         return [line for line in lines if line != NO_LINE and self._may_change(row) and self.gain(row, line) > _UNLIKE]

@@ -5,6 +5,7 @@ import importlib.util
 import os
 import struct
 import sys
+import time
 from functools import cache
 from pathlib import Path
 
@@ -46,9 +47,14 @@ def _load_wheel() -> None:
 
 def _idle_cores() -> int:
     """OpenBLAS's threads spin while they wait for each other, so one on a busy core makes a pass ten times slower."""
-    others = int(Path("/proc/loadavg").read_text().split()[3].split("/")[0]) - 1
+    others = min(map(_running_beside, [0.002] * 5))  # one look would count what only runs for a moment
     allowed = len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
     return max(1, min(allowed, (os.cpu_count() or 1) - others))
+
+
+def _running_beside(delay: float) -> int:
+    time.sleep(delay)
+    return int(Path("/proc/loadavg").read_text().split()[3].split("/")[0]) - 1
 
 
 def _alias_library(address: int) -> bytes:

@@ -117,12 +117,16 @@ def _deletes(line: Line, source: Source) -> bool:
 def _has_signs(hunk: list[Line], source: Source) -> bool:
     if any(_deletes(line, source) for line in hunk):
         return True
-    plus_is_content = any(line.startswith("+") for line in source.lines)
+    plus_is_content = _starts_a_line("+", source)
     if not plus_is_content and any(_adds(line, source) for line in hunk):
         return True
     # A `-` line that the file lacks: in code it can only be a deletion that no longer applies.
-    minus_is_content = source.language.offside or any(line.startswith("-") for line in source.lines)
+    minus_is_content = source.language.offside or _starts_a_line("-", source)
     return not minus_is_content and any(re.match(r"-(?!-)", line.text) for line in hunk)
+
+
+def _starts_a_line(sign: str, source: Source) -> bool:
+    return f"\n{sign}" in "\n".join(["", *source.lines])
 
 
 def _offset(texts: list[str], source: Source) -> int | None:
@@ -233,7 +237,9 @@ def _compared(old: list[Line], new: list[Line]) -> list[Line]:
 
 def settle_applied(lines: list[Line], source: Source) -> list[Line]:
     """A signed hunk whose outcome the file already holds is only context."""
-    text = "\n" + "".join(f"{line.strip()}\n" for line in source.lines if line.strip())
+    if all(line.sign is Sign.NONE for line in lines):
+        return lines
+    text = "\n".join(["", *filter(None, map(str.strip, source.lines)), ""])
 
     def count(hunk: list[Line], without: Sign) -> int:
         side = "".join(f"{line.text.strip()}\n" for line in hunk if line.is_filled and line.sign is not without)

@@ -17,12 +17,15 @@ from applier.syntax.source import Source
 from applier.syntax.tokens import WORD
 from applier.text import indent_of
 
+_UNSIGNED = Sign.NONE  # looking a member up on its enum is slow
+
 
 class Snippet(Outline):
     """Its lines are called rows, to tell them from the file's. Markers and notes are blank in the outline."""
 
     def __init__(self, rows: list[Line], source: Source) -> None:
         self.rows = rows
+        self._signs = {index: row.sign for index, row in enumerate(rows)}
         texts = [row.text if row.role is Role.TEXT else "" for row in rows]
         markers = frozenset(index for index, row in enumerate(rows) if row.role is Role.MARKER)
         super().__init__(texts, source.language, *classify(rows, source), markers)
@@ -87,7 +90,7 @@ class Snippet(Outline):
         return ends_plainly and indent_of(below.text) <= self.indents[header]
 
     def sign(self, row: int) -> Sign:
-        return self.rows[row].sign if 0 <= row < len(self.rows) else Sign.NONE
+        return self._signs.get(row, _UNSIGNED)
 
 
 def read_snippet(text: str, source: Source) -> Snippet:

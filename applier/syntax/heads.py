@@ -45,7 +45,7 @@ _IMPORT = lazy(
     r"(?:import[ {(\"']|from \S+ import |#\s*(?:include|import)\b|(?:pub )?use [\w:{\\]|using [\w. =]+;|"
     r"require(?:_relative)?[ (]|@import |@use |Imports |(?:const|let|var|local) .*= require\()"
 )
-_IMPORT_STARTS = ("im", "fr", "#", "pub ", "us", "req", "@", "Im", "const ", "let ", "var ", "local ")
+IMPORT_STARTS = ("im", "fr", "#", "pub ", "us", "req", "@", "Im", "const ", "let ", "var ", "local ")
 _CLOSER = lazy(r"[)\]}]|/?>|</|(?:end|fi|done|esac|End \w+)\b(?!\s*[=:(.\[+\-*,]\s*\S)")
 _DECORATOR = lazy(r"@[\w.]+(?:\(.*)?$|#\[|\[[A-Z][\w.]*(?:\(.*\))?\]$|template\s*<.*>$")
 _MEMBER = lazy(
@@ -117,7 +117,7 @@ def entry_in(code: str, language: Language) -> str | None:
 
 
 def is_import(code: str) -> bool:
-    return code.startswith(_IMPORT_STARTS) and bool(_IMPORT.match(code))
+    return bool(_IMPORT.match(code))
 
 
 def is_closer(code: str) -> bool:

@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from enum import Enum, auto
 from functools import cached_property
 
@@ -56,6 +55,7 @@ class Outline:
         self.ends = list(range(len(lines)))  # the last line of the block that each line heads
         self.closers = [False] * len(lines)
         self._entries: dict[int, str | None] = {}
+        self._ancestors: dict[int, tuple[int, ...]] = {NO_LINE: ()}  # by parent
         self._nest()
 
     def __len__(self) -> int:
@@ -155,9 +155,14 @@ class Outline:
             position -= 1
         return position
 
-    def ancestors(self, index: int) -> Iterator[int]:
-        while (index := self.parents[index]) != NO_LINE:
-            yield index
+    def ancestors(self, index: int) -> tuple[int, ...]:
+        """Innermost first."""
+        if (found := self._ancestors.get(parent := self.parents[index])) is None:
+            lines = [parent]
+            while (above := self.parents[lines[-1]]) != NO_LINE:
+                lines.append(above)
+            found = self._ancestors[parent] = tuple(lines)
+        return found
 
     def lineage(self, index: int) -> list[int]:
         return [index, *self.ancestors(index)]
@@ -254,7 +259,8 @@ class Outline:
 
     @cached_property
     def imports(self) -> list[int]:
-        return [index for index, lexed in enumerate(self.lexed) if heads.is_import(lexed.code) and self.is_code(index)]
+        likely = (index for index, lexed in enumerate(self.lexed) if lexed.code.startswith(heads.IMPORT_STARTS))
+        return [index for index in likely if self.is_code(index) and heads.is_import(self.lexed[index].code)]
 
     def head(self, index: int) -> str | None:
         """The name that a line defines or assigns."""

@@ -1,9 +1,12 @@
 """Tree-sitter: parsing, where comments and strings lie, and syntax errors."""
 
 import importlib
+import sys
 import warnings
 from collections.abc import Iterator
 from functools import cache
+from importlib.machinery import PathFinder
+from types import ModuleType
 
 import tree_sitter
 
@@ -25,7 +28,17 @@ _STRICT = {"python": ("ast", "parse"), "json": ("json", "loads"), "toml": ("toml
 @cache
 def _grammar(language: Language) -> tree_sitter.Language:
     module, _, function = (language.grammar or "").partition(":")
-    return tree_sitter.Language(getattr(importlib.import_module(f"tree_sitter_{module}"), function)())
+    return tree_sitter.Language(getattr(_binding(f"tree_sitter_{module}"), function)())
+
+
+def _binding(package: str) -> ModuleType:
+    """A grammar's compiled part alone: its package imports much of the standard library, for files of queries."""
+    spec = None if package in sys.modules else PathFinder.find_spec(package)
+    inner = spec and PathFinder.find_spec(f"{package}._binding", spec.submodule_search_locations)
+    if not inner or not inner.loader or not (module := inner.loader.create_module(inner)):
+        return importlib.import_module(package)
+    inner.loader.exec_module(module)
+    return module
 
 
 def parse(lines: list[str], language: Language) -> tree_sitter.Node | None:

@@ -18,6 +18,7 @@ from applier.text import BOM, TAB_WIDTH, bare_lines, indent_step, source_lines, 
 _Item = TypeVar("_Item")
 
 BLOCK_COMMENTS = {"/*": "*/", "{/*": "*/", "<!--": "-->"}
+_BLOCK_STARTS = tuple(BLOCK_COMMENTS)
 _NOT_WORDS = {code: " " for code in range(128) if not (chr(code).isalnum() or chr(code) == "_")}
 _HEREDOC = lazy(r"""<<[-~<]? ?['"\\]?([A-Z_][A-Z_\d]*)\b""")
 
@@ -29,13 +30,17 @@ def kind_of(line: str, language: Language) -> Kind:
         return Kind.BLANK
     if not text.startswith(language.comments) or text.startswith("#!"):
         return Kind.CODE
-    closer = next((end for start, end in BLOCK_COMMENTS.items() if text.startswith(start)), None)
-    return Kind.CODE if closer and text.partition(closer)[2].strip("} ") else Kind.COMMENT
+    if not text.startswith(_BLOCK_STARTS):
+        return Kind.COMMENT
+    closer = next(end for start, end in BLOCK_COMMENTS.items() if text.startswith(start))
+    return Kind.CODE if text.partition(closer)[2].strip("} ") else Kind.COMMENT
 
 
 def unclosed_comment(line: str, language: Language) -> str | None:
     """What will end the block comment that the line starts and leaves open."""
     text = line.strip()
+    if not text.startswith(_BLOCK_STARTS):
+        return None
     ends = (end for start, end in BLOCK_COMMENTS.items() if start in language.comments and text.startswith(start))
     return next((end for end in ends if end not in text), None)
 

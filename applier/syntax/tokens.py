@@ -53,7 +53,8 @@ def _unquoted(string: str, language: Language) -> str:
 
 def _squeezed(code: str, language: Language) -> str:
     if language.spacing == "code":
-        return _IDLE_SPACE.sub("", " ".join(code.split()))
+        words = code.split()
+        return _IDLE_SPACE.sub("", " ".join(words)) if len(words) > 1 else "".join(words)
     code = _SPACES.sub(" ", code)
     return _STYLE_SPACE.sub("", code) if language.name in ("css", "scss") else code
 
@@ -71,8 +72,10 @@ def _lex(line: str, language: Language) -> Lexed:
         key += [_squeezed(between, language), _unquoted(string, language)]
         bare += [between, string[0] + "_" * (len(string) - 2) + string[-1]]
         position = found.end()
-    skeleton = "".join(bare) + line[position:end]
-    text = "".join(key) + _squeezed(line[position:end], language) if end else " ".join(line.split())
+    skeleton = line[position:end]
+    text = _squeezed(skeleton, language) if end else " ".join(line.split())
+    if key:
+        skeleton, text = "".join(bare) + skeleton, "".join(key) + text
     if not text.isascii():
         # Curly quotes stand for straight ones around a string, but are only characters inside one.
         plain = line.translate(_TYPOGRAPHY).strip()
