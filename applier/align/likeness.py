@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from functools import lru_cache
 from itertools import takewhile
 
 from rapidfuzz import process
@@ -24,7 +23,6 @@ _MOST = 5.0
 _LONG_VALUE = 30  # characters
 
 
-@lru_cache(maxsize=4096)
 def _tokens(key: str) -> Counter[str]:
     return Counter(_TOKEN.findall(key))
 

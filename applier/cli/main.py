@@ -48,7 +48,8 @@ def run(arguments: list[str]) -> int:
 
 def main() -> None:
     # A merge makes many objects and next to no garbage. Collections find nothing, the last one at exit included.
-    gc.set_threshold(100_000)
+    if sys.argv[1:2] not in (["serve"], ["mcp"]):
+        gc.set_threshold(100_000)
     code = run(sys.argv[1:])
     gc.freeze()
     sys.exit(code)

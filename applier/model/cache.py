@@ -54,12 +54,15 @@ class Cache:
         self._model, self._step, self._kv_bits = model, prefill_step_size, kv_bits
         self.per_pass = per_pass
         self._pads = per_pass and not kv_bits and _takes_padding(model)
+        self.seconds = [0.0]  # in the model; forks add to it too
+        self._empty()
+
+    def _empty(self) -> None:
         self._layers = self._new_layers()
         self.rows: list[list[int]] = [[]]
         self._unread = 0  # tokens at the end of the one row that the layers do not hold yet
         self._foreseen: dict[tuple[int, ...], mx.array] = {}
         self._snapshots = {0: self._snapshot()}  # by length
-        self.seconds = [0.0]  # in the model; forks add to it too
 
     def __len__(self) -> int:
         return len(self.rows[0])
@@ -79,11 +82,12 @@ class Cache:
         padding = padded_width(count) - count if self._pads else 0
         try:
             logits = self._model(mx.array([[*row, *[0] * padding] for row in rows]), cache=self._layers)
-        except ValueError as error:
-            if self._kv_bits:
+            mx.eval(logits if scored else [], [layer.state for layer in self._layers])
+        except BaseException as error:
+            self._empty()  # some layers took the tokens, and a server goes on after an error
+            if self._kv_bits and isinstance(error, ValueError):
                 raise ModelError(f"this model cannot run with --kv-bits {self._kv_bits} ({error})") from error
             raise
-        mx.eval(logits if scored else [], [layer.state for layer in self._layers])
         for layer in self._layers if padding else ():
             layer.trim(padding)
         result = log_softmax(logits[:, count - scored : count]) if scored else mx.array([])

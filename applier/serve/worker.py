@@ -6,6 +6,8 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Self, TypeVar
 
+from applier.syntax.tokens import forget_lines
+
 _Result = TypeVar("_Result")
 
 
@@ -17,8 +19,11 @@ class Worker:
         return self._thread.submit(job).result()
 
     def start(self, job: Callable[[], _Result]) -> "asyncio.Future[_Result]":
-        """A job that is cancelled before its turn never runs."""
-        return asyncio.wrap_future(self._thread.submit(job))
+        """A job that is cancelled before its turn never runs, and the queue does not hold its texts till then."""
+        held = [job]
+        future = self._thread.submit(lambda: _run_and_tidy(held[0]))
+        future.add_done_callback(lambda _: held.clear())
+        return asyncio.wrap_future(future)
 
     def __enter__(self) -> Self:
         return self
@@ -26,6 +31,13 @@ class Worker:
     def __exit__(self, *error: object) -> None:
         self._thread.submit(_release_mlx)
         self._thread.shutdown()
+
+
+def _run_and_tidy(job: Callable[[], _Result]) -> _Result:
+    try:
+        return job()
+    finally:
+        forget_lines()
 
 
 def _release_mlx() -> None:

@@ -235,6 +235,16 @@ def _compared(old: list[Line], new: list[Line]) -> list[Line]:
     return signed
 
 
+def check_added_markers(lines: list[Line]) -> None:
+    """A `+` marker in place of `-` lines says both that they go and that they stay."""
+    for is_change, group in groupby(lines, lambda line: line.sign in (Sign.ADD, Sign.DELETE)):
+        run = list(group) if is_change else []
+        marks = [line for line in run if line.role is Role.MARKER and line.sign is Sign.ADD]
+        if marks and sum(1 if line.sign is Sign.DELETE else -1 for line in run if line.is_filled) > 0:
+            problem, remedy = "a marker is added in place of deleted lines", "Show the lines that stay as context"
+            raise Refused(Reason.AMBIGUOUS, problem, remedy=remedy, snippet_line=marks[0].number)
+
+
 def settle_applied(lines: list[Line], source: Source) -> list[Line]:
     """A signed hunk whose outcome the file already holds is only context."""
     if all(line.sign is Sign.NONE for line in lines):

@@ -26,9 +26,21 @@ def apply_exactly(snippet: str, source: Source) -> str | None:
     fits = [all(lines[own.start : own.start + len(own.lines)] == own.lines for own in side) for side in zip(*hunks)]
     if fits[0] == fits[1]:
         return None
-    for old, new in reversed(hunks) if fits[0] else ():
+    if fits[1]:  # what is left of a hunk that only deletes at its edge is there either way
+        return None if any(_is_edge(new.lines, old.lines) for old, new in hunks) else source.text
+    for old, new in reversed(hunks):
         lines[old.start : old.start + len(old.lines)] = new.lines
-    return "".join(lines) if all(line.endswith("\n") for line in lines[:-1]) else None
+    text = "".join(lines)
+    keeps_form = text.startswith(source.bom) and (_mixes_endings(source.text) or not _mixes_endings(text))
+    return text if keeps_form and all(line.endswith("\n") for line in lines[:-1]) else None
+
+
+def _is_edge(part: list[str], whole: list[str]) -> bool:
+    return part in (whole[: len(part)], whole[-len(part) :])
+
+
+def _mixes_endings(text: str) -> bool:
+    return 0 < text.count("\r\n") < text.count("\n")
 
 
 def _hunks(lines: list[str], source: Source) -> list[tuple[_Side, _Side]] | None:
@@ -43,7 +55,7 @@ def _hunks(lines: list[str], source: Source) -> list[tuple[_Side, _Side]] | None
         header = re.match(_HEADER, lines[at])
         stop = next((below for below in range(at + 1, len(lines)) if lines[below].startswith("@@")), len(lines))
         body = lines[at + 1 : stop]
-        if not header or any(map(_is_lazy, body)):
+        if not header or any(line[0] not in " +-\\\n" for line in body) or _is_lazy(body):
             return None
         old, new = _Side(int(header[1]) - 1, _side(body, "+")), _Side(int(header[3]) - 1, _side(body, "-"))
         counted = (len(old.lines), len(new.lines)) == (int(header[2] or 1), int(header[4] or 1))
@@ -66,6 +78,9 @@ def _side(body: list[str], other_sign: str) -> list[str]:
     return kept
 
 
-def _is_lazy(line: str) -> bool:
-    words = markers.comment_body(line[1:]) or "" if line[0] == "+" else ""
-    return line[0] not in " +-\\\n" or (markers.is_unmistakable(words) and markers.ALLOW not in line)
+def _is_lazy(body: list[str]) -> bool:
+    """Whether an added line may stand for deleted ones."""
+    added = [line[1:] for line in body if line[0] == "+"]
+    marks = [text for text in added if markers.may_elide(text.rstrip()) and markers.ALLOW not in text]
+    shrinks = sum(line[0] == "-" for line in body) > len(added) - len(marks)
+    return any(shrinks or markers.is_unmistakable(text) for text in marks)

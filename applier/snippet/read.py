@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 
 from applier.errors import InputError
-from applier.snippet.diffs import read_signs, settle_applied
+from applier.snippet.diffs import check_added_markers, read_signs, settle_applied
 from applier.snippet.inline import expand_inline
 from applier.snippet.kinds import classify
 from applier.snippet.lines import Line, Role, Sign, numbered
@@ -98,7 +98,9 @@ def read_snippet(text: str, source: Source) -> Snippet:
     if not any(row.is_filled for row in rows):
         raise InputError("the snippet is empty")
     rows = assign_roles(read_signs(rows, source), source)
-    rows = settle_applied(expand_inline(rows, source), source)
+    rows = expand_inline(rows, source)
+    check_added_markers(rows)
+    rows = settle_applied(rows, source)
     return Snippet(normalise_margins(_without_doubled_blanks(rows), source), source)
 
 

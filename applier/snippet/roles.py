@@ -44,6 +44,8 @@ def role_of(lines: list[Line], index: int, source: Source) -> Role:
     if source.find(line.text):
         quotes_it = line.sign is not Sign.NONE or not markers.is_marker_wording(body)
         return Role.TEXT if quotes_it or _is_in_its_place(lines, index, source) else Role.MARKER
+    if line.sign is Sign.ADD and markers.is_marker_wording(body) and markers.is_unmistakable(body):
+        return Role.MARKER
     heading = source.language.name == "markdown" and line.text.startswith("#")
     if (heading or line.sign is Sign.ADD or _continues_comment(lines, index, source)) and not body.startswith(
         ("...", "…")

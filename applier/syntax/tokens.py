@@ -91,7 +91,7 @@ def _lex(line: str, language: Language) -> Lexed:
 
 
 def forget_lines() -> None:
-    """For benchmarks: lines that were seen before are not lexed again."""
+    """The cache counts lines, not bytes, so a process that lives long empties it between files."""
     _lex.cache_clear()
 
 

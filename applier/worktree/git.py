@@ -96,10 +96,14 @@ class Repository:
         return next((found.old for found in changed if found.new and found.new.name == name), None)
 
     def in_index(self, name: str) -> Blob | None:
-        for record in _names(self.run("ls-files", "--stage", "-z", "--", name, GIT_LITERAL_PATHSPECS="1")):
-            mode, identity, stage = record.partition("\t")[0].split()
+        for record in _names(self.run("ls-files", "--stage", "-v", "-z", "--", name, GIT_LITERAL_PATHSPECS="1")):
+            tag, mode, identity, stage = record.partition("\t")[0].split()
             if stage != "0":
                 raise InputError(f"{name} has an unresolved merge conflict")
+            if tag != "H":
+                raise InputError(
+                    f"git is told to overlook {name} (skip-worktree or assume-unchanged), so it is not staged"
+                )
             return _file(name, mode, identity)
         return None
 
@@ -108,6 +112,9 @@ class Repository:
 
     def names(self, *, tracked: bool) -> list[str]:
         return _names(self.run("ls-files", "-z", "--cached" if tracked else "--others", "--exclude-standard"))
+
+    def filters(self, name: str) -> bool:
+        return _names(self.run("check-attr", "-z", "filter", "--", name))[2] not in ("unspecified", "unset")
 
     def ignores(self, name: str) -> bool:
         return self.attempt("check-ignore", "--stdin", "-z", data=os.fsencode(f"./{name}\0"))[0] == 0

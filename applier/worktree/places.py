@@ -54,6 +54,8 @@ def confined(name: str, root: Path, start: Path | None = None) -> Path:
     path = real(written)
     if name.startswith("~/") or (re.match(r"[A-Za-z]:[/\\]", name) and os.name != "nt") or root not in path.parents:
         raise _unsafe(name, "is outside the worktree")
+    if real(path) != path:  # past a loop of links, the rest of a path is not resolved
+        raise _unsafe(name, "leads through a loop of links")
     parts = (*Path(name.replace("\\", "/")).parts, *path.relative_to(root).parts)
     is_named_git = any(_GIT_FOLDER.fullmatch(_IGNORED_BY_HFS.sub("", part)) for part in parts)
     # A git directory can have any name: a bare repository, or one made with --separate-git-dir.

@@ -54,6 +54,6 @@ def _edited(repository: Repository, staged: Blob, change: Change) -> Blob:
     if change.after is None:
         return Blob(staged.name, "0", "0" * len(staged.id))
     # What a checkout leaves as it is, is stored as it is: a file that was committed with CRLF keeps it.
-    converted = version != repository.stored(staged)
+    converted = version != repository.stored(staged) or repository.filters(staged.name)
     stored = repository.store(with_endings_of(version, merged), staged.name, convert=converted)
     return Blob(staged.name, staged.mode, stored)

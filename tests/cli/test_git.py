@@ -131,3 +131,17 @@ def test_a_linked_worktree_has_its_own_index_and_journal(project, monkeypatch):
     assert (git("status", "--porcelain"), git("-C", project, "status", "--porcelain")) == ("M  a.py\n", "")
     assert len(list((project / ".git/worktrees/linked/apply-edit/undo").iterdir())) == 1
     assert not (project / ".git/apply-edit").exists()
+
+
+def test_stage_goes_through_a_clean_filter():
+    git("config", "filter.redact.clean", "sed s/check_beta/hidden/")
+    put(".gitattributes", "*.py filter=redact\n")
+    assert command("a.py", "--stage", stdin=snippet("beta")).code == 0
+    assert git("show", ":a.py") == edited(MODULE, "beta").replace("check_beta", "hidden")
+
+
+@pytest.mark.parametrize("flag", ["--skip-worktree", "--assume-unchanged"])
+def test_stage_leaves_a_file_that_git_overlooks(flag):
+    git("update-index", flag, "a.py")
+    before = git("ls-files", "-v", "--stage")
+    assert (command("a.py", "--stage", stdin=snippet("beta")).code, git("ls-files", "-v", "--stage")) == (2, before)

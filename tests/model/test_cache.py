@@ -162,3 +162,12 @@ def test_a_quantized_cache_is_close_rolls_back_and_forks_exactly():
 def test_a_model_whose_keys_cannot_be_quantized_says_so():
     with pytest.raises(ModelError, match="--kv-bits 4"):
         Cache(random_model("plain"), kv_bits=4).resume(PROMPT)
+
+
+def test_a_failed_pass_leaves_nothing_behind(model, filled, monkeypatch):
+    cache = filled(model)
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(mx, "eval", lambda *arrays: 1 / 0)
+        cache.feed([[1, 2]])
+    cache.resume(PROMPT[:5])
+    assert_fresh(model, cache, [PROMPT[:5]])

@@ -121,3 +121,20 @@ def test_an_underline_is_no_divider():
 
     assert merged("a.rst", "Usage\n=====\n\nold\n", block("Usage\n=====\n\nold\n")) == "Usage\n=====\n\nnew\n"
     assert refusal("a.rst", "Install\n=======\n\nold\n", block("Install\n=======\n\nold\n")).reason == "ambiguous"
+
+
+def test_a_deletion_at_a_hunks_edge_is_not_taken_for_applied():
+    diff = '@@ -1,3 +1,2 @@\n import os\n x = 1\n-print("debug")\n'
+    assert merged("a.py", "import os\nx = 1\nprint('debug')\n", diff) == "import os\nx = 1\n"
+
+
+@pytest.mark.parametrize("marker", ["# ...", "pass  # ... existing code ...", "# rest of the function unchanged"])
+def test_a_diff_with_right_counts_may_still_be_lazy(marker):
+    original = "def run():\n    one()\n    two()\nrun()\n"
+    diff = unified_diff(original, f"def run():\n    zero()\n    {marker}\nrun()\n", "a.py")
+    assert refusal("a.py", original, diff).reason == "ambiguous"
+
+
+def test_a_real_diff_does_not_mix_line_endings():
+    diff = "@@ -1,2 +1,3 @@\n a = 1\r\n+c = 3\n b = 2\r\n"
+    assert merged("a.py", "a = 1\r\nb = 2\r\n", diff) == "a = 1\r\nc = 3\r\nb = 2\r\n"

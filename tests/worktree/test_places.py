@@ -40,6 +40,7 @@ def test_outside_a_repository_it_is_relative_to_the_current_folder(tmp_path, mon
         "C:\\a.py",
         "out/a.py",
         "dangling.py",
+        "loop/../out/a.py",
         ".git/hooks/pre-commit",
         ".GIT/config",
         ".git./config",
@@ -56,6 +57,7 @@ def test_outside_a_repository_it_is_relative_to_the_current_folder(tmp_path, mon
 def test_a_path_that_must_not_be_written(repo, name):
     (repo / "out").symlink_to(repo.parent)
     (repo / "dangling.py").symlink_to(repo.parent / "missing.py")
+    (repo / "loop").symlink_to("loop")
     (repo / "internals").symlink_to(".git")
     subprocess.run(["git", "init", "--quiet", "--bare", repo / "bare"], check=True)
     with pytest.raises(Refused) as refusal:
