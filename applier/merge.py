@@ -25,6 +25,8 @@ Engine = Literal["auto", "structure", "model"]
 
 @dataclass(frozen=True)
 class MergeResult:
+    """The merged file, and the diff that leads to it."""
+
     text: str
     diff: str  # empty if the edit was already applied
     engine: Literal["structure", "model"]

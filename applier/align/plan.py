@@ -15,14 +15,14 @@ _FEWEST_QUOTED = 10  # a shorter snippet that spans the file may just as well be
 BLANK = -1  # in place of a row: a blank line that separates
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Insert:
     position: int  # before this line of the file
     rows: list[int]
     indent: int | None = None  # of the first row, where no anchor gives it
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Choice:
     """One way to read the gap between two anchors."""
 
@@ -90,7 +90,7 @@ class Alignment:
         return not outside and len(self.anchored) >= max(_FEWEST_QUOTED, 0.6 * source.code_count(0, len(source)))
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Piece:
     """A line of the result, from a line of the file, a row of the snippet, or both."""
 

@@ -26,8 +26,10 @@ _DEVIATIONS = 60
 _MENDING_LINES = 6  # a reading may delete this much more than a likelier, broken one
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Reading:
+    """What one chain of anchors, with one choice for each gap, makes of the file."""
+
     cost: float
     text: str
     alignment: Alignment

@@ -15,15 +15,16 @@ def rewrite(alignment: Alignment, gap: Gap) -> Choice:
     rows = [row for row in gap.rows if snippet.rows[row].role is Role.TEXT]
     added = snippet.filled(gap.rows)
     code = [line for line in gap.lines if source.is_code(line)]
-    kept = [run for run in _comment_runs(alignment, gap) if _stays(alignment, gap, run, code, added)]
-    if not added and not code and len(kept) == len(_comment_runs(alignment, gap)):
+    runs = _comment_runs(alignment, gap)
+    kept = [run for run in runs if _stays(alignment, gap, run, code, added)]
+    if not added and not code and len(kept) == len(runs):
         return Choice(inserts=[Insert(gap.below.line, rows)] if rows and not gap.lines else [])
     before = [run for run in kept if (run.start < code[0] if code else _comes_first(alignment, gap, run, rows))]
     after = kept[len(before) :]
     lines = range(before[-1].stop if before else gap.lines.start, after[0].start if after else gap.lines.stop)
     if after and lines and source.is_blank(lines[-1]) and not (rows and snippet.is_blank(rows[-1])):
         lines = lines[: -_blank_run(alignment, lines[::-1])]
-    replaced = [line for run in _comment_runs(alignment, gap) if run not in kept for line in run if line not in lines]
+    replaced = [line for run in runs if run not in kept for line in run if line not in lines]
     choice = _replace(alignment, gap, lines, rows, deletes_code=bool(code))
     choice.deleted += replaced
     return choice

@@ -15,7 +15,7 @@ _REACH = 28.0
 _ESCAPED = -2
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Anchor:
     """A chain starts with an anchor before the first row, and ends with one after the last."""
 

@@ -10,6 +10,8 @@ _SUMS = (
 
 @dataclass
 class Stats:
+    """Counts of the tokens that went through the model, and times."""
+
     forward_passes: int = 0  # after the prompt
     prompt_tokens: int = 0
     generated_tokens: int = 0

@@ -19,7 +19,7 @@ _Item = TypeVar("_Item")
 
 BLOCK_COMMENTS = {"/*": "*/", "{/*": "*/", "<!--": "-->"}
 _BLOCK_STARTS = tuple(BLOCK_COMMENTS)
-_NOT_WORDS = {code: " " for code in range(128) if not (chr(code).isalnum() or chr(code) == "_")}
+_WORDS_APART = bytes(code if code > 127 or chr(code).isalnum() or chr(code) == "_" else 32 for code in range(256))
 _HEREDOC = lazy(r"""<<[-~<]? ?['"\\]?([A-Z_][A-Z_\d]*)\b""")
 
 
@@ -146,7 +146,11 @@ class Source(Outline):
 
     @cached_property
     def word_counts(self) -> Counter[str]:
-        return Counter(self.text.translate(_NOT_WORDS).split() if self.text.isascii() else WORD.findall(self.text))
+        data = self.text.encode(errors="surrogatepass").translate(_WORDS_APART)  # much faster than a pattern
+        counts = Counter(data.decode(errors="surrogatepass").split())
+        for mixed in [] if self.text.isascii() else [own for own in counts if not own.isascii()]:
+            counts.update(WORD.findall(mixed) * counts.pop(mixed))
+        return counts
 
     def candidate(self, index: int) -> Candidate:
         names = [name for line in self.ancestors(index) if (name := self.head(line))]

@@ -13,8 +13,10 @@ from applier.worktree.results import FileResult
 from applier.worktree.textfile import TextFile
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Editor:
+    """One command's options, for all of its files."""
+
     decoder: Decoder
     engine: Engine = "auto"
     instruction: str | None = None
