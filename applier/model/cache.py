@@ -9,12 +9,13 @@ import mlx.core as mx
 from mlx_lm.models.cache import BatchKVCache, CacheList, KVCache, QuantizedKVCache, RotatingKVCache, make_prompt_cache
 
 from applier.errors import ModelError
-from applier.model.fixed import FixedCache, padded_width
+from applier.model.fixed import FixedCache, QuantizedFixedCache, padded_width
 from applier.model.kernels import log_softmax
 
 Rows = Sequence[Sequence[int]]
 
-_TRIMMING = (KVCache, BatchKVCache, QuantizedKVCache, FixedCache)
+_TRIMMING = (KVCache, BatchKVCache, QuantizedKVCache, FixedCache, QuantizedFixedCache)
+_GROUP = 32  # values that share a scale in a quantized cache; it divides the size of most heads
 _MOST_BATCHED = 4096  # tokens, padding included
 
 
@@ -53,7 +54,7 @@ class Cache:
     ) -> None:
         self._model, self._step, self._kv_bits = model, prefill_step_size, kv_bits
         self.per_pass = per_pass
-        self._pads = per_pass and not kv_bits and _takes_padding(model)
+        self._pads = per_pass and _takes_padding(model)
         self.seconds = [0.0]  # in the model; forks add to it too
         self._empty()
 
@@ -70,7 +71,8 @@ class Cache:
     def _new_layers(self) -> list[Any]:
         layers = [_unwindowed(layer) for layer in make_prompt_cache(self._model)]
         if self._kv_bits:
-            return [QuantizedKVCache(32, self._kv_bits) if type(layer) is KVCache else layer for layer in layers]
+            quantized = QuantizedFixedCache if self._pads else QuantizedKVCache
+            return [quantized(_GROUP, self._kv_bits) if type(layer) is KVCache else layer for layer in layers]
         return [FixedCache() for _ in layers] if self._pads else layers
 
     def _snapshot(self) -> dict[int, Any]:
@@ -85,7 +87,7 @@ class Cache:
             mx.eval(logits if scored else [], [layer.state for layer in self._layers])
         except BaseException as error:
             self._empty()  # some layers took the tokens, and a server goes on after an error
-            if self._kv_bits and isinstance(error, ValueError):
+            if self._kv_bits and isinstance(error, ValueError | RuntimeError):
                 raise ModelError(f"this model cannot run with --kv-bits {self._kv_bits} ({error})") from error
             raise
         for layer in self._layers if padding else ():

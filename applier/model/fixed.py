@@ -59,3 +59,22 @@ class FixedCache(KVCache):  # type: ignore[misc]
 
     def filter(self, indices: mx.array) -> None:
         self.keys, self.values = self.keys[indices], self.values[indices]
+
+
+class QuantizedFixedCache(FixedCache):
+    """Unpacks one layer at a time for attention: CUDA has no quantized product for most of its shapes."""
+
+    def __init__(self, group_size: int, bits: int) -> None:
+        super().__init__()
+        self._packing = group_size, bits
+
+    def update_and_fetch(self, keys: mx.array, values: mx.array) -> tuple[mx.array, mx.array]:
+        start, self.offset = self.offset, self.offset + keys.shape[2]
+        self.keys, self.values = (
+            [_stored(old, part, start) for old, part in zip(held or [None] * 3, mx.quantize(new, *self._packing))]
+            for held, new in ((self.keys, keys), (self.values, values))
+        )
+        return self._unpacked(*self.keys), self._unpacked(*self.values)
+
+    def _unpacked(self, packed: mx.array, scales: mx.array, biases: mx.array) -> mx.array:
+        return mx.dequantize(packed, scales, biases, *self._packing)

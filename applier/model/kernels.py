@@ -9,6 +9,7 @@ import mlx.core as mx
 import numpy as np
 from mlx_lm.models import activations, base
 
+_BLOCK = 128  # queries at a time, so that their scores stay in the processor's cache
 _LEAST = -60.0  # much below this, products become denormal numbers, which some processors multiply slowly
 
 
@@ -50,17 +51,30 @@ def _attention(queries: mx.array, keys: Any, values: Any, cache: Any, scale: flo
     is_plain = (mask is None or isinstance(mask, str)) and not hasattr(cache, "bits")
     if not (is_plain and _is_slow(queries)) or any(value is not None for value in more.values()):
         return base.scaled_dot_product_attention(queries, keys, values, cache, scale, mask, **more)
+    count, queries, blocks = queries.shape[2], queries * scale, []
+    for start in range(0, count, _BLOCK):
+        stop = min(start + _BLOCK, count)
+        seen = keys.shape[2] - (count - stop if mask else 0)
+        blocks.append(_attend(queries[:, :, start:stop], keys[:, :, :seen], values[:, :, :seen], causal=bool(mask)))
+    return mx.concatenate(blocks, axis=2)
+
+
+def _attend(queries: mx.array, keys: mx.array, values: mx.array, *, causal: bool) -> mx.array:
     rows, heads, count, size = queries.shape
-    # Heads that share their keys become one longer matrix.
-    scores = (queries * scale).reshape(rows, keys.shape[1], -1, size) @ keys.swapaxes(-1, -2)
+    scores = queries.reshape(rows, keys.shape[1], -1, size) @ keys.swapaxes(
+        -1, -2
+    )  # heads that share keys are one matrix
     mx.eval(scores)
-    own = np.asarray(scores).reshape(rows, heads, count, -1)  # a view: the softmax is made in place
-    if mask is not None:
-        own[..., -count:] += np.triu(np.full((count, count), -np.inf, np.float32), 1)
-    own -= own.max(axis=-1, keepdims=True)
-    np.exp(np.maximum(own, _LEAST, out=own), out=own)
-    totals = mx.array(own.sum(axis=-1, keepdims=True))
-    return (scores @ values).reshape(rows, heads, count, -1) / totals
+    future = np.triu(np.full((count, count), -np.inf if causal else 0, np.float32), 1)
+    totals = []
+    for own in np.asarray(scores).reshape(rows * heads, count, -1):  # views: the softmax is made in place
+        own[:, -count:] += future[:, : own.shape[1]]
+        own -= own.max(axis=-1, keepdims=True)
+        np.exp(np.maximum(own, _LEAST, out=own), out=own)
+        totals.append(own.sum(axis=-1))
+    result = (scores @ values).reshape(rows, heads, count, -1) / mx.array(np.stack(totals)).reshape(rows, heads, -1, 1)
+    mx.eval(result)
+    return result
 
 
 @contextlib.contextmanager

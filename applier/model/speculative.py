@@ -15,6 +15,7 @@ from applier.model.strategy import Hypothesis, SearchRequest
 
 _WINDOW = 64
 _SHORTEST_DRAFT = 8
+_LONGEST_ON_A_CPU = 256  # beyond this, rejected tokens cost more than the passes that are saved
 
 
 class _Acceptance:
@@ -91,9 +92,8 @@ class Speculative:
             if doubt := acceptance.doubt():
                 return Hypothesis(output, score, finished=False, doubt=doubt)
             if adapts:
-                length = min(
-                    self.lookahead, 2 * length if agreed == len(draft) > 0 else max(_SHORTEST_DRAFT, length // 2)
-                )
+                length = 2 * length if agreed == len(draft) > 0 else max(_SHORTEST_DRAFT, length // 2)
+                length = min(length, self.lookahead, _LONGEST_ON_A_CPU)
         return Hypothesis(output, score, finished=False)
 
     def _guided(self, request: SearchRequest, guide: Guide) -> Hypothesis:

@@ -22,6 +22,19 @@ def _show(rows: Iterable[Row]) -> None:
         print(row, flush=True)
 
 
+def _show_tallies(bench: ModelBench, device: str, save: Path | None) -> None:
+    """Of the latest model. Prompt and decoded tokens went through it; merged ones are the files'."""
+    for model, tallies in list(bench.tallies.items())[-1:]:
+        print(f"\n{model:<30}    files   passes   prompt  decoded   merged  seconds  merged/second")
+        print("".join(f"{name:<30}{tally}\n" for name, tally in tallies.items()), flush=True)
+    if save:
+        speeds = {
+            f"{model}\n{device}": {name: tally.file_tokens / tally.total for name, tally in tallies.items()}
+            for model, tallies in bench.tallies.items()
+        }
+        save.write_text(json.dumps(speeds, indent=1))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bench.speed", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=PARTS, help="by default all, but `large` only on a GPU")
@@ -42,18 +55,10 @@ def main() -> None:
     bench = ModelBench(workload, args.model, files=args.files or (8 if device.is_gpu else 3), on_gpu=device.is_gpu)
     _show(bench.decoders() if "decoders" in parts else ())
     _show(bench.product() if "product" in parts else ())
-    _show(bench.decoders(large=True) if "large" in parts and (args.only or device.is_gpu) else ())
-    for model, tallies in bench.tallies.items():
-        print(f"\n{model:<30}    files   passes   prompt  decoded   merged  seconds  merged/second")
-        print("\n".join(f"{name:<30}{tally}" for name, tally in tallies.items()))
-    if bench.tallies:
-        print("\nPrompt and decoded tokens went through the model; merged ones are the files'. Seconds include all.")
-    if args.save:
-        speeds = {
-            f"{model}\n{device.name}": {name: tally.file_tokens / tally.total for name, tally in tallies.items()}
-            for model, tallies in bench.tallies.items()
-        }
-        args.save.write_text(json.dumps(speeds, indent=1))
+    _show_tallies(bench, device.name, args.save)
+    if "large" in parts and (args.only or device.is_gpu):
+        _show(bench.decoders(large=True))
+        _show_tallies(bench, device.name, args.save)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Decoders on whole files. Every pass is real, but its choice is forced to the known result, so all do one job."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
@@ -55,13 +55,7 @@ class Contest:
     def __init__(self, runtime: Runtime, prompter: Prompter) -> None:
         self._runtime, self._prompter = runtime, prompter
 
-    def run(self, name: str, cases: Sequence[Case]) -> Tally:
-        tally = Tally()
-        for case in cases:
-            self._decode(name, case, tally)
-        return tally
-
-    def _decode(self, name: str, case: Case, tally: Tally) -> None:
+    def decode(self, name: str, case: Case, tally: Tally) -> None:
         runtime, prompter = self._runtime, self._prompter
         task = Task(case["original"], case["snippet"], Path(case["path"]).suffix[1:], case["instruction"])
         prompt, answer, snippet = prompter.prompt(task), prompter.answer(case["expected"]), prompter.encode(task.edit)

@@ -34,11 +34,16 @@ class ModelBench:
 
         runtime = decoders.with_large_model(self._runtime) if large else self._runtime
         contest, label = decoders.Contest(runtime, self._prompter), "1.5B" if large else "whole files"
-        own = self.tallies["1.5B, random weights" if large else self._model] = {}
-        for name in (GREEDY, REFERENCE, OURS, PERFECT, *[QUANTIZED] * large):
-            contest.run(name, self._warming[:1] if name == GREEDY else self._warming)
-            # Greedy takes minutes for a file, so it is timed, and compared, on the shortest few.
-            own[name] = contest.run(name, self._files[: (3 if self._on_gpu else 1) if name == GREEDY else None])
+        own = {name: Tally() for name in (GREEDY, REFERENCE, OURS, PERFECT, *[QUANTIZED] * large)}
+        self.tallies["1.5B, random weights" if large else self._model] = own
+        for name in own:
+            for case in self._warming[: 1 if name == GREEDY else None]:
+                contest.decode(name, case, Tally())
+        for index, case in enumerate(self._files):  # file by file, since a shared machine's speed drifts
+            for name, tally in own.items():
+                # Greedy can take minutes for a file, so it is timed, and compared, on the shortest few.
+                if name != GREEDY or index < (3 if self._on_gpu else 1):
+                    contest.decode(name, case, tally)
         ours, on_gpu = own[OURS], self._on_gpu
         greedy = own[GREEDY].total / sum(ours.seconds[: len(own[GREEDY].seconds)])
         yield Row(f"{label}: plain greedy / ours", greedy, "x", least=20 if on_gpu else None)
@@ -66,9 +71,10 @@ class ModelBench:
         pairs = [
             (case, padded) for case in workload.short[:6] if merges_alone(padded := workload.lengthened(case, 1000))
         ]
-        shorter, longer = (self._merged(decoder, side) for side in zip(*pairs))  # apart, or one would reuse the other
+        sides = list(zip(*pairs))  # not pair by pair, or one would reuse the other's prompt
+        shorter, longer, longer_again, shorter_again = (self._merged(decoder, sides[side]) for side in (0, 1, 1, 0))
         detail = f"{len(pairs)} edits; {longer.prompt_tokens} / {shorter.prompt_tokens} prompt tokens"
-        ratio = longer.total / shorter.total
+        ratio = (longer.total + longer_again.total) / (shorter.total + shorter_again.total)
         yield Row("product, one edit in 1,000 lines / in 100", ratio, "x", None if self._on_gpu else 1.1, detail=detail)
 
     def _merged(self, decoder: Decoder, cases: Sequence[Case]) -> Tally:

@@ -148,9 +148,10 @@ def test_foreseen_passes_share_a_batch_and_the_cache_catches_up():
     assert_fresh(model._model, cache, [[*prompts[-1], 4, 2]])
 
 
-def test_a_quantized_cache_is_close_rolls_back_and_forks_exactly():
+@pytest.mark.parametrize("per_pass", [False, True])
+def test_a_quantized_cache_is_close_rolls_back_and_forks_exactly(per_pass):
     model = random_model("plain", head_dim=32)
-    cache = Cache(model, kv_bits=8)
+    cache = Cache(model, kv_bits=8, per_pass=per_pass)
     cache.resume(PROMPT)
     cache.feed([[9, 9, 9]])
     cache.rollback(3)
