@@ -10,6 +10,7 @@ from operator import is_
 from typing import NamedTuple
 
 from applier.align.readings import Reading
+from applier.errors import Reason, Refused
 from applier.snippet.lines import Sign
 from applier.snippet.read import Snippet
 from applier.syntax.outline import Kind
@@ -66,6 +67,12 @@ def _unpunctuated(line: str, source: Source) -> str:
     code = lex(line, source.language).code
     head, _, tail = chomp(line).partition(code) if code else ("", "", chomp(line))
     return head + code.rstrip(",;" if source.language.optional_semicolon else ",") + tail
+
+
+def verified(reading: Reading) -> str:
+    if problem := violation(reading.alignment.source, reading.alignment.snippet, ledger_of(reading), reading.text):
+        raise Refused(Reason.UNVERIFIED, f"the merge failed its check: {problem}", remedy="Show more context")
+    return reading.text
 
 
 def violation(source: Source, snippet: Snippet, ledger: Ledger, text: str) -> str | None:

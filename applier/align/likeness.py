@@ -87,7 +87,8 @@ def version_gain(snippet: Snippet, row: int, source: Source, line: int, hints: H
     if hints.renames_in(old, new):
         return _MOST + 1
     shape = (snippet.closers[row] != source.closers[line]) + (snippet.opens(row) != source.opens(line))
-    return max(gain - 2 * shape - 7 * _is_sibling(snippet, row, source, line, alike), -_MOST)
+    gain -= 2 * shape
+    return max(gain - 7 * (gain > -_MOST and _is_sibling(snippet, row, source, line, alike)), -_MOST)
 
 
 def is_same_definition(snippet: Snippet, row: int, source: Source, line: int, hints: Hints) -> bool:

@@ -5,15 +5,18 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate, compress, count, repeat
 from operator import contains, is_
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from applier.errors import Candidate
 from applier.patterns import lazy
 from applier.syntax import parse
 from applier.syntax.languages import Language, language_of
 from applier.syntax.outline import Kind, Outline
-from applier.syntax.tokens import WORD, lex
+from applier.syntax.tokens import WORD, lex, python_strings
 from applier.text import BOM, TAB_WIDTH, bare_lines, indent_step, source_lines, usual_ending
+
+if TYPE_CHECKING:
+    from tree_sitter import Node, Tree
 
 _Item = TypeVar("_Item")
 
@@ -68,8 +71,7 @@ class Source(Outline):
         self.raw = source_lines(text.removeprefix(BOM))
         self.ending = usual_ending(self.raw)
         language, lines = language_of(path), bare_lines(text.removeprefix(BOM))
-        self.parsed = parse.parse_tree(lines, language)
-        self.tree = self.parsed.root_node if self.parsed else None
+        self.language, self.lines = language, lines  # the tree needs them
         super().__init__(lines, language, *self._classify(lines, language))
         self.places: dict[str, list[int]] = defaultdict(list)
         for index, key in enumerate(self.keys):
@@ -82,6 +84,21 @@ class Source(Outline):
         self._headed: dict[str, list[int]] = {}
         self._code_before = [0, *accumulate(map(is_, self.kinds, repeat(Kind.CODE)))]
 
+    @cached_property
+    def parsed(self) -> "Tree | None":
+        return parse.parse_tree(self.lines, self.language)
+
+    @cached_property
+    def tree(self) -> "Node | None":
+        return self.parsed.root_node if self.parsed else None
+
+    def _spans(self) -> dict[int, tuple[bool, int]]:
+        """By its first line, of each comment and string of several lines: (is it a comment, its last line)."""
+        if self.language.name == "python":
+            return {first: (False, last) for first, last in python_strings("\n".join(self.lines))}
+        found = parse.comments_and_strings(self.tree) if self.tree else ()
+        return {node.start_point[0]: (comment, parse.last_row(node)) for comment, node in found}
+
     def _classify(self, lines: list[str], language: Language) -> tuple[list[Kind], list[bool]]:
         texts, code, blank = list(map(str.strip, lines)), Kind.CODE, Kind.BLANK
         starts = language.comments + ('"""', "'''", "r", "u") * (language.name == "python")
@@ -89,10 +106,7 @@ class Source(Outline):
         kinds, quoted = [code if text else blank for text in texts], [False] * len(lines)
         for index in special:
             kinds[index] = kind_of(lines[index], language)
-        spans, awaited, code_above = {}, None, ""
-        if self.tree:
-            spans = {node.start_point[0]: (comment, parse.last_row(node))
-                     for comment, node in parse.comments_and_strings(self.tree)}  # fmt: skip
+        spans, awaited, code_above = self._spans(), None, ""
         for index, line in enumerate(lines):
             if awaited:
                 kinds[index], quoted[index] = Kind.COMMENT if line.strip() else Kind.BLANK, True

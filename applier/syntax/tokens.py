@@ -1,6 +1,7 @@
 """What one line says by itself. A snippet is no parsable whole, so file and snippet are compared this way."""
 
 import re
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import repeat
 from typing import NamedTuple
@@ -18,6 +19,8 @@ _IDLE_SPACE = lazy(r" (?:(?!\w)|(?<!\w ))")
 _SPACES = lazy(r"\s+")
 _STYLE_SPACE = lazy(r" (?=[{};,])|(?<=[{};,:]) ")
 _FLOW_SPACE = lazy(r"(?<=[\[{,]) +| +(?=[\]},])")
+_PYTHON_STRING = r"QQQ[^Q\\]*+(?:(?:\\.|Q(?!QQ))[^Q\\]*+)*+QQQ|Q[^Q\\\n]*+(?:\\.[^Q\\\n]*+)*+Q"
+_PYTHON_QUOTING = lazy("|".join(["#[^\n]*", *(_PYTHON_STRING.replace("Q", quote) for quote in "\"'")]), re.DOTALL)
 _INTERPOLATION = lazy(r"[$\\`!]|#\{")
 
 
@@ -88,6 +91,16 @@ def _lex(line: str, language: Language) -> Lexed:
     count = skeleton.count
     balance = count("(") + count("[") + count("{") - count(")") - count("]") - count("}")
     return tuple.__new__(Lexed, (text, line[:end], skeleton, comment, balance))  # its own constructor is slow
+
+
+def python_strings(text: str) -> Iterator[tuple[int, int]]:
+    """The first and last line of each string that spans lines. A parse would take ten times as long."""
+    row, position = 0, 0
+    for found in _PYTHON_QUOTING.finditer(text):
+        if "\n" in found[0]:
+            first = row + text.count("\n", position, found.start())
+            row, position = first + found[0].count("\n"), found.end()
+            yield first, row
 
 
 def forget_lines() -> None:
