@@ -125,11 +125,14 @@ def is_bare_marker(text: str) -> bool:
 
 def is_unmistakable(words: str) -> bool:
     """Whether a marker's words could be nothing else: `# ...` and `# other settings` are also written by people."""
-    speaks_of_old = re.search(
-        rf"(?i)\b(?:existing|unchanged|rest of|remains? the same|same as before|as before|previous)\b|{_FOREIGN_SAME}",
-        words,
+    kept = re.search(rf"(?i)\b(?:unchanged|rest of|remains? the same|as before)\b|{_FOREIGN_SAME}", words)
+    if _ANY_DOTS.search(words):
+        return bool(kept or re.search(r"(?i)\b(?:existing|previous)\b", words))
+    # With no dots, "previous state" and "existing options" are as often about the program's data.
+    is_source = re.search(
+        r"(?i)\b(?:existing|previous) (?:code|implementation|logic|methods|functions|imports)\b", words
     )
-    return bool(speaks_of_old and (re.search(_DOTS, words) or re.search(rf"(?i)\b{_CODE}\b|代码", words)))
+    return bool(is_source or (kept and re.search(rf"(?i)\b{_CODE}\b|代码", words)))
 
 
 def decorated_marker(line: str) -> str | None:

@@ -138,3 +138,11 @@ def test_a_diff_with_right_counts_may_still_be_lazy(marker):
 def test_a_real_diff_does_not_mix_line_endings():
     diff = "@@ -1,2 +1,3 @@\n a = 1\r\n+c = 3\n b = 2\r\n"
     assert merged("a.py", "a = 1\r\nb = 2\r\n", diff) == "a = 1\r\nc = 3\r\nb = 2\r\n"
+
+
+@pytest.mark.parametrize("comment", ["# Previous state for comparison", "# Existing options"])
+def test_an_added_comment_about_old_data_is_no_marker(comment):
+    diff = f"@@\n start = 0\n-one = 1\n-two = 2\n+{comment}\n+both = 3\n end = 4\n"
+    assert (
+        merged("a.py", "start = 0\none = 1\ntwo = 2\nend = 4\n", diff) == f"start = 0\n{comment}\nboth = 3\nend = 4\n"
+    )
