@@ -1,12 +1,10 @@
 """A git-style unified diff that `git apply` turns into exactly the new bytes."""
 
 from collections.abc import Iterator
-from itertools import compress, count
-from operator import ne
 
 from rapidfuzz.distance import Indel
 
-from applier.text import split_lines
+from applier.text import shared_length, split_lines
 
 _CONTEXT = 3
 _MOST_CELLS = 16_000_000  # an exact comparison keeps a bit for each pair of lines, so longer stretches are halved
@@ -42,8 +40,8 @@ def changes(before: list[str], after: list[str]) -> list[_Change]:
     while pending:
         old_start, old_stop, new_start, new_stop = pending.pop()
         old, new = before[old_start:old_stop], after[new_start:new_stop]
-        head = _agreeing(old, new)
-        tail = _agreeing(old[head:][::-1], new[head:][::-1])
+        head = shared_length(old, new)
+        tail = shared_length(old[head:][::-1], new[head:][::-1])
         old, new = old[head : len(old) - tail], new[head : len(new) - tail]
         old_start, new_start = old_start + head, new_start + head
         if len(old) * len(new) > _MOST_CELLS and (middle := _shared_middle(old, new)):
@@ -57,10 +55,6 @@ def changes(before: list[str], after: list[str]) -> list[_Change]:
                 start = found.pop() if found and found[-1][1] == start[0] else start
                 found.append((start[0], old_start + step.src_end, start[2], new_start + step.dest_end))
     return found
-
-
-def _agreeing(old: list[str], new: list[str]) -> int:
-    return next(compress(count(), map(ne, old, new)), min(len(old), len(new)))
 
 
 def _shared_middle(old: list[str], new: list[str]) -> tuple[int, int] | None:

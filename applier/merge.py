@@ -33,6 +33,11 @@ class MergeResult:
         return bool(self.diff)
 
 
+def check_engine(engine: str) -> None:
+    if engine not in get_args(Engine):
+        raise InputError(f"unknown engine {engine!r}: use auto, structure or model")
+
+
 def merge(
     original: str,
     snippet: str,
@@ -46,8 +51,7 @@ def merge(
 
     A decoder loads its model when first needed and keeps it, so pass the same one to many merges.
     """
-    if engine not in get_args(Engine):
-        raise InputError(f"unknown engine {engine!r}: use auto, structure or model")
+    check_engine(engine)
     started, decoder, stats = perf_counter(), decoder or Decoder(), Stats()
     try:
         text = _merged(Source(original, path), snippet, instruction, engine, decoder, stats)

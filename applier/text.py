@@ -2,6 +2,8 @@
 
 import itertools
 from collections import Counter
+from collections.abc import Sequence
+from operator import ne
 
 from applier.patterns import lazy
 
@@ -44,6 +46,15 @@ def usual_ending(lines: list[str]) -> str:
         endings[ending_of(tail)] += count
     del endings[""]
     return endings.most_common(1)[0][0] if endings else "\n"
+
+
+def mixes_endings(text: str) -> bool:
+    return 0 < text.count("\r\n") < text.count("\n")
+
+
+def shared_length(one: Sequence[object], other: Sequence[object]) -> int:
+    """How many lines or tokens the two start with alike."""
+    return next(itertools.compress(itertools.count(), map(ne, one, other)), min(len(one), len(other)))
 
 
 def margin_of(line: str) -> str:

@@ -1,12 +1,16 @@
 """`apply-edit restore`."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from applier.cli import report, settings
 from applier.cli.check import TO_ALLOW, as_argument, as_refusal, base_or_default
 from applier.errors import ApplyEditError
+from applier.model.decoder import Decoder
+from applier.model.options import DecodeOptions
 from applier.model.stats import Stats
 from applier.worktree.change import Change
 from applier.worktree.git import Repository
@@ -30,8 +34,8 @@ def run(
         return report.report([], as_json=as_json)
     from applier.worktree.write import write
 
-    stats = Stats()
-    results = [_restored(repository, own, flags, stats) for repository, own in found]
+    stats, decoder_for = Stats(), cache(Decoder)  # files with the same settings share a loaded model
+    results = [_restored(repository, own, flags, decoder_for, stats) for repository, own in found]
     # Each file is its own edit: one that is refused does not hold the others back.
     made = [(own, result.change) for (_, own), result in zip(found, results) if result.change]
     if not dry_run:
@@ -43,9 +47,14 @@ def run(
     return code or (report.REFUSED if dry_run or any(own.staged for _, own in found) else 0)
 
 
-def _restored(repository: Repository, found: Overwritten, flags: dict[str, Any], stats: Stats) -> FileResult:
+def _restored(
+    repository: Repository,
+    found: Overwritten,
+    flags: dict[str, Any],
+    decoder_for: Callable[[DecodeOptions], Decoder],
+    stats: Stats,
+) -> FileResult:
     """Its change starts at the last whole version, since that is the diff to review."""
-    from applier.model.decoder import Decoder
     from applier.snippet.losses import check_restored
     from applier.snippet.whole import as_snippet
     from applier.worktree.editor import Editor
@@ -56,7 +65,7 @@ def _restored(repository: Repository, found: Overwritten, flags: dict[str, Any],
         return FileResult(name, error=as_refusal(found))
     try:
         engine, options = settings.for_merging(flags, found.path.parent)
-        editor = Editor(Decoder(replace(options, download=False)), engine, stats=stats)
+        editor = Editor(decoder_for(replace(options, download=False)), engine, stats=stats)
         snippet = as_snippet(decode_snippet(found.on_disk), name)
         result = editor.edit(found.path, name, repository.checked_out(found.whole), [snippet])
         if change := result.change:

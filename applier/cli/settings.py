@@ -2,16 +2,14 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from applier.cli.report import say
 from applier.errors import InputError
+from applier.merge import Engine, check_engine
 from applier.model.options import DecodeOptions
 from applier.worktree.places import real
 from applier.worktree.textfile import read_bytes
-
-if TYPE_CHECKING:
-    from applier.merge import Engine
 
 SETTINGS: dict[str, type] = {
     "engine": str,
@@ -41,10 +39,9 @@ def resolve(flags: dict[str, Any], folder: Path) -> dict[str, Any]:
     return given | {name: flags[name] for name in SETTINGS if flags.get(name) is not None}
 
 
-def for_merging(flags: dict[str, Any], folder: Path) -> tuple["Engine", DecodeOptions]:
+def for_merging(flags: dict[str, Any], folder: Path) -> tuple[Engine, DecodeOptions]:
     chosen = resolve(flags, folder)
-    if (engine := chosen.pop("engine", "auto")) not in ("auto", "structure", "model"):
-        raise InputError(f"unknown engine {engine!r}: use auto, structure or model")
+    check_engine(engine := chosen.pop("engine", "auto"))
     return engine, DecodeOptions(**chosen)
 
 

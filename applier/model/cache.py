@@ -11,6 +11,7 @@ from mlx_lm.models.cache import BatchKVCache, CacheList, KVCache, QuantizedKVCac
 from applier.errors import ModelError
 from applier.model.fixed import FixedCache, QuantizedFixedCache, padded_width
 from applier.model.kernels import log_softmax
+from applier.text import shared_length
 
 Rows = Sequence[Sequence[int]]
 
@@ -161,9 +162,7 @@ class Cache:
         """Hold exactly these tokens, keeping the prefix that is already here. Returns how many had to be read."""
         if len(self.rows) != 1:
             raise ValueError("only a cache of one row can resume")
-        shared = min(len(self), len(tokens))
-        if self.rows[0][:shared] != list(tokens[:shared]):
-            shared = next(index for index, pair in enumerate(zip(self.rows[0], tokens)) if pair[0] != pair[1])
+        shared = shared_length(self.rows[0], tokens)
         self.rollback(len(self) - shared)
         self.rows, self._unread = [list(tokens)], self._unread + len(tokens) - shared
         if not self._pads:

@@ -4,7 +4,7 @@ import math
 from collections import deque
 from dataclasses import dataclass
 from itertools import compress, count
-from operator import eq, ne
+from operator import eq
 from typing import Any, cast
 
 import mlx.core as mx
@@ -12,6 +12,7 @@ import mlx.core as mx
 from applier.model.draft import CopyDrafter, Drafter
 from applier.model.guide import Branch, Guide
 from applier.model.strategy import Hypothesis, SearchRequest
+from applier.text import shared_length
 
 _WINDOW = 64
 _SHORTEST_DRAFT = 8
@@ -77,7 +78,7 @@ class Speculative:
         while len(output) < request.max_tokens:
             draft = drafter.draft(output, min(length, request.max_tokens - len(output) - 1))
             log_probabilities, wanted = self._verify(request, output, draft)
-            agreed = next(compress(count(), map(ne, draft, wanted)), len(draft))
+            agreed = shared_length(draft, wanted)
             stop = next(compress(count(), map(request.stop_tokens.__contains__, wanted[: agreed + 1])), None)
             agreed = agreed if stop is None else stop
             request.cache.rollback(len(draft) - agreed)

@@ -112,15 +112,11 @@ class _Routes:
 
     async def _morph(self, request: Request) -> Response:
         result, data = await self._merged(request, protocols.morph_job)
-        if data.get("stream"):  # it starts once the merge is verified: a stream cannot be taken back
-            return StreamingResponse(protocols.morph_events(result, data), media_type="text/event-stream")
-        return _json(protocols.morph_answer(result, data))
+        return _streamed(result, data) if data.get("stream") else _json(protocols.morph_answer(result, data))
 
     async def _relace(self, request: Request) -> Response:
         result, data = await self._merged(request, protocols.relace_job)
-        if data.get("stream"):
-            return StreamingResponse(protocols.morph_events(result, data), media_type="text/event-stream")
-        return _json(protocols.relace_answer(result))
+        return _streamed(result, data) if data.get("stream") else _json(protocols.relace_answer(result))
 
     async def _models(self, request: Request) -> Response:
         model = {"id": protocols.MODEL_NAME, "object": "model", "created": 0, "owned_by": "local"}
@@ -128,6 +124,11 @@ class _Routes:
 
     async def _health(self, request: Request) -> Response:
         return _json({"status": "ok"})
+
+
+def _streamed(result: MergeResult, request: Json) -> Response:
+    """It starts once the merge is verified: a stream cannot be taken back."""
+    return StreamingResponse(protocols.morph_events(result, request), media_type="text/event-stream")
 
 
 def _json(data: Json, status: int = 200, headers: dict[str, str] | None = None) -> Response:

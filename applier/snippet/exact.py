@@ -7,7 +7,7 @@ from applier.snippet import markers
 from applier.snippet.fences import FENCE
 from applier.snippet.reply import names_another_file
 from applier.syntax.source import Source
-from applier.text import split_lines
+from applier.text import mixes_endings, split_lines
 
 _HEADER = r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@"
 
@@ -31,16 +31,12 @@ def apply_exactly(snippet: str, source: Source) -> str | None:
     for old, new in reversed(hunks):
         lines[old.start : old.start + len(old.lines)] = new.lines
     text = "".join(lines)
-    keeps_form = text.startswith(source.bom) and (_mixes_endings(source.text) or not _mixes_endings(text))
+    keeps_form = text.startswith(source.bom) and (mixes_endings(source.text) or not mixes_endings(text))
     return text if keeps_form and all(line.endswith("\n") for line in lines[:-1]) else None
 
 
 def _is_edge(part: list[str], whole: list[str]) -> bool:
     return part in (whole[: len(part)], whole[-len(part) :])
-
-
-def _mixes_endings(text: str) -> bool:
-    return 0 < text.count("\r\n") < text.count("\n")
 
 
 def _hunks(lines: list[str], source: Source) -> list[tuple[_Side, _Side]] | None:

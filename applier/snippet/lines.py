@@ -3,7 +3,7 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
-from applier.text import BOM, chomp, source_lines
+from applier.text import BOM, chomp, mixes_endings, source_lines
 
 
 class Role(Enum):
@@ -44,7 +44,7 @@ class Line(NamedTuple):
 
 def numbered(text: str) -> list[Line]:
     lines = source_lines(text.removeprefix(BOM))
-    is_mixed = 0 < text.count("\r\n") < text.count("\n")
+    is_mixed = mixes_endings(text)
     return [Line(chomp(line), at, has_cr=is_mixed and line.endswith("\r\n")) for at, line in enumerate(lines, 1)]
 
 

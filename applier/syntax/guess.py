@@ -6,7 +6,7 @@ from functools import cache
 from applier.patterns import lazy
 from applier.syntax import parse
 from applier.syntax.languages import language_of
-from applier.text import chomp, source_lines
+from applier.text import BOM, bare_lines, source_lines
 
 _SAMPLE = 400  # lines
 _BLOCK_COMMENT = lazy(r"(?ms)^[ \t]*/\*.*?(?:\*/|\Z)")
@@ -70,7 +70,7 @@ def _signs() -> dict[str, re.Pattern[str]]:
 
 def guess_suffix(text: str, edit: str = "") -> str:
     """Telling lines, an edit's too, name a few languages, and a grammar that accepts the text picks among them."""
-    lines = [chomp(line) for line in source_lines(text.lstrip("\ufeff"))]
+    lines = bare_lines(text.lstrip(BOM))
     code = _BLOCK_COMMENT.sub("", "\n".join(lines[:_SAMPLE])).split("\n")  # its lines look like Markdown's lists
     sample = [line.strip()[:200] for line in code if line.strip()]
     for suffix, pattern in _CONTAINERS.items():

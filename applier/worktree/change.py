@@ -20,6 +20,9 @@ class Change(NamedTuple):
     def is_empty(self) -> bool:
         return self.before == self.after
 
+    def reversed(self) -> "Change":
+        return self._replace(before=self.after, after=self.before)
+
     def patch(self, name: str) -> bytes:
         """With its lines in the file's bytes and its names in the file system's."""
         as_bytes = name.encode(errors="surrogateescape").decode("latin-1")

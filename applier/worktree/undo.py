@@ -28,7 +28,7 @@ def undo(folder: Path, *, dry_run: bool = False) -> list[FileResult]:
     results = all_or_none([_reverted(change) for change in entry.changes])
     if dry_run or any(result.error for result in results):
         return results
-    backwards = [change._replace(before=change.after, after=change.before) for change in entry.changes]
+    backwards = [change.reversed() for change in entry.changes]
     unstage = Staging(backwards, undoing=True).write if entry.staged else None
     replace_files([result.change for result in results if result.change and not result.change.is_empty], then=unstage)
     entry.discard()

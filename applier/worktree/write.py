@@ -66,7 +66,7 @@ def replace_files(
         except BaseException:
             for change in changes:
                 if read_if_there(change.path) == change.after:
-                    with _prepared(change._replace(before=change.after, after=change.before)) as put_back:
+                    with _prepared(change.reversed()) as put_back:
                         put_back()
             raise
 
