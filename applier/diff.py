@@ -22,11 +22,15 @@ def unified_diff(old: str | None, new: str | None, path: str, *, executable: boo
     a, b = _quoted(f"a/{path}"), _quoted(f"b/{path}")
     tab = "\t" * (" " in path)  # git ends a name that has spaces with a tab
     hunks = (line for group in _grouped(changes(before, after)) for line in _hunk(before, after, group))
-    header = f"diff --git {a} {b}\n"
+    header = first_line(path)
     if old is None or new is None:
         header += f"{'new' if old is None else 'deleted'} file mode {100755 if executable else 100644}\n"
     source, target = ("/dev/null" if text is None else name + tab for text, name in ((old, a), (new, b)))
     return f"{header}--- {source}\n+++ {target}\n{''.join(hunks)}" if old or new else header
+
+
+def first_line(path: str) -> str:
+    return f"diff --git {_quoted(f'a/{path}')} {_quoted(f'b/{path}')}\n"
 
 
 def _quoted(name: str) -> str:

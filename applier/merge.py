@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from time import perf_counter
 from typing import Literal, get_args
 
+from applier import limits
 from applier.align import costs
 from applier.align.readings import find_readings
 from applier.diff import unified_diff
@@ -54,6 +55,8 @@ def merge(
     check_engine(engine)
     started, decoder, stats = perf_counter(), decoder or Decoder(), Stats()
     try:
+        limits.check_file(original, path)
+        limits.check_snippet(snippet)
         text = _merged(Source(original, path), snippet, instruction, engine, decoder, stats)
     finally:
         stats.seconds = perf_counter() - started
@@ -63,6 +66,10 @@ def merge(
 
 def _merged(source: Source, text: str, instruction: str | None, engine: Engine, decoder: Decoder, stats: Stats) -> str:
     syntax = SyntaxCheck(source)
+    if not source.text.isascii():
+        from applier.snippet.garbled import mend_garbled
+
+        text = mend_garbled(text, source)
     exact = None if engine == "model" else apply_exactly(text, source)
     if exact is not None and syntax.new_error(exact) is None:
         return exact

@@ -10,7 +10,10 @@ from applier.patterns import lazy
 BOM = "\ufeff"
 TAB_WIDTH = 4
 _LINE = lazy(r"[^\n]*\n|[^\n]+")
-_CR_LINE = lazy(r"[^\r]*\r|[^\r]+")
+_CR_LINE = lazy(r"[^\r\n]*(?:\r?\n|\r)|[^\r\n]+")
+_STRINGS = "|".join(r"QQQ|(?<!\w)Q[^Q\r\n]*+\r?[^Q\r\n]*+Q".replace("Q", quote) for quote in "\"'")
+_MIXED_LINE = lazy(rf"(?s)(?=.)(?:{_STRINGS}|\r\r?(?=\r\n)|[^\r\n])*+(?:\r?\n|\r|\Z)")
+_SURROGATE = lazy("[\ud800-\udfff]")
 
 
 def split_lines(text: str) -> list[str]:
@@ -21,8 +24,22 @@ def split_lines(text: str) -> list[str]:
 
 
 def source_lines(text: str) -> list[str]:
-    """Split as an editor does, which differs from git where every line ends in a lone CR."""
-    return split_lines(text) if "\n" in text else _CR_LINE.findall(text)
+    """Split as an editor does, at a lone CR too. Where most lines end otherwise, one between quotes is data."""
+    lone = text.count("\r") - text.count("\r\n") if "\r" in text else 0
+    if not lone:
+        return split_lines(text)
+    return (_CR_LINE if lone > text.count("\n") + text.count("\r\r\n") else _MIXED_LINE).findall(text)
+
+
+def with_line_feeds(text: str) -> str:
+    """In place of each lone CR that ends a line."""
+    lines = source_lines(text) if "\r" in text else [text]
+    return "".join(f"{line[:-1]}\n" if line.endswith("\r") else line for line in lines)
+
+
+def valid_unicode(text: str) -> str:
+    """Bytes that no encoding explained are kept as surrogates, which JSON readers and tokenizers reject."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
 def bare_lines(text: str) -> list[str]:
@@ -83,4 +100,4 @@ def indent_step(indents: list[int]) -> int:
 
 
 def without_blanks(text: str) -> str:
-    return "\n".join(filter(str.strip, text.split("\n")))
+    return "\n".join(filter(str.strip, text.split("\n" if "\n" in text else "\r")))

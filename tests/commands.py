@@ -41,7 +41,7 @@ class Done:
 
 def command(*arguments, stdin=""):
     out, err = io.TextIOWrapper(io.BytesIO(), encoding="utf-8"), io.StringIO()
-    piped = io.TextIOWrapper(io.BytesIO(stdin.encode()))
+    piped = io.TextIOWrapper(io.BytesIO(stdin if isinstance(stdin, bytes) else stdin.encode()))
     with redirect_stdout(out), redirect_stderr(err), mock.patch("sys.stdin", piped):
         code = run(list(map(str, arguments)))
     return Done(code, out.buffer.getvalue(), err.getvalue())

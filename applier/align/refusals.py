@@ -4,6 +4,7 @@ from rapidfuzz import fuzz, process
 
 from applier.align.plan import Alignment
 from applier.errors import Candidate, Reason, Refused
+from applier.text import bare_lines
 
 _QUOTE_CONTEXT = "Quote two or three lines of the file, as they are now, before and after the change"
 
@@ -87,7 +88,7 @@ def broken(alignment: Alignment, line: int, text: str) -> Refused:
     unfinished = in_string or snippet.lexed[last].balance > 0 or bare[-1:] in "=+*-,.&|"
     if last == len(snippet) - 1 and last in alignment.edited_rows and unfinished:
         return cut_off(alignment, last)
-    shown = text.split("\n")[line - 1 : line]
+    shown = bare_lines(text)[line - 1 : line]
     row = next(
         (row for row in rows if shown and snippet.lines[row].strip() == shown[0].strip()),
         min(alignment.edited_rows, default=rows[0]),

@@ -2,19 +2,25 @@
 
 import os
 import sys
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from applier import limits
 from applier.cli import report, settings
 from applier.errors import ApplyEditError, InputError
 from applier.model.decoder import Decoder
 from applier.worktree.editor import Editor
+from applier.worktree.files import read_bytes, read_file
 from applier.worktree.places import diff_name, real
 from applier.worktree.results import FileResult
-from applier.worktree.textfile import decode_snippet, read_bytes
+from applier.worktree.textfile import decode_snippet
 
 if TYPE_CHECKING:
     from applier.snippet.routing import Skipped
+
+_NO_SNIPPET = "no snippet: name its file, or pipe it in"
+_NO_REPLY = "name a FILE and a SNIPPET, or pipe in a whole reply (see --help)"
 
 
 def run(
@@ -36,19 +42,25 @@ def run(
     decoder = Decoder(options, on_text=_show if stream else None, on_progress=None if stream else progress.update)
     editor, name = Editor(decoder, engine, instruction, base), diff_name(real(file)) if file else None
     skipped: list[Skipped] = []
-    try:
-        if file and name:
-            data = read_bytes(file)
-            results = [
-                editor.edit(real(file), name, data, [_read(snippet, "no snippet: name its file, or pipe it in")])
-            ]
-        else:
-            from applier.worktree.replies import edit_by_reply
+    given = cache(partial(_read, snippet, _NO_SNIPPET if file else _NO_REPLY))
 
-            reply = _read(snippet, "name a FILE and a SNIPPET, or pipe in a whole reply (see --help)")
-            results, skipped = edit_by_reply(reply, Path.cwd(), editor)
-        if not any(result.error for result in results):
-            _save(results, output, dry_run=dry_run, stage=stage)
+    def merged() -> list[FileResult]:
+        if file and name:  # the file first: a snippet that is still on its way was written for what it holds now
+            return [editor.edit(real(file), name, read_file(file), [given()])]
+        from applier.worktree.replies import edit_by_reply
+
+        found, skipped[:] = edit_by_reply(given(), Path.cwd(), editor)
+        return found
+
+    try:
+        results, save = merged(), partial(_save, output=output, dry_run=dry_run, stage=stage)
+        is_sound = not any(result.error for result in results)
+        if is_sound and dry_run:
+            save(results)
+        elif is_sound:
+            from applier.worktree.race import land
+
+            results = land(results, merged, save)
     except ApplyEditError as error:
         results = [FileResult(name, error=error)]
     finally:
@@ -63,18 +75,19 @@ def run(
 
 
 def _show(text: str) -> None:
-    print(report.printable(text), end="", file=sys.stderr, flush=True)
+    report.aside(report.printable(text))
 
 
-def _read(name: str, complaint: str) -> str:
+def _read(name: str, complaint: str) -> str | bytes:
+    most = limits.SNIPPET_BYTES + 1
     if name != "-":
-        return decode_snippet(read_bytes(Path(name)))
+        return decode_snippet(read_bytes(Path(name), most))
     if sys.stdin is None or sys.stdin.isatty():
         raise InputError(complaint)
-    return decode_snippet(sys.stdin.buffer.read())
+    return decode_snippet(sys.stdin.buffer.read(most))
 
 
-def _save(results: list[FileResult], output: Path | None, *, dry_run: bool, stage: bool) -> None:
+def _save(results: list[FileResult], *, output: Path | None, dry_run: bool, stage: bool) -> None:
     changes = [result.change for result in results if result.change]
     if output:
         if any(_is_same_file(output, change.path) for change in changes):

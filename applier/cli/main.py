@@ -47,6 +47,11 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() == "ascii":  # the C locale, with Python told not to read it as UTF-8
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # it was closed
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
     # A merge makes many objects and next to no garbage. Collections find nothing, the last one at exit included.
     if sys.argv[1:2] not in (["serve"], ["mcp"]):
         gc.set_threshold(100_000)

@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 from applier.errors import ApplyEditError, Reason, Refused
 from applier.model.stats import Stats
@@ -18,7 +18,7 @@ REFUSED, USAGE, BUG, INTERRUPTED = 1, 2, 3, 130
 _EXIT_CODES = {"unchanged": 0, "applied": 0, "refused": REFUSED, "error": USAGE}  # the last that any file has counts
 _JSON_STATS = ("forward_passes", "prompt_tokens", "generated_tokens", "drafted", "accepted", "strategy", "seconds")
 _COLOURS = {"+": "32", "-": "31", "@": "36"}
-_CONTROL = lazy(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_CONTROL = lazy(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")  # and those that reorder a line
 
 
 def printable(text: str) -> str:
@@ -27,7 +27,16 @@ def printable(text: str) -> str:
 
 
 def say(message: str) -> None:
-    print(f"apply-edit: {printable(message)}", file=sys.stderr)
+    aside(f"apply-edit: {printable(message)}\n")
+
+
+def aside(text: str) -> None:
+    """On standard error. That nobody reads it is no reason to stop."""
+    try:
+        sys.stderr.write(text)
+        sys.stderr.flush()
+    except OSError:
+        _silence(sys.stderr)
 
 
 def print_line(text: str) -> None:
@@ -52,7 +61,15 @@ def _write(data: bytes) -> None:
         sys.stdout.buffer.write(data)
         sys.stdout.flush()
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python fails again flushing at exit
+        _silence(sys.stdout)
+    except OSError as error:  # half a patch in a file must not pass for a whole one
+        _silence(sys.stdout)
+        say(f"the work is done, but its output is cut short: {error.strerror}")
+        raise SystemExit(USAGE) from None
+
+
+def _silence(stream: TextIO) -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # or Python fails again flushing at exit
 
 
 def report(
@@ -117,12 +134,12 @@ def _say_why(error: ApplyEditError, name: str | None, *, named: bool) -> None:
         return
     say(f"{prefix}refused ({error.reason}): {_one_line(error)}")
     for candidate in error.candidates:
-        print(printable(f"  {candidate.at(name or '')}"), file=sys.stderr)
+        aside(printable(f"  {candidate.at(name or '')}\n"))
 
 
 def print_stats(stats: Stats) -> None:
     if stats.strategy is None:
-        print(f"engine       structure, {stats.seconds * 1000:.0f} ms", file=sys.stderr)
+        aside(f"engine       structure, {stats.seconds * 1000:.0f} ms\n")
         return
     acceptance = f"{stats.accepted / stats.drafted:.0%}" if stats.drafted else "-"
     seconds = stats.prompt_seconds + stats.decode_seconds
@@ -135,7 +152,7 @@ def print_stats(stats: Stats) -> None:
         f"peak memory  {stats.peak_memory / 1e9:.2f} GB",
         *(f"fallback     {fallback}" for fallback in stats.fallbacks),
     ]
-    print("\n".join(lines), file=sys.stderr)
+    aside("\n".join([*lines, ""]))
 
 
 class Progress:
@@ -146,14 +163,9 @@ class Progress:
 
     def update(self, tokens: int) -> None:
         if sys.stderr.isatty():
-            print(
-                f"\rdecoding: {tokens} tokens" if tokens else "\rrunning the model",
-                end="\x1b[K",
-                file=sys.stderr,
-                flush=True,
-            )
+            aside(f"\rdecoding: {tokens} tokens\x1b[K" if tokens else "\rrunning the model\x1b[K")
             self._shown = True
 
     def clear(self) -> None:
         if self._shown:
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+            aside("\r\x1b[K")

@@ -58,7 +58,7 @@ def _restored(
     from applier.snippet.losses import check_restored
     from applier.snippet.whole import as_snippet
     from applier.worktree.editor import Editor
-    from applier.worktree.textfile import decode_snippet
+    from applier.worktree.textfile import TextFile, decode_snippet, readable
 
     name = diff_name(found.path)
     if found.on_disk is None or found.whole is None or found.is_being_merged:
@@ -66,10 +66,11 @@ def _restored(
     try:
         engine, options = settings.for_merging(flags, found.path.parent)
         editor = Editor(decoder_for(replace(options, download=False)), engine, stats=stats)
-        snippet = as_snippet(decode_snippet(found.on_disk), name)
-        result = editor.edit(found.path, name, repository.checked_out(found.whole), [snippet])
+        version = repository.checked_out(found.whole)
+        snippet = as_snippet(TextFile.decode(version, name).read_snippet(decode_snippet(found.on_disk)), name)
+        result = editor.edit(found.path, name, version, [snippet])
         if change := result.change:
-            whole, merged = (decode_snippet(data or b"") for data in (change.before, change.after))
+            whole, merged = (readable(data or b"", change.encoding) for data in (change.before, change.after))
             check_restored(whole, merged, name, found.losses)
         return result
     except ApplyEditError as error:

@@ -8,8 +8,8 @@ from applier.cli.report import say
 from applier.errors import InputError
 from applier.merge import Engine, check_engine
 from applier.model.options import DecodeOptions
+from applier.worktree.files import read_bytes
 from applier.worktree.places import real
-from applier.worktree.textfile import read_bytes
 
 SETTINGS: dict[str, type] = {
     "engine": str,

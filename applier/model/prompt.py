@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from applier.errors import ModelError
 from applier.patterns import lazy
+from applier.text import valid_unicode
 
 if TYPE_CHECKING:
     from applier.model.profiles import Profile
@@ -60,7 +61,7 @@ class Prompter:
 
     def encode(self, text: str) -> list[int]:
         """A user's text, in which `<|im_end|>` and its like are only text."""
-        return list(self._encoded(text)) if text else []
+        return list(self._encoded(valid_unicode(text))) if text else []
 
     def prompt(self, task: Task) -> list[int]:
         tokens = list(self._fixed[0])

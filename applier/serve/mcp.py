@@ -1,6 +1,5 @@
 """The Model Context Protocol server: one tool, which edits files under one folder."""
 
-import os
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated
@@ -9,16 +8,18 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field
 
-from applier.errors import ApplyEditError, InputError, Refused
+from applier.errors import ApplyEditError, Refused
 from applier.merge import Engine
 from applier.model.decoder import Decoder
 from applier.model.options import DecodeOptions
 from applier.serve.worker import Worker
 from applier.snippet.whole import as_new_file
 from applier.worktree.editor import Editor
+from applier.worktree.files import read_if_there
 from applier.worktree.places import confined
+from applier.worktree.race import land
 from applier.worktree.replies import check_not_misplaced
-from applier.worktree.textfile import read_if_there
+from applier.worktree.results import FileResult
 from applier.worktree.write import write
 
 _DESCRIPTION = """\
@@ -60,21 +61,25 @@ def serve(root: Path, engine: Engine, options: DecodeOptions) -> None:
 def _edit(root: Path, editor: Editor, target: str, snippet: str, *, dry_run: bool) -> str:
     path = confined(target, root)
     name = path.relative_to(root).as_posix()
-    if os.path.exists(path) and not os.path.isfile(path):
-        raise InputError(f"{name} is not a regular file")
-    data = read_if_there(path)
-    if data is None:
+    warnings: list[str] = []
+
+    def merged() -> list[FileResult]:
+        if (data := read_if_there(path)) is not None:
+            return [editor.edit(path, name, data, [snippet])]
         text = as_new_file(snippet, name)
         check_not_misplaced(path, text)
-        result = editor.create(path, name, text, [])
-    else:
-        result = editor.edit(path, name, data, [snippet])
+        return [editor.create(path, name, text, [])]
+
+    def save(results: list[FileResult]) -> None:
+        write([own.change for own in results if own.change], root, warn=warnings.append)
+
+    [result] = merged()
     if result.error:
         raise result.error
+    if not dry_run:
+        [result] = land([result], merged, save)
     if not result.change or result.change.is_empty:
         return f"{name} is unchanged: the edit is already applied."
-    warnings: list[str] = []
-    if not dry_run:
-        write([result.change], root, warn=warnings.append)
-    done = "Dry run: nothing was written" if dry_run else f"{'Created' if data is None else 'Edited'} {name}"
+    verb = "Created" if result.change.before is None else "Edited"
+    done = "Dry run: nothing was written" if dry_run else f"{verb} {name}"
     return f"{'; '.join([done, *warnings])}.\n\n{result.diff}"

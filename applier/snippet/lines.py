@@ -43,7 +43,7 @@ class Line(NamedTuple):
 
 
 def numbered(text: str) -> list[Line]:
-    lines = source_lines(text.removeprefix(BOM))
+    lines = source_lines(text.lstrip(BOM))
     is_mixed = mixes_endings(text)
     return [Line(chomp(line), at, has_cr=is_mixed and line.endswith("\r\n")) for at, line in enumerate(lines, 1)]
 

@@ -13,6 +13,7 @@ from applier.snippet import markers
 from applier.snippet.whole import Mark, marks_in
 from applier.syntax.source import Source
 from applier.syntax.tokens import WORD
+from applier.text import source_lines
 
 _PLACEHOLDERS = ("pass", "raise NotImplemented", "...")
 _ELIDED_BODY = lazy(r"(?<=[:{])(?:\.\.\.|/\*.*\*/)\}?$")
@@ -47,7 +48,7 @@ def find_losses(old_text: str | None, new_text: str, path: str) -> list[Loss]:
 
 def check_restored(whole: str, merged: str, path: str, losses: list[Loss]) -> None:
     """Raises Refused if the merge read a marker as something else, and so left its code out."""
-    lines = {line.strip() for line in merged.split("\n")}
+    lines = {line.strip() for line in source_lines(merged)}
     missed = [loss for loss in losses if loss.gone and lines.isdisjoint(loss.gone)]
     for loss in (*missed, *find_losses(whole, merged, path)):
         problem = f"the merge does not bring back what `{loss.text[:80]}` stands for"

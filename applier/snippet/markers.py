@@ -108,6 +108,8 @@ def is_marker_wording(body: str) -> bool:
         return not continues or bool(_ELIDES.search(body) or re.search(rf"{_DOTS}$|so on", body))
     if re.search(rf"{_DOTS}[ )\]>]*$", body) and _ELIDES.search(body) and not _EXPLAINS.search(body):
         return True
+    if re.fullmatch(r"(?i)\W+existing code\W+", body):  # a pipe made something else of each `…`
+        return True
     words = _unbracketed(body)
     if len(words) < 40 and _FOREIGN_WORDED.search(words):
         return True

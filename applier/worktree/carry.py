@@ -8,7 +8,7 @@ from applier.errors import InputError
 from applier.syntax.check import SyntaxCheck
 from applier.syntax.source import Source
 from applier.worktree.git import Repository
-from applier.worktree.textfile import encoding_of
+from applier.worktree.textfile import TextFile, readable
 
 _MOST_CONFLICTS = 127  # git's exit code counts them up to here; above is an error
 
@@ -19,8 +19,14 @@ def carry(before: bytes, after: bytes, onto: bytes, name: str) -> bytes | None:
         return after
     if before == after:
         return onto
+    if b"\0" in before:
+        return _as_utf8(before, after, onto, name)
     if b"\0" in onto:
         return None
+    if not any(b"\n" in data for data in (before, after, onto)) and b"\r" in onto:  # to git, each is one line
+        before, after, onto = (data.replace(b"\r", b"\n") for data in (before, after, onto))
+        carried = carry(before, after, onto, name)
+        return carried and carried.replace(b"\n", b"\r")
     with tempfile.TemporaryDirectory() as folder:
         for file, data in (("onto", onto), ("before", before), ("after", after)):
             Path(folder, file).write_bytes(data)
@@ -30,9 +36,18 @@ def carry(before: bytes, after: bytes, onto: bytes, name: str) -> bytes | None:
     return None if code or (_breaks(onto, merged, name) and not _breaks(before, after, name)) else merged
 
 
+def _as_utf8(before: bytes, after: bytes, onto: bytes, name: str) -> bytes | None:
+    """git takes UTF-16 for binary."""
+    files = [TextFile.decode(data, name) for data in (before, after, onto)]
+    if len({file.encoding for file in files}) > 1:
+        return None
+    before, after, onto = (file.text.encode(errors="surrogatepass") for file in files)
+    carried = carry(before, after, onto, name)
+    return carried and files[0].encode(carried.decode(errors="surrogatepass"))
+
+
 def _breaks(old: bytes, new: bytes, name: str) -> bool:
-    before, after = (data.decode(encoding_of(data)) for data in (old, new))
-    return SyntaxCheck(Source(before, name)).new_error(after) is not None
+    return SyntaxCheck(Source(readable(old), name)).new_error(readable(new)) is not None
 
 
 def with_endings_of(model: bytes, data: bytes) -> bytes:
@@ -43,4 +58,4 @@ def with_endings_of(model: bytes, data: bytes) -> bytes:
 
 def _only_ending(data: bytes) -> bytes | None:
     endings = set(re.findall(rb"\r?\n", data))
-    return endings.pop() if len(endings) == 1 else None
+    return endings.pop() if len(endings) == 1 and b"\0" not in data else None

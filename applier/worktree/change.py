@@ -1,10 +1,13 @@
 """What becomes of one file."""
 
+import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from applier.diff import unified_diff
-from applier.worktree.textfile import encoding_of
+from applier.diff import first_line, unified_diff
+from applier.text import valid_unicode, with_line_feeds
+from applier.worktree.textfile import TextFile, readable
 
 
 class Change(NamedTuple):
@@ -15,6 +18,7 @@ class Change(NamedTuple):
     after: bytes | None
     executable: bool = False  # of a file that comes or goes
     folders: int = 0  # how many of the folders above it come or go with it
+    encoding: str | None = None  # None where it is not known
 
     @property
     def is_empty(self) -> bool:
@@ -25,13 +29,18 @@ class Change(NamedTuple):
 
     def patch(self, name: str) -> bytes:
         """With its lines in the file's bytes and its names in the file system's."""
-        as_bytes = name.encode(errors="surrogateescape").decode("latin-1")
-        return self._diff(as_bytes, "latin-1").encode("latin-1")
+        as_bytes = os.fsencode(name).decode("latin-1")
+        if self.before and self.after and not self.is_empty and b"\0" in self.before + self.after:
+            from applier.worktree.binary_patch import binary_body
+
+            return first_line(as_bytes).encode("latin-1") + binary_body(self.path, self.before, self.after)
+        return self._diff(as_bytes, lambda data: data.decode("latin-1")).encode("latin-1")
 
     def diff(self, name: str) -> str:
         """For display."""
-        return self._diff(name, encoding_of((self.before or b"") + b"\n" + (self.after or b"")))
+        encoding = self.encoding or TextFile.decode(max(self.before or b"", self.after or b"", key=len), name).encoding
+        return self._diff(valid_unicode(name), lambda data: with_line_feeds(readable(data, encoding)))
 
-    def _diff(self, name: str, encoding: str) -> str:
-        old, new = (None if data is None else data.decode(encoding) for data in (self.before, self.after))
+    def _diff(self, name: str, decode: Callable[[bytes], str]) -> str:
+        old, new = (None if data is None else decode(data) for data in (self.before, self.after))
         return unified_diff(old, new, name, executable=self.executable)

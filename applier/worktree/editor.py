@@ -4,13 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from applier import limits
 from applier.errors import ApplyEditError, InputError, Reason, Refused
 from applier.merge import Engine, merge
 from applier.model.decoder import Decoder
 from applier.model.stats import Stats
+from applier.text import BOM
 from applier.worktree.change import Change
+from applier.worktree.files import has_other_names
 from applier.worktree.results import FileResult
 from applier.worktree.textfile import TextFile
+
+Snippets = Sequence[str | bytes]  # bytes are in a legacy encoding
 
 
 @dataclass(eq=False, repr=False)
@@ -23,15 +28,20 @@ class Editor:
     base: str | None = None  # the revision that the snippets were written against
     stats: Stats = field(default_factory=Stats)  # of all merges so far
 
-    def edit(self, path: Path, name: str, data: bytes, snippets: Sequence[str]) -> FileResult:
+    def edit(self, path: Path, name: str, data: bytes, snippets: Snippets) -> FileResult:
         """`data` is what the file holds. Each snippet edits the result of the one before."""
         passes = self.stats.forward_passes
         change, error = None, None
         try:
+            if has_other_names(path):
+                from applier.worktree.undo import check_not_torn
+
+                check_not_torn(path, data)
+            file = _decoded(data, name, snippets)
             after = (
-                self._since(self.base, path, name, data, snippets) if self.base else self._merged(data, name, snippets)
+                self._since(self.base, path, name, file, snippets) if self.base else self._merged(file, name, snippets)
             )
-            change = Change(path, data, after)
+            change = Change(path, data, after, encoding=file.encoding)
         except Refused as refusal:
             error = refusal
         except ApplyEditError as failure:
@@ -43,19 +53,19 @@ class Editor:
         from applier.snippet.whole import check_whole
 
         try:
+            limits.check_snippet(text)
             check_whole(text, name)
             if self.base and self._at_base(self.base, path) is not None:
                 problem = f"{name} has been deleted since {self.base}"
                 raise Refused(Reason.CONFLICT, problem, remedy="Make the edit again for today's files")
-            data = self._merged(TextFile(text).encode(text), name, later)
+            data = self._merged(TextFile.decode(TextFile("").encode(text), name), name, later)
         except ApplyEditError as error:
             return FileResult(name, error=error)
         return FileResult(name, Change(path, None, data, executable), "structure")
 
-    def _merged(self, data: bytes, name: str, snippets: Sequence[str]) -> bytes:
-        file = TextFile.decode(data, name)
+    def _merged(self, file: TextFile, name: str, snippets: Snippets) -> bytes:
         text = file.text
-        for snippet in snippets:
+        for snippet in map(file.read_snippet, snippets):
             self.decoder.last_stats = Stats()
             try:
                 text = merge(
@@ -63,7 +73,9 @@ class Editor:
                 ).text
             finally:
                 self.stats.add(self.decoder.last_stats)
-        return file.encode(text)
+        data = file.encode(text)
+        limits.check_file_size(len(data), f"{name}, once merged,")  # `undo` must be able to read it
+        return data
 
     def _at_base(self, base: str, path: Path) -> bytes | None:
         from applier.worktree.staging import repository_of
@@ -72,18 +84,22 @@ class Editor:
         blob = repository.in_commit(repository.commit(base), name)
         return repository.checked_out(blob) if blob else None
 
-    def _since(self, base: str, path: Path, name: str, data: bytes, snippets: Sequence[str]) -> bytes:
+    def _since(self, base: str, path: Path, name: str, today: TextFile, snippets: Snippets) -> bytes:
         from applier.worktree.carry import carry, with_endings_of
 
         version = self._at_base(base, path)
         if version is None:
             raise InputError(f"{name} is not in the revision {base}")
         # Today's file decides the encoding, should the two differ.
-        today = TextFile.decode(data, name)
-        seen = today.encode(TextFile.decode(with_endings_of(data, version), name).text)
-        edited = today.encode(TextFile.decode(self._merged(seen, name, snippets), name).text)
-        carried = carry(seen, edited, data, name)
+        data = today.encode(today.text)
+        text = TextFile.decode(with_endings_of(data, version), name, today.text).text
+        seen = today._replace(text=BOM * today.text.startswith(BOM) + text.removeprefix(BOM))
+        carried = carry(seen.encode(seen.text), self._merged(seen, name, snippets), data, name)
         if carried is None:
             problem = f"the edit conflicts with what has changed in {name} since {base}"
             raise Refused(Reason.CONFLICT, problem, remedy="Read the file again, and make the edit for it as it is now")
         return carried
+
+
+def _decoded(data: bytes, name: str, snippets: Snippets) -> TextFile:
+    return TextFile.decode(data, name, "\n".join(own for own in snippets if isinstance(own, str)))

@@ -58,6 +58,9 @@ class Repository:
         found = self._line("rev-parse", "--show-toplevel")
         return Path(found).resolve() if found else None
 
+    def object_format(self) -> str:
+        return "sha256" if self._line("rev-parse", "--show-object-format") == "sha256" else "sha1"
+
     def find_commit(self, revision: str) -> str | None:
         return self._line("rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}")
 

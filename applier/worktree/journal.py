@@ -18,6 +18,8 @@ VERSION = 1
 MOST_ENTRIES = 100
 MOST_BYTES = 64 << 20  # the newest entry stays, whatever its size
 _MOST_FOLDERS = 20  # journals of folders that are in no repository
+_UNFINISHED, _PARTIAL = ".unfinished", ".partial"
+_ABANDONED = 3600  # seconds after which nobody is still writing an entry
 
 
 class Entry(NamedTuple):
@@ -25,10 +27,21 @@ class Entry(NamedTuple):
     staged: bool
     copies: Sequence[Path]  # the entry's files: one in each journal that has it
 
+    @property
+    def is_unfinished(self) -> bool:
+        """It writes a file in place, and is not known to have come to the end."""
+        return any(os.path.exists(copy.with_suffix(_UNFINISHED)) for copy in self.copies)
+
+    def finish(self) -> None:
+        for copy in self.copies:
+            _remove(copy.with_suffix(_UNFINISHED))
+            with contextlib.suppress(OSError):
+                _prune(copy.parent)
+
     def discard(self) -> None:
         for copy in self.copies:
-            with contextlib.suppress(FileNotFoundError, NotADirectoryError):
-                copy.unlink()
+            _remove(copy)
+            _remove(copy.with_suffix(_UNFINISHED))
 
 
 class Journal(NamedTuple):
@@ -43,16 +56,16 @@ class Journal(NamedTuple):
 
         return cls(folder, _state_folder() / hashlib.sha256(os.fsencode(folder)).hexdigest()[:24])
 
-    def _files(self) -> list[Path]:
-        """Newest first."""
-        return sorted(self.folder.glob("*.json"), reverse=True)
-
     def latest(self) -> Entry | None:
-        return next(map(self._read, self._files()), None)
+        return next(map(self._read, _entries(self.folder)), None)
+
+    def unfinished(self) -> list[Entry]:
+        files = (mark.with_suffix(".json") for mark in self.folder.glob(f"*{_UNFINISHED}"))
+        return [self._read(file) for file in files if file.exists()]
 
     def drop_latest(self) -> bool:
         """Also one that cannot be read."""
-        for file in self._files():
+        for file in _entries(self.folder):
             try:
                 self._read(file).discard()
             except InputError:
@@ -87,7 +100,7 @@ class Journal(NamedTuple):
         ]
         data = {"version": VERSION, "staged": staged, "files": files, "also_in": [str(own.folder) for own in others]}
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds copies of files that may be private
-        partial = self.folder / f"{name}.partial"
+        partial = self.folder / f"{name}{_PARTIAL}"
         try:
             with partial.open("wb") as file:
                 file.write(json.dumps(data).encode())
@@ -97,25 +110,20 @@ class Journal(NamedTuple):
         finally:
             partial.unlink(missing_ok=True)
 
-    def _prune(self) -> None:
-        total = 0
-        for count, file in enumerate(self._files()):
-            with contextlib.suppress(FileNotFoundError):  # another process prunes too
-                total += file.stat().st_size
-                if count and (count >= MOST_ENTRIES or total > MOST_BYTES):
-                    file.unlink()
-        if self.folder.parent == _state_folder():
-            import shutil
-
-            with contextlib.suppress(FileNotFoundError):
-                for folder in sorted(self.folder.parent.iterdir(), key=os.path.getmtime)[:-_MOST_FOLDERS]:
-                    shutil.rmtree(folder, ignore_errors=True)
+    def _mark_unfinished(self, name: str) -> None:
+        (self.folder / name).with_suffix(_UNFINISHED).touch()
+        with contextlib.suppress(OSError):  # the entry must outlast a power cut, if the torn file does
+            descriptor = os.open(self.folder, os.O_RDONLY)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)
 
     def _last_stamp(self) -> int:
-        return next((int(stamp) for file in self._files() if (stamp := file.name[:20]).isdigit()), 0)
+        return next((int(stamp) for file in _entries(self.folder) if (stamp := file.name[:20]).isdigit()), 0)
 
 
-def record(changes: Sequence[Change], folder: Path, *, staged: bool) -> Entry:
+def record(changes: Sequence[Change], folder: Path, *, staged: bool, may_tear: bool = False) -> Entry:
     """In the journal of `folder`, and of each other worktree that the files are in: `undo` finds it from all."""
     roots = {root for change in changes if (root := worktree_root(change.path.parent))}
     journals = {Journal.of(place) for place in (folder, *roots)}
@@ -125,11 +133,40 @@ def record(changes: Sequence[Change], folder: Path, *, staged: bool) -> Entry:
     try:
         for journal in journals:
             journal._write(name, changes, staged, journals - {journal})
-            journal._prune()
-    except OSError:
+            if may_tear:
+                journal._mark_unfinished(name)
+    except BaseException:
         entry.discard()
         raise
     return entry
+
+
+def _entries(folder: Path) -> list[Path]:
+    """Newest first."""
+    return sorted(folder.glob("*.json"), reverse=True)
+
+
+def _prune(folder: Path) -> None:
+    """An unfinished entry stays: it may hold the only whole copy of a file."""
+    total = 0
+    for count, file in enumerate(_entries(folder)):
+        total += file.stat().st_size
+        if count and (count >= MOST_ENTRIES or total > MOST_BYTES) and not file.with_suffix(_UNFINISHED).exists():
+            _remove(file)
+    for file in folder.glob(f"*{_PARTIAL}"):
+        if file.stat().st_mtime < time.time() - _ABANDONED:
+            _remove(file)
+    if folder.parent == _state_folder():
+        import shutil
+
+        for other in sorted(folder.parent.iterdir(), key=os.path.getmtime)[:-_MOST_FOLDERS]:
+            if not any(other.glob(f"*{_UNFINISHED}")):
+                shutil.rmtree(other, ignore_errors=True)
+
+
+def _remove(file: Path) -> None:
+    with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+        file.unlink()
 
 
 def _state_folder() -> Path:

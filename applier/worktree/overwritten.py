@@ -8,11 +8,13 @@ from operator import lt
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
-from applier.errors import InputError
+from applier.errors import InputError, Refused
 from applier.snippet.markers import may_elide
+from applier.text import BOM, with_line_feeds
+from applier.worktree.files import read_bytes
 from applier.worktree.git import Blob, Difference, Repository
 from applier.worktree.places import git_directory, real, worktree_root
-from applier.worktree.textfile import encoding_of, read_bytes
+from applier.worktree.textfile import readable
 
 if TYPE_CHECKING:
     from applier.snippet.losses import Loss
@@ -173,7 +175,10 @@ class _Search:
 
 
 def _as_text(data: bytes) -> str | None:
-    return None if b"\0" in data else data.decode(encoding_of(data)).replace("\r\n", "\n")
+    try:
+        return with_line_feeds(readable(data)).replace("\r\n", "\n").removeprefix(BOM)
+    except Refused:
+        return None
 
 
 def _may_be_lazy(before: str | None, text: str) -> bool:

@@ -5,27 +5,39 @@ import os
 from functools import cached_property
 from pathlib import Path
 
+from applier import limits
 from applier.errors import ApplyEditError, Reason, Refused
 from applier.snippet.edits import FileEdit, telling
 from applier.snippet.names import ends_in
 from applier.snippet.routing import Reply, Skipped, read_reply
+from applier.text import BOM, with_line_feeds
 from applier.worktree.editor import Editor
+from applier.worktree.files import read_file, read_if_there
 from applier.worktree.git import Repository
 from applier.worktree.places import confined, diff_name, root_or_folder, worktree_root
 from applier.worktree.results import FileResult, all_or_none
-from applier.worktree.textfile import decode_snippet, read_bytes, read_if_there
+from applier.worktree.textfile import TextFile
 
 
 class _Files:
-    def __init__(self, root: Path, folder: Path) -> None:
-        self._root, self._folder = root, folder
+    def __init__(self, root: Path, folder: Path, reply: str) -> None:
+        self._root, self._folder, self._reply = root, folder, reply
+        self._texts: dict[Path, str] = {}
 
     def read(self, name: str) -> str | None:
         for start in (self._root, self._folder):
             with contextlib.suppress(ApplyEditError):
                 if os.path.isfile(path := confined(name, self._root, start)):
-                    return decode_snippet(read_bytes(path))
+                    return self._text(path)
         return None
+
+    def _text(self, path: Path) -> str:
+        if path not in self._texts:
+            try:
+                self._texts[path] = _as_text(read_file(path), path.name, self._reply)
+            except Refused:  # it is there all the same, and an edit of it will say what is wrong
+                self._texts[path] = ""
+        return self._texts[path]
 
     @cached_property
     def names(self) -> list[str]:
@@ -38,9 +50,14 @@ class _Files:
         return [other for other in self.names if ends_in(other, name)]
 
 
-def edit_by_reply(text: str, folder: Path, editor: Editor) -> tuple[list[FileResult], list[Skipped]]:
-    root = root_or_folder(folder)
-    reply = read_reply(text, _Files(root, folder))
+def _as_text(data: bytes, name: str, reply: str) -> str:
+    return with_line_feeds(TextFile.decode(data, name, reply).text).removeprefix(BOM)
+
+
+def edit_by_reply(given: str | bytes, folder: Path, editor: Editor) -> tuple[list[FileResult], list[Skipped]]:
+    root, text = root_or_folder(folder), TextFile("").read_snippet(given)
+    limits.check_snippet(text)
+    reply = read_reply(text, _Files(root, folder, text))
     start, by_path, results = _start_of(reply, root, folder), dict[Path, FileEdit](), []
     for edit in reply.edits:
         try:
@@ -50,7 +67,7 @@ def edit_by_reply(text: str, folder: Path, editor: Editor) -> tuple[list[FileRes
             results.append(FileResult(edit.name, error=refusal))
     for path, edit in by_path.items():
         try:
-            results.append(_edited(path, edit, editor))
+            results.append(_edited(path, edit, editor, text))
         except ApplyEditError as error:
             results.append(FileResult(diff_name(path), error=error))
     return all_or_none(results), reply.skipped
@@ -73,7 +90,7 @@ def _start_of(reply: Reply, root: Path, folder: Path) -> Path:
     return folder if from_here > from_root else root
 
 
-def _edited(path: Path, edit: FileEdit, editor: Editor) -> FileResult:
+def _edited(path: Path, edit: FileEdit, editor: Editor, reply: str) -> FileResult:
     name = diff_name(path)
     if os.path.exists(path) and not os.path.isfile(path):  # reading a pipe would wait for ever
         raise Refused(Reason.WRONG_FILE, f"{name} is not a regular file", remedy="Name a file")
@@ -93,13 +110,13 @@ def _edited(path: Path, edit: FileEdit, editor: Editor) -> FileResult:
         return FileResult(name, engine=made.engine)
     if not data.strip() and not any(line.is_filled for block in edit.blocks for line in block.lines):
         return FileResult(name, engine="structure")  # an empty file, made already
-    return editor.edit(path, name, data, edit.snippets(decode_snippet(data)))
+    return editor.edit(path, name, data, edit.snippets(_as_text(data, name, reply)))
 
 
 def check_not_misplaced(path: Path, text: str) -> None:
     """`src/cart.py` with lines of `cart.py` is an edit of that file under a wrong name, not a new file."""
     root = root_or_folder(path.parent)
-    files, own = _Files(root, root), path.relative_to(root).as_posix()
+    files, own = _Files(root, root, text), path.relative_to(root).as_posix()
     lines = telling(text.split("\n"))
     for other in (name for name in files.names if ends_in(name, own) or ends_in(own, name)):
         if lines and 3 * len(lines & telling((files.read(other) or "").split("\n"))) >= len(lines):

@@ -1,60 +1,138 @@
 """A file's bytes as text, and text as bytes in the same encoding."""
 
-from pathlib import Path
+import codecs
 from typing import NamedTuple
 
-from applier.errors import InputError, Reason, Refused
+from applier import limits
+from applier.errors import Reason, Refused
+from applier.patterns import lazy
+from applier.text import BOM, shared_length
 
-
-def read_bytes(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-
-
-def read_if_there(path: Path) -> bytes | None:
-    try:
-        path.lstat()
-    except FileNotFoundError:
-        return None
-    except OSError:
-        pass  # reading says what is wrong
-    return read_bytes(path)
-
-
-def decode_snippet(data: bytes) -> str:
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return data.decode("utf-16", errors="replace")
-    return data.decode(encoding_of(data))
-
-
-def encoding_of(data: bytes) -> str:
-    """Latin-1 maps every byte to itself, so any other 8-bit encoding comes through it whole."""
-    try:
-        data.decode()
-    except UnicodeDecodeError:
-        return "latin-1"
-    return "utf-8"
+_WIDE = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")  # UTF-32's mark starts like UTF-16's
+_WIDE_MARKS = (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_HEAD = 1024  # characters, in which a declaration must stand
+_DECLARATION = lazy(
+    r"""(?isx) (?: \A (?:[^\r\n]*(?:\r\n?|\n))?? [ \t\f]* (?:\#|//|/\*|--|;|%) [^\r\n]*? coding[:=]
+                | \A <\?xml [^>]*? encoding=
+                | \A @charset
+                | \A \s* < .*? <meta [^>]*? charset= )
+              [ \t"']* ([\w.-]+)"""
+)
+_ASCII = r"a+b-\u0041~{"  # which UTF-7 and the escaping codecs read as something else
+_BYTES_KEPT = "surrogateescape"
 
 
 class TextFile(NamedTuple):
-    text: str
+    text: str  # with its byte order mark
     encoding: str = "utf-8"
+    errors: str = "strict"
 
     @classmethod
-    def decode(cls, data: bytes, name: str) -> "TextFile":
-        if b"\0" in data:
-            raise Refused(
-                Reason.ENCODING, f"{name} is binary or UTF-16", remedy="Only UTF-8 and 8-bit text can be edited"
-            )
-        encoding = encoding_of(data)
+    def decode(cls, data: bytes, name: str, beside: str = "") -> "TextFile":
+        """`beside` is what will be merged into it, and may tell a legacy encoding by the words that it quotes."""
+        if file := cls.if_unicode(data, name):
+            return file
+        if _is_mostly_utf8(data):
+            return cls(data.decode(errors=_BYTES_KEPT), "utf-8", _BYTES_KEPT)
+        from applier.worktree.legacy import guess_encoding, keeps_bytes
+
+        encoding = _declared(data[:_HEAD].decode("latin-1"))
+        if not encoding or not keeps_bytes(data, encoding):
+            encoding, is_sure = guess_encoding(data, beside)
+            if not is_sure and not beside.isascii():
+                return cls(data.decode("ascii", _BYTES_KEPT), "ascii", _BYTES_KEPT)
         return cls(data.decode(encoding), encoding)
 
-    def encode(self, text: str) -> bytes:
+    @classmethod
+    def if_unicode(cls, data: bytes, name: str) -> "TextFile | None":
+        wide = next((own for own, mark in zip(_WIDE, _WIDE_MARKS) if data.startswith(mark)), None)
         try:
-            return text.encode(self.encoding)
+            text = data.decode(wide, "surrogatepass") if wide else data.decode()
+        except UnicodeDecodeError:
+            text = None
+        if (wide or b"\0" in data) and (text is None or "\0" in text):
+            raise limits.binary(name)
+        if text is None:
+            return None
+        return cls(text, wide, "surrogatepass") if wide else cls(text, (text.isascii() and _declared(text)) or "utf-8")
+
+    def read_snippet(self, snippet: str | bytes) -> str:
+        """One that is not Unicode most likely has this file's encoding, if that is not Unicode either."""
+        if isinstance(snippet, str):
+            return snippet
+        from applier.worktree.legacy import guess_encoding, keeps_bytes
+
+        if self.errors == _BYTES_KEPT:
+            return snippet.decode(self.encoding, self.errors)
+        is_alike = not self.encoding.startswith("utf") and keeps_bytes(snippet, self.encoding)
+        encoding, is_sure = guess_encoding(snippet, self.text, self.encoding if is_alike else None)
+        if not is_sure or (_is_mostly_utf8(snippet) and not is_alike):
+            raise Refused(Reason.ENCODING, "the snippet's encoding cannot be told", remedy="Send it as UTF-8")
+        return snippet.decode(encoding)
+
+    def encode(self, text: str) -> bytes:
+        declared = _declared(text)
+        if declared == _declared(self.text) or self.text.startswith(BOM):
+            return self._encoded(text)
+        if self.text.isascii():
+            return TextFile(text, declared or "utf-8")._encoded(text)
+        data = self._encoded(text)
+        if data.decode(declared or "utf-8", _BYTES_KEPT) != text:
+            problem = f"the edit changes the declared encoding, but the file's bytes would stay {self._name}"
+            raise Refused(Reason.ENCODING, problem, remedy="Convert the file first")
+        return data
+
+    def _encoded(self, text: str) -> bytes:
+        try:
+            data = text.encode(self.encoding, self.errors)
         except UnicodeEncodeError as error:
-            kind = "UTF-8" if self.encoding == "utf-8" else "not UTF-8"
-            problem = f"the file is {kind}, and cannot hold {text[error.start]!r}"
-            raise Refused(Reason.ENCODING, problem, remedy="Escape that character, or convert the file") from None
+            raise self._cannot_hold(text[error.start]) from None
+        # Some encodings store a lookalike in place of a character that they lack.
+        stored = text if self.encoding.startswith("utf") else data.decode(self.encoding, self.errors)
+        if stored != text:
+            raise self._cannot_hold(text[shared_length(text, stored)])
+        return data
+
+    @property
+    def _name(self) -> str:
+        return self.encoding.upper().replace("_", "-").replace("LATIN", "Latin")
+
+    def _cannot_hold(self, character: str) -> Refused:
+        import unicodedata
+
+        named = f"{character!r} (U+{ord(character):04X} {unicodedata.name(character, 'with no name')})"
+        problem, remedy = f"the file is {self._name}, which cannot hold {named}", "Escape it, or convert the file"
+        if self.encoding == "ascii" and not self.text.isascii():
+            problem = f"the file's encoding cannot be told, so {named} cannot be stored"
+            remedy = "Quote a line of the file that has such letters, or convert the file"
+        return Refused(Reason.ENCODING, problem, remedy=remedy)
+
+
+def decode_snippet(data: bytes) -> str | bytes:
+    """Bytes in a legacy encoding stay bytes, until the file can tell which."""
+    limits.check_snippet_size(len(data))
+    file = TextFile.if_unicode(data, "the snippet")
+    return file.text if file else data
+
+
+def readable(data: bytes, encoding: str | None = None) -> str:
+    """For showing and comparing. Raises Refused if it is binary."""
+    encoding = encoding or TextFile.decode(data, "the file").encoding
+    return data.decode(encoding, "replace")
+
+
+def _is_mostly_utf8(data: bytes) -> bool:
+    """As after a paste from another file. Text in a legacy encoding forms a valid sequence only now and then."""
+    text = data.decode(errors="ignore")
+    stray, valid = len(data) - len(text.encode()), len(text) - len(text.encode("ascii", "ignore"))
+    return data.startswith(codecs.BOM_UTF8) or valid >= stray
+
+
+def _declared(text: str) -> str | None:
+    """By a `coding:` comment, an XML or CSS header, or an HTML `meta`."""
+    head = text[:_HEAD]
+    found = _DECLARATION.match(head) if "coding" in head or "charset" in head else None
+    try:
+        return codecs.lookup(found[1]).name if found and _ASCII.encode().decode(found[1]) == _ASCII else None
+    except (LookupError, ValueError):
+        return None

@@ -6,12 +6,15 @@ from pathlib import Path
 from applier.errors import ApplyEditError, InputError, Reason, Refused
 from applier.worktree.carry import carry
 from applier.worktree.change import Change
-from applier.worktree.journal import Journal
+from applier.worktree.files import read_if_there
+from applier.worktree.journal import Entry, Journal
+from applier.worktree.lock import locked
 from applier.worktree.places import diff_name, real
+from applier.worktree.replace import is_in_place, is_torn, remove_empty_folders, remove_leftovers
 from applier.worktree.results import FileResult, all_or_none
 from applier.worktree.staging import Staging
-from applier.worktree.textfile import read_if_there
-from applier.worktree.write import replace_files
+from applier.worktree.textfile import TextFile
+from applier.worktree.write import recorded, replace_files
 
 
 def nothing_to_undo() -> Refused:
@@ -20,25 +23,51 @@ def nothing_to_undo() -> Refused:
 
 def undo(folder: Path, *, dry_run: bool = False) -> list[FileResult]:
     journal = Journal.of(folder)
-    entry = journal.latest()
-    if entry is None:
-        raise nothing_to_undo()
-    if not os.access(journal.folder, os.W_OK):
-        raise InputError(f"cannot write {journal.folder}: it is read-only")
-    results = all_or_none([_reverted(change) for change in entry.changes])
-    if dry_run or any(result.error for result in results):
-        return results
+    while entry := journal.latest():
+        if not os.access(journal.folder, os.W_OK):
+            raise InputError(f"cannot write {journal.folder}: it is read-only")
+        with locked(change.path for change in entry.changes):
+            if journal.latest() != entry:  # another process had its turn first
+                continue
+            results = all_or_none([_reverted(change, may_be_torn=entry.is_unfinished) for change in entry.changes])
+            if not dry_run and not any(result.error for result in results):
+                _revert(entry, [result.change for result in results if result.change], folder)
+            return results
+    raise nothing_to_undo()
+
+
+def check_not_torn(path: Path, data: bytes) -> None:
+    """An edit on top of half a write would bury it."""
+    for journal in {Journal.of(Path.cwd()), Journal.of(path.parent)}:
+        for change in (change for entry in journal.unfinished() for change in entry.changes):
+            if os.path.exists(change.path) and path.samefile(change.path) and is_torn(change, data):
+                raise InputError(f"a write of {path.name} was cut short; `apply-edit undo` makes it whole again")
+
+
+def _revert(entry: Entry, reverts: list[Change], folder: Path) -> None:
     backwards = [change.reversed() for change in entry.changes]
     unstage = Staging(backwards, undoing=True).write if entry.staged else None
-    replace_files([result.change for result in results if result.change and not result.change.is_empty], then=unstage)
+    needed = [change for change in reverts if not change.is_empty]
+    if any(map(is_in_place, needed)):
+        # Should this be cut short, the next `undo` finishes it, by an entry that has the later edits too.
+        pending = [old if own.after == old.before else own.reversed() for old, own in zip(entry.changes, reverts)]
+        renewed = recorded(pending, folder, staged=entry.staged) or entry
+        entry.discard()
+        entry = renewed
+    replace_files(needed, then=unstage)
+    for change in reversed(entry.changes):  # an apply that was killed may have got no further than these
+        remove_leftovers(change.path.parent)
+        remove_empty_folders(change)
     entry.discard()
-    return results
 
 
-def _reverted(applied: Change) -> FileResult:
+def _reverted(applied: Change, *, may_be_torn: bool) -> FileResult:
     name = diff_name(applied.path)
     try:
         now = read_if_there(applied.path)
+        if may_be_torn and is_torn(applied, now):
+            encoding = TextFile.decode(applied.before or b"", name).encoding
+            return FileResult(name, applied._replace(before=now, after=applied.before, encoding=encoding))
         return FileResult(name, applied._replace(before=now, after=_without(applied, now, name)))
     except ApplyEditError as error:
         return FileResult(name, error=error)

@@ -123,7 +123,7 @@ def test_json(file, data, snippet, more, code, status, expected):
         (["missing.py", "edit"], "cannot read missing.py: No such file"),
         (["a.py", "missing"], "cannot read missing: No such file"),
         (["loop", "edit"], "cannot read loop"),
-        (["damaged", "edit"], "cannot read damaged: Is a directory"),
+        (["damaged", "edit"], "cannot read damaged: it is not a regular file"),
         (["a.py"], "empty"),
         ([], "the reply is empty"),
         (["a.py", "edit", "--fast"], "No such option"),

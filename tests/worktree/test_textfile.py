@@ -3,24 +3,114 @@ import pytest
 from applier import Reason, Refused
 from applier.worktree.textfile import TextFile, decode_snippet
 
+SENTENCES = {
+    "latin-1": "Größe ändern, café à emporter",
+    "cp1252": "it’s “quoted”, and costs 5 €",
+    "cp1250": "Příliš žluťoučký kůň úpěl ďábelské ódy",
+    "cp1251": "Вычисляет сумму заказа",
+    "koi8_r": "Вычисляет сумму заказа",
+    "cp1253": "Υπολογίζει το σύνολο",
+    "cp932": "ソート機能の合計を計算する",
+    "euc_jp": "合計を計算する",
+    "gbk": "返回用户的订单列表",
+    "cp950": "返回用戶的訂單列表",
+    "cp949": "합계를 계산한다",
+}
 
-@pytest.mark.parametrize("data", [b"caf\xc3\xa9\r\n", b"\xef\xbb\xbfa\n", b"caf\xe9\x81\n", b""])
+
+def refusal(data, added):
+    with pytest.raises(Refused) as caught:
+        file = TextFile.decode(data, "file", added)
+        print(file.encode(file.text + added))
+    assert caught.value.reason is Reason.ENCODING
+    return str(caught.value)
+
+
+@pytest.mark.parametrize(
+    "data", [b"caf\xc3\xa9\r\n", b"\xef\xbb\xbfa\n", b"caf\xe9\x81\n", b"", b"\x87\x90\x81\xe0", bytes(range(1, 256))]
+)
 def test_bytes_come_back_as_they_were(data):
     file = TextFile.decode(data, "file")
     assert file.encode(file.text + "x") == data + b"x"
 
 
-def test_text_that_the_encoding_cannot_hold_is_refused():
-    with pytest.raises(Refused, match="漢") as refusal:
-        TextFile.decode(b"caf\xe9", "file").encode("漢")
-    assert refusal.value.reason is Reason.ENCODING
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_wide_encodings_keep_their_mark_and_a_lone_surrogate(encoding):
+    file = TextFile.decode("\ufeffa\ud800\n".encode(encoding, "surrogatepass"), "file")
+    assert file.encode(file.text + "😀") == "\ufeffa\ud800\n😀".encode(encoding, "surrogatepass")
 
 
-def test_a_binary_file_is_refused():
-    with pytest.raises(Refused, match="binary"):
-        TextFile.decode(b"a\0b", "file")
+@pytest.mark.parametrize("quotes", [True, False])
+@pytest.mark.parametrize("encoding", SENTENCES)
+def test_new_text_is_stored_in_the_files_legacy_encoding(encoding, quotes):
+    line = f"# {SENTENCES[encoding]}\n"
+    added = f"# {SENTENCES[encoding][::-1]}\n"
+    file = TextFile.decode(line.encode(encoding), "file", line * quotes + added)
+    assert file.encode(file.text + added) == (line + added).encode(encoding)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "latin-1"])
+@pytest.mark.parametrize(
+    ("data", "added", "named"),
+    [
+        (b"caf\xe9\n", "漢", "Latin-1, which cannot hold '漢' (U+6F22"),
+        (b"caf\xe9\n", "€", "EURO SIGN"),
+        (b"caf\xe9\n", "ł", "L WITH STROKE"),
+        (b"voil\xe0 \xe0 caf\xe9\n", "а новый", "CYRILLIC"),
+        ("Вычисляет сумму заказа".encode("cp1251"), "é", "E WITH ACUTE"),
+        ("合計を計算する".encode("cp932"), "£", "POUND SIGN"),  # it would be stored as its wide twin
+        (b"# coding: ascii\n", "é", "ASCII"),
+        (b"\xf7\xd7\xf7\xd7\xf7", "é", "cannot be told"),
+        (b"a\n", "\udc80", "UTF-8"),
+    ],
+)
+def test_text_that_the_encoding_cannot_hold_is_refused_by_name(data, added, named):
+    assert named in refusal(data, added)
+
+
+@pytest.mark.parametrize(
+    ("head", "encoding"),
+    [
+        ("#!/bin/python\n# -*- coding: latin-1 -*-\n", "latin-1"),
+        ("# vim: set fileencoding=cp850 :\n", "cp850"),
+        ('<?xml version="1.0" encoding="ISO-8859-1"?>\n', "latin-1"),
+        ('<!doctype html>\n<head>\n<meta charset="windows-1252">\n', "cp1252"),
+        ('@charset "iso-8859-15";\n', "iso8859_15"),
+        ('open(name, encoding="latin-1")\n', "utf-8"),
+        ("\n\n# coding: latin-1\n", "utf-8"),
+        ("# coding: latin-1\n# converted since: ü\n", "utf-8"),
+        *((f"# coding: {name}\n", "utf-8") for name in ("binary", "utf-16", "utf-7", "rot13", "unicode_escape")),
+    ],
+)
+def test_a_declared_encoding_holds_for_the_first_letter_beyond_ascii(head, encoding):
+    assert TextFile.decode(head.encode(), "file").encode(head + "é") == (head + "é").encode(encoding)
+
+
+def test_an_edit_of_the_declaration_must_not_strand_the_bytes():
+    assert TextFile.decode(b"# coding: latin-1\n", "file").encode("é") == "é".encode()
+    with pytest.raises(Refused, match="declared encoding"):
+        TextFile.decode(b"# coding: latin-1\n\xe9", "file").encode("# coding: utf-8\né")
+
+
+def test_a_stray_byte_does_not_make_utf8_something_else():
+    data = "# naïve café\n".encode() + b"# caf\xe9\n"
+    file = TextFile.decode(data, "file")
+    assert file.encode(file.text + "é→") == data + "é→".encode()
+
+
+@pytest.mark.parametrize("data", [b"a\0b", "ab".encode("utf-16-le"), b"\xff\xfea\0b", "a\0b".encode("utf-16")])
+def test_a_binary_file_is_refused(data):
+    assert "binary" in refusal(data, "")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-32", "latin-1"])
 def test_snippet_encodings(encoding):
-    assert decode_snippet("café\n".encode(encoding)) == "café\n"
+    assert TextFile("").read_snippet(decode_snippet("café\n".encode(encoding))).lstrip("\ufeff") == "café\n"
+
+
+def test_a_utf8_file_tells_a_legacy_snippets_encoding_by_what_it_quotes():
+    assert TextFile("x = 'żółć'\n").read_snippet("x = 'żółć'\ny = 'ż'\n".encode("iso8859_2")).endswith("'ż'\n")
+
+
+def test_a_snippet_that_is_cut_inside_a_character_is_refused():
+    with pytest.raises(Refused, match="cannot be told"):
+        TextFile("").read_snippet(decode_snippet("é é €".encode()[:-1]))
