@@ -56,5 +56,7 @@ def main() -> None:
     if sys.argv[1:2] not in (["serve"], ["mcp"]):
         gc.set_threshold(100_000)
     code = run(sys.argv[1:])
+    if code == INTERRUPTED:
+        os._exit(code)  # without waiting for a download's threads; all output has been flushed
     gc.freeze()
     sys.exit(code)

@@ -1,8 +1,10 @@
 """Where a model's files are. The network is used only for one that is not cached."""
 
+import contextlib
 import os
 import re
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from applier.errors import ModelError
@@ -31,10 +33,15 @@ def model_folder(name: str, *, download: bool = True) -> Path:
     # A mistyped path must not be sent to the hub as a name.
     if not re.fullmatch(r"\w[\w.-]*/[\w.-]+", name) or folder.parent.is_dir():
         raise ModelError(f"the model folder {name} does not exist")
-    if cached := _cached(name):
+    cached = _cached(name)
+    if cached and _is_complete(cached):
         return cached
     if not download:
         raise ModelError(f"the model {name} is not on this machine; run `{_pull_command(name)}`")
+    for file in _damaged(cached) if cached else ():
+        with contextlib.suppress(OSError):  # the hub trusts any file that is there, and the cache's are links
+            file.resolve().unlink()
+            file.unlink()
     return _download(name)
 
 
@@ -46,31 +53,76 @@ def _cached(name: str) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
     config = try_to_load_from_cache(name, "config.json", revision=_REVISIONS.get(name))
-    return Path(config).parent if isinstance(config, str) and _is_complete(Path(config).parent) else None
+    return Path(config).parent if isinstance(config, str) else None
 
 
 def _is_complete(folder: Path) -> bool:
     """An interrupted download leaves some of the files."""
     import json
 
+    if _damaged(folder):
+        return False
     index = folder / "model.safetensors.index.json"
     weights = set(json.loads(index.read_bytes())["weight_map"].values()) if index.is_file() else {"model.safetensors"}
     has_tokenizer = any((folder / file).is_file() for file in ("tokenizer.json", "tokenizer.model"))
     return has_tokenizer and all((folder / file).is_file() for file in (*weights, "tokenizer_config.json"))
 
 
+def _damaged(folder: Path) -> list[Path]:
+    """Files that a crash or a full disk has cut short."""
+    return [file for file in folder.iterdir() if file.suffix in (".json", ".safetensors") and not _is_whole(file)]
+
+
+def _is_whole(file: Path) -> bool:
+    import json
+
+    try:
+        with file.open("rb") as opened:
+            size = file.stat().st_size
+            if file.suffix == ".json":  # parsing a tokenizer would slow every start; only its end is at the margin
+                data = opened.read()
+                return data.rstrip().endswith((b"\n}", b"\n]")) or json.loads(data) is not None
+            header = opened.read(min(int.from_bytes(opened.read(8), "little"), size))
+            ends = (tensor["data_offsets"][1] for name, tensor in json.loads(header).items() if name != "__metadata__")
+            return bool(size == 8 + len(header) + max(ends, default=0))
+    except (OSError, ValueError, LookupError):
+        return False
+
+
 def _download(name: str) -> Path:
     import textwrap
 
     from huggingface_hub import snapshot_download
+    from huggingface_hub.utils.logging import set_verbosity_error
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
     if not sys.stderr.isatty() and "HF_HUB_DISABLE_PROGRESS_BARS" not in os.environ:
         disable_progress_bars()
+    if "HF_HUB_VERBOSITY" not in os.environ:
+        set_verbosity_error()  # or it logs each retry
     try:
-        folder = snapshot_download(name, revision=_REVISIONS.get(name), allow_patterns=_FILES, ignore_patterns=_SKIPPED)
+        revision = _REVISIONS.get(name)
+        folder = _interruptible(
+            lambda: snapshot_download(name, revision=revision, allow_patterns=_FILES, ignore_patterns=_SKIPPED)
+        )
     except Exception as error:  # the hub's errors share no base
         cause = textwrap.shorten(re.split(r"\n|\. ", str(error).strip())[0], 160)
-        pull = _pull_command(name)
-        raise ModelError(f"cannot download the model {name} ({cause}); run `{pull}` when you are online") from error
+        raise _failed(name, cause) from error
+    if _damaged(Path(folder)) or not any(Path(folder).glob("*.safetensors")):  # offline, the hub returns what it has
+        raise _failed(name, "its weights did not arrive")
     return Path(folder)
+
+
+def _interruptible(job: Callable[[], str]) -> str:
+    """On Ctrl-C, the hub would wait for the file that it is fetching."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    thread = ThreadPoolExecutor(1)
+    try:
+        return thread.submit(job).result()
+    finally:
+        thread.shutdown(wait=False)
+
+
+def _failed(name: str, cause: str) -> ModelError:
+    return ModelError(f"cannot download the model {name} ({cause}); run `{_pull_command(name)}` to try again")

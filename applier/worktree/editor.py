@@ -11,7 +11,7 @@ from applier.model.decoder import Decoder
 from applier.model.stats import Stats
 from applier.text import BOM
 from applier.worktree.change import Change
-from applier.worktree.files import has_other_names
+from applier.worktree.places import has_other_names
 from applier.worktree.results import FileResult
 from applier.worktree.textfile import TextFile
 

@@ -6,14 +6,12 @@ from pathlib import Path
 
 from applier import limits
 from applier.errors import InputError
-from applier.worktree.lock import lock
+from applier.worktree.lock import undisturbed
 
 
-def read_bytes(path: Path, most: int = -1, *, may_be_written: bool = False) -> bytes:
+def read_bytes(path: Path, most: int = -1) -> bytes:
     try:
         with path.open("rb") as file:
-            if may_be_written:
-                lock(file.fileno(), path, shared=True)
             return file.read(most)
     except OSError as error:
         raise _unreadable(path, error) from None
@@ -28,14 +26,8 @@ def read_file(path: Path) -> bytes:
     if not stat.S_ISREG(status.st_mode):  # reading a pipe would wait for ever
         raise InputError(f"cannot read {path}: it is not a regular file")
     limits.check_file_size(status.st_size, path.name)
-    return read_bytes(path, limits.FILE_BYTES + 1, may_be_written=status.st_nlink > 1)
-
-
-def has_other_names(path: Path) -> bool:
-    try:
-        return path.stat().st_nlink > 1
-    except OSError:
-        return False
+    with undisturbed(path):
+        return read_bytes(path)
 
 
 def read_if_there(path: Path) -> bytes | None:

@@ -8,29 +8,44 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from applier.errors import InputError
-from applier.worktree.places import root_or_folder
+from applier.worktree.places import has_other_names, root_or_folder
 
 _PATIENCE = 120  # seconds; the one before may be running a model
-_held: set[Path] = set()
+_held: set[tuple[int, int]] = set()
+
+
+def locked(paths: Iterable[Path]) -> contextlib.AbstractContextManager[None]:
+    """Locks each file's worktree, or else its folder: a rename would leave the file's own lock behind."""
+    files = set(paths)
+    folders = {root_or_folder(next(filter(os.path.isdir, path.parents))) for path in files}
+    return _holding(folders.union(filter(has_other_names, files)))  # those names may be in other worktrees
+
+
+def undisturbed(path: Path) -> contextlib.AbstractContextManager[None]:
+    """For reading a file, which must wait if it is being written in place."""
+    return _holding({path} if has_other_names(path) else set())
 
 
 @contextlib.contextmanager
-def locked(paths: Iterable[Path]) -> Iterator[None]:
-    """Locks each file's worktree, or else its folder: a rename would leave the file's own lock behind. It nests."""
-    folders = {root_or_folder(next(filter(os.path.isdir, path.parents))) for path in paths}
+def _holding(paths: set[Path]) -> Iterator[None]:
+    """It nests."""
     with contextlib.ExitStack() as stack:
-        for folder in sorted(folders - _held):  # in one order, so that no two writers wait for each other
+        opened = {}
+        for path in paths:
             with contextlib.suppress(OSError):
-                descriptor = os.open(folder, os.O_RDONLY)
+                descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0))
                 stack.callback(os.close, descriptor)
-                lock(descriptor, folder)
-                stack.callback(_held.discard, folder)
-                _held.add(folder)
+                status = os.fstat(descriptor)
+                opened[status.st_dev, status.st_ino] = descriptor, path
+        for identity in sorted(opened.keys() - _held):  # in one order, so that no two writers wait for each other
+            _wait_for(*opened[identity])
+            stack.callback(_held.discard, identity)
+            _held.add(identity)
         yield
 
 
-def lock(descriptor: int, path: Path, *, shared: bool = False) -> None:
-    """Until the descriptor is closed. Windows and some network file systems have no such locks."""
+def _wait_for(descriptor: int, path: Path) -> None:
+    """Windows and some network file systems have no such locks."""
     if sys.platform == "win32":
         return
     import fcntl
@@ -38,7 +53,7 @@ def lock(descriptor: int, path: Path, *, shared: bool = False) -> None:
     deadline = time.monotonic() + _PATIENCE
     while time.monotonic() < deadline:
         try:
-            return fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
+            return fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             time.sleep(0.01)
         except OSError:

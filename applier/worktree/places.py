@@ -16,6 +16,14 @@ def real(path: Path) -> Path:
     return Path(os.path.realpath(path))  # `resolve` raises on a loop of links
 
 
+def has_other_names(path: Path) -> bool:
+    """Hard links."""
+    try:
+        return path.stat().st_nlink > 1
+    except OSError:
+        return False
+
+
 def worktree_root(folder: Path) -> Path | None:
     """`.git` is a folder in a repository, and a file in a linked worktree or a submodule."""
     found = next((above for above in (folder, *folder.parents) if os.path.exists(above / ".git")), None)

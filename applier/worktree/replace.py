@@ -9,17 +9,11 @@ from io import FileIO
 from itertools import zip_longest
 from pathlib import Path
 
-from applier.errors import InputError, Reason, Refused
+from applier.errors import InputError
 from applier.worktree.change import Change
-from applier.worktree.files import has_other_names
-from applier.worktree.lock import lock
+from applier.worktree.places import has_other_names
 
 _TEMPORARY = ".apply-edit-"
-
-
-def changed_meanwhile(path: Path) -> Refused:
-    problem = f"{path.name} was changed by someone else during the merge"
-    return Refused(Reason.CHANGED, problem, remedy="Read it again, and make the edit for it as it is now")
 
 
 def is_in_place(change: Change) -> bool:
@@ -102,9 +96,6 @@ def _copy_attributes(source: Path, target: Path) -> None:
 
 def _overwrite(path: Path, old: bytes, new: bytes) -> None:
     with FileIO(path, "r+") as file:
-        lock(file.fileno(), path)  # another of its names may be in another worktree
-        if file.readall() != old:
-            raise changed_meanwhile(path)
         try:
             _write_at(file, len(old), new[len(old) :])  # first, so that a full disk stops it while the rest is whole
             _write_at(file, 0, new[: len(old)])

@@ -5,12 +5,12 @@ import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from applier.errors import InputError
+from applier.errors import InputError, Reason, Refused
 from applier.worktree import journal
 from applier.worktree.change import Change
 from applier.worktree.files import read_if_there
 from applier.worktree.lock import locked
-from applier.worktree.replace import changed_meanwhile, is_in_place, is_torn, prepared, remove_leftovers
+from applier.worktree.replace import is_in_place, is_torn, prepared, remove_leftovers
 
 
 def write(
@@ -79,7 +79,8 @@ def replace_files(changes: Sequence[Change], *, then: Callable[[], None] | None 
 def _check_untouched(changes: Sequence[Change]) -> None:
     for change in changes:
         if read_if_there(change.path) != change.before:
-            raise changed_meanwhile(change.path)
+            problem = f"{change.path.name} was changed by someone else during the merge"
+            raise Refused(Reason.CHANGED, problem, remedy="Read it again, and make the edit for it as it is now")
 
 
 def _was_written(change: Change) -> bool:

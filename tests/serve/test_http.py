@@ -6,6 +6,7 @@ import json
 import os
 import signal
 import socket
+import struct
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -21,13 +22,19 @@ EITHER = "# ... existing code ...\n    start()\n    check()\n    work()\n# ... e
 TWINS = "".join(f"def {name}():\n    start()\n    work()\n    stop()\n\n\n" for name in ("one", "two"))
 
 
+class Port(int):
+    pid = 0
+
+
 @contextlib.contextmanager
 def server(folder, *arguments, **environment):
     env = {name: value for name, value in os.environ.items() if not name.startswith("APPLY_EDIT_")} | environment
     line = [BIN / "apply-edit", "serve", "--port", "0", *arguments]
     with subprocess.Popen(line, cwd=folder, env=env, stderr=subprocess.PIPE, text=True) as process:
         try:
-            yield int(next(own for own in process.stderr if "serving on" in own).split(":")[-1].split("/")[0])
+            port = Port(next(own for own in process.stderr if "serving on" in own).split(":")[-1].split("/")[0])
+            port.pid = process.pid
+            yield port
         finally:
             process.send_signal(signal.SIGINT)
         assert process.wait(30) in (0, 130)
@@ -144,6 +151,35 @@ def test_many_clients_each_get_their_own_answer(port):
 
     with ThreadPoolExecutor(16) as pool:
         assert list(pool.map(ask, range(32))) == [f"NUMBER = {number}\n\n\n{RESULT}" for number in range(32)]
+
+
+def resident(port):
+    with open(f"/proc/{port.pid}/statm") as pages:
+        return int(pages.read().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+
+
+@pytest.mark.skipif(not os.path.exists("/proc/self/statm"), reason="reads Linux's /proc")
+def test_32_clients_and_their_disconnects_leave_memory_and_descriptors_flat(tmp_path):
+    def visit(number):
+        padding = f"BLOB = '{number} {'x' * 200_000}'\n\n\n"
+        body = RELACE | {"initial_code": padding + MODULE}
+        if number % 4 == 0:
+            return post(port, body)[1]["mergedCode"] == padding + RESULT
+        data = json.dumps(body | {"stream": True}).encode()
+        with socket.create_connection(("127.0.0.1", port)) as client:
+            client.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", number // 4 % 2, 0))  # a reset
+            client.sendall(b"POST /v1/code/apply HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n" % len(data))
+            client.sendall(data[:-9] if number % 4 == 1 else data)  # it leaves in the body, the queue or the stream
+            return number % 4 < 3 or client.recv(12) == b"HTTP/1.1 200"
+
+    with server(tmp_path, "--engine", "structure", "--max-queue", "256") as port, ThreadPoolExecutor(32) as clients:
+        descriptors = len(os.listdir(f"/proc/{port.pid}/fd"))
+        assert all(clients.map(visit, range(192)))
+        warm = resident(port)
+        assert all(clients.map(visit, range(192, 768)))
+        assert eventually(port, 200)
+        assert resident(port) - warm < 20e6  # they sent 115 MB
+        assert len(os.listdir(f"/proc/{port.pid}/fd")) < descriptors + 8
 
 
 def eventually(port, status):
