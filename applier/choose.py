@@ -96,7 +96,7 @@ class Chooser:
             }
         )
         candidates = tuple(source.candidate(min(line, len(source) - 1)) for line in places[:8])
-        if close[0].is_elsewhere(close[1]):
+        if close[0].reading.is_elsewhere(close[1].reading):
             problem = f"the hunk fits at line {' and at line '.join(str(found.line) for found in candidates)}"
             remedy = "Add the enclosing definition's first line, or context that only one place has"
         else:

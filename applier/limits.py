@@ -6,7 +6,12 @@ FILE_BYTES = 8_000_000
 FILE_LINES = 200_000
 SNIPPET_BYTES = 2_000_000  # a whole reply too
 SNIPPET_LINES = 20_000
-HUNKS = 500
+HUNKS = 1_000
+LEVELS = 1_000  # of indentation
+PAIRS = 100_000_000  # each new line of the snippet is compared with each distinct line of the file
+_READINGS, _ROWS = 40, 200_000  # a search may weigh this many readings, and as many more as have this many rows
+_LINES_A_ROW = 100  # a reading's work on a row of the snippet, in lines of the file
+_IN_PARTS = "Send the edit in parts"
 
 
 def check(count: int, most: int, what: str, unit: str, remedy: str) -> None:
@@ -19,7 +24,7 @@ def check_file_size(size: int, name: str) -> None:
 
 
 def check_snippet_size(size: int) -> None:
-    check(size, SNIPPET_BYTES, "the snippet", "bytes", "Send it in parts")
+    check(size, SNIPPET_BYTES, "the snippet", "bytes", _IN_PARTS)
 
 
 def check_file(text: str, name: str) -> None:
@@ -30,8 +35,25 @@ def check_file(text: str, name: str) -> None:
 
 def check_snippet(text: str) -> None:
     check_snippet_size(len(text))
-    check(_line_count(text), SNIPPET_LINES, "the snippet", "lines", "Send it in parts")
+    check(_line_count(text), SNIPPET_LINES, "the snippet", "lines", _IN_PARTS)
     _check_not_binary(text, "the snippet")
+
+
+def check_search(hunks: int, pairs: int, levels: int) -> None:
+    check(hunks, HUNKS, "the snippet", "hunks", _IN_PARTS)
+    check(pairs, PAIRS, "the edit", "pairs of a new line and a line of the file to compare", _IN_PARTS)
+    check(levels, LEVELS, "the code", "levels of indentation", "Edit it another way")
+
+
+class Budget:
+    """The one limit that only shows during the work: a snippet with doubt at every line has ever more readings."""
+
+    def __init__(self, rows: int, lines: int) -> None:
+        self._most, self._spent = _READINGS + _ROWS // (rows + lines // _LINES_A_ROW + 1), 0
+
+    def spend_a_reading(self) -> None:
+        self._spent += 1
+        check(self._spent, self._most, "the snippet", "likely readings", f"{_IN_PARTS}, each with more context")
 
 
 def _line_count(text: str) -> int:

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from hypothesis import HealthCheck, settings
 
 from applier.model.blas import load_fast_blas
 
@@ -11,6 +12,15 @@ from applier.model.blas import load_fast_blas
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 if sys.platform == "linux":
     load_fast_blas()  # before any test module imports MLX
+
+_UNTIMED = {
+    "deadline": None,
+    "database": None,
+    "suppress_health_check": [HealthCheck.too_slow, HealthCheck.filter_too_much],
+}
+settings.register_profile("seeded", max_examples=100, derandomize=True, **_UNTIMED)
+settings.register_profile("thorough", max_examples=3000, derandomize=False, **_UNTIMED)
+settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)

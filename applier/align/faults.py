@@ -38,7 +38,7 @@ def conflict(outcome: Outcome) -> Refused | None:
         return None  # a hunk with a jump may have another inside it
     spans = sorted((anchors[0].line, anchors[-1].line, anchors[0].row) for anchors in outcome.by_hunk if anchors)
     for (_, stop, _), (start, end, row) in pairwise(spans):
-        if any(start < position <= min(stop, end) for position, _ in outcome.inserted.values()):
+        if start < stop and any(start < position <= min(stop, end) for position, _ in outcome.inserted.values()):
             return refusals.overlap(alignment, row, start)
     return None
 

@@ -37,6 +37,7 @@ class Hints:
         notes = [row.text for row in snippet.rows if row.role in (Role.NOTE, Role.REMOVAL)]
         self._clauses = [*_CLAUSE.split(self.instruction), *notes]
         self._about = {verb: list(filter(verb.search, filter(None, self._clauses))) for verb in (_RENAMES, _REMOVES)}
+        self.removals = [row.text for row in snippet.rows if row.role is Role.REMOVAL]
         labels = [row.text for row in snippet.rows if row.role is Role.NOTE]
         self._targets = _CONTRAST.sub("", " . ".join([self.instruction, *labels]))
 

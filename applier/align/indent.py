@@ -1,5 +1,7 @@
 """The depth of each row in the result, and how far the file's own lines shift."""
 
+from bisect import bisect_left
+
 from applier.align.plan import BLANK, Alignment, Choice
 from applier.snippet.lines import Sign
 from applier.syntax.outline import NO_LINE
@@ -78,7 +80,7 @@ class Indentation:
             unshifted = as_written == snippet.indents[row] > 0
             if unshifted or not source.language.offside:
                 return as_written if unshifted else depth
-        above = hunk[hunk.index(row) - 1]
+        above = hunk[bisect_left(hunk, row) - 1]
         retyped = (snippet.keys[own] != source.keys[alignment.line_of[own]] for own in (row, above))
         if row != hunk[0] and (self._is_altered(above) or any(retyped)):
             return as_written  # at an edit, a new depth is part of it

@@ -117,8 +117,8 @@ def _shows_the_way(outcome: Outcome, hunk: int) -> bool:
 def named_cost(alignment: Alignment) -> float:
     """A gain for each block around a hunk that the instruction names, up to two a hunk."""
     source, hints, count = alignment.source, alignment.hints, 0
-    for hunk in alignment.snippet.hunks if hints.instruction else ():
-        around = {up for anchor in alignment.anchored if anchor.row in hunk for up in source.ancestors(anchor.line)}
+    for anchors in alignment.by_hunk if hints.instruction else ():
+        around = {up for anchor in anchors for up in source.ancestors(anchor.line)}
         names = {source.definitions[up].short_name if up in source.definitions else source.head(up) for up in around}
         count += min(2, sum(hints.targets(name.strip("[]# .")) for name in names if name))
     return -costs.NAMED_GAIN * count

@@ -91,6 +91,33 @@ def version_gain(snippet: Snippet, row: int, source: Source, line: int, hints: H
     return max(gain - 7 * (gain > -_MOST and _is_sibling(snippet, row, source, line, alike)), -_MOST)
 
 
+def originals(snippet: Snippet, source: Source, hints: Hints) -> dict[int, list[int]]:
+    """By each header with a name that the file lacks: the file's definitions that it plainly is."""
+    new = {row: found.name for row, found in snippet.definitions.items() if found.name not in source.defined}
+    spellings: dict[str, list[str]] = {}
+    for name in source.defined if new else ():
+        spellings.setdefault(_unstyled(name), []).append(name)
+
+    def likely(row: int) -> list[int]:
+        names = {*spellings.get(_unstyled(new[row]), ())}
+        if source.language.name in ("css", "scss"):
+            names.update(_selectors(snippet, row))
+        elif hints.renames_something or snippet.start(row) < row:
+            names.add(_nearest_name(new[row], source))
+        return sorted(line for name in names for line in source.defined.get(name, ()))
+
+    return {row: [line for line in likely(row) if is_same_definition(snippet, row, source, line, hints)] for row in new}
+
+
+def _unstyled(name: str) -> str:
+    return name.replace("_", "").lower()
+
+
+def _nearest_name(name: str, source: Source) -> str:
+    nearest = process.extractOne(name, list(source.defined), scorer=Indel.normalized_similarity)
+    return nearest[0] if nearest else ""
+
+
 def is_same_definition(snippet: Snippet, row: int, source: Source, line: int, hints: Hints) -> bool:
     """Whether a definition with a name that the file lacks is plainly this one of the file's."""
     new, old = snippet.definitions[row].name, source.definitions[line].name
@@ -98,7 +125,7 @@ def is_same_definition(snippet: Snippet, row: int, source: Source, line: int, hi
         return False
     if source.language.name in ("css", "scss"):
         return _widens_selector(snippet, row, source, line)
-    if new.replace("_", "").lower() == old.replace("_", "").lower() and new.strip("_") != old.strip("_"):
+    if _unstyled(new) == _unstyled(old) and new.strip("_") != old.strip("_"):
         return snippet.keys[snippet.next_code(row)] == source.keys[source.next_code(line)]
     # A lone decorator that names a route or a property belongs to one definition.
     decorators = (above for above in range(snippet.start(row), row) if snippet.is_decorator(above))
@@ -106,17 +133,20 @@ def is_same_definition(snippet: Snippet, row: int, source: Source, line: int, hi
     shares_decorator = len(named) == 1 and len(named[0]) == 1 and source.start(line) <= named[0][0] < line
     if not (shares_decorator or hints.renames_something) or Indel.normalized_similarity(new, old) < 0.75:
         return False
-    nearest = process.extractOne(new, list(source.defined), scorer=Indel.normalized_similarity)
     bodies = snippet.block_key(row), source.block_key(line)
-    return nearest is not None and nearest[0] == old and Indel.normalized_similarity(*bodies) > 0.85
+    return _nearest_name(new, source) == old and Indel.normalized_similarity(*bodies) > 0.85
 
 
 def _widens_selector(snippet: Snippet, row: int, source: Source, line: int) -> bool:
     """Whether a style rule is the file's, with more selectors and the same first declaration."""
-    above = takewhile(lambda other: snippet.lexed[other].code.endswith(","), range(row - 1, -1, -1))
-    selectors = ",".join([*(snippet.keys[other] for other in above), snippet.definitions[row].name]).split(",")
     same_body = snippet.keys[snippet.next_code(row)] == source.keys[source.next_code(line)]
-    return same_body and source.definitions[line].name in map(str.strip, selectors)
+    return same_body and source.definitions[line].name in _selectors(snippet, row)
+
+
+def _selectors(snippet: Snippet, row: int) -> set[str]:
+    above = takewhile(lambda other: snippet.lexed[other].code.endswith(","), range(row - 1, -1, -1))
+    selectors = ",".join([*(snippet.keys[other] for other in above), snippet.definitions[row].name])
+    return set(map(str.strip, selectors.split(",")))
 
 
 def has_one_original(snippet: Snippet, row: int, source: Source, hints: Hints) -> bool:

@@ -4,7 +4,7 @@ import re
 
 from applier.align import costs
 from applier.align.hints import Hints
-from applier.align.likeness import has_one_original, is_same_definition, same_imports
+from applier.align.likeness import has_one_original, originals, same_imports
 from applier.patterns import lazy
 from applier.snippet.lines import Role, Sign
 from applier.snippet.read import Snippet
@@ -22,11 +22,8 @@ _OPENING_ROWS = 4  # a block's name, if it has one, is among these
 class Novelty:
     def __init__(self, source: Source, snippet: Snippet, hints: Hints) -> None:
         self._source, self._snippet, self._hints = source, snippet, hints
-        self.originals = {  # by header: the file's definitions that it plainly is, under another name
-            row: [line for line in source.definitions if is_same_definition(snippet, row, source, line, hints)]
-            for row, definition in snippet.definitions.items()
-            if definition.name not in source.defined
-        }
+        self.originals = originals(snippet, source, hints)
+        self._shown = {snippet.keys[row] for row in snippet.definitions}
         whole = [row for row in range(len(snippet)) if snippet.is_code(row) and snippet.sign(row) is Sign.NONE]
         whole = [row for row in whole if snippet.is_whole(row)]
         self.definitions = [row for row in whole if row in snippet.definitions and self._is_new_definition(row)]
@@ -52,8 +49,7 @@ class Novelty:
 
     def _is_new_overload(self, header: int, namesakes: list[int]) -> bool:
         source, snippet = self._source, self._snippet
-        shown = {line for row in snippet.definitions if row != header for line in snippet.places[row]}
-        if not snippet.places[header] and shown.issuperset(namesakes):
+        if not snippet.places[header] and self._shown.issuperset(source.keys[line] for line in namesakes):
             return True
         call, body = f"{snippet.definitions[header].short_name}(", range(header + 1, snippet.ends[header] + 1)
         was_recursive = any(

@@ -18,7 +18,7 @@ class Outcome:
             for piece in pieces
             if piece.line == NO_LINE and piece.row != BLANK and piece.text.strip()
         }
-        self.by_hunk = [[anchor for anchor in alignment.anchored if anchor.row in hunk] for hunk in self.snippet.hunks]
+        self.by_hunk = alignment.by_hunk
 
     def is_hidden(self, line: int) -> bool:
         """Whether a line stays in the result though the snippet does not show it."""

@@ -58,6 +58,9 @@ class Alignment:
         self.anchored = chain[1:-1]
         self.line_of = {anchor.row: anchor.line for anchor in self.anchored}
         self.row_of = {anchor.line: anchor.row for anchor in self.anchored}
+        self.by_hunk: list[list[Anchor]] = [[] for _ in self.snippet.hunks]
+        for anchor in self.anchored:
+            self.by_hunk[self.snippet.hunk_of[anchor.row]].append(anchor)
         self.gaps = [Gap(index, above, below) for index, (above, below) in enumerate(pairwise(chain))]
 
     def is_open(self, gap: Gap) -> bool:

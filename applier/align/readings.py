@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
+from applier import limits
 from applier.align import costs, gaps, refusals
 from applier.align.anchors import Anchors
 from applier.align.faults import conflict, first_fault
@@ -31,12 +33,21 @@ class Reading:
     """What one chain of anchors, with one choice for each gap, makes of the file."""
 
     cost: float
-    text: str
     alignment: Alignment
     choices: list[Choice]
     rendering: Rendering
     fault: Refused | None  # set where the reading is that some hunk cannot be placed
     parts: dict[str, float]  # what the cost is made of
+
+    @cached_property
+    def text(self) -> str:
+        """Made on need: a long file's rivals would fill the memory."""
+        return apply_splices(self.alignment.source, self.rendering.splices)
+
+    def is_elsewhere(self, other: "Reading") -> bool:
+        """Whether the two anchor the same rows at other lines, rather than read one place in two ways."""
+        first, second = self.alignment.line_of, other.alignment.line_of
+        return first.keys() == second.keys() and first != second
 
 
 class Readings(NamedTuple):
@@ -53,7 +64,8 @@ class _Explorer:
         self._cheapest: Reading | None = None
         self._origin: dict[Reading, tuple[Search, Move]] = {}
         self._seen: set[tuple[Move, tuple[tuple[int, int], ...]]] = set()
-        self._by_result: dict[str | None, Reading] = {}
+        self._by_result: dict[int | None, Reading] = {}
+        self._budget = limits.Budget(len(anchors.snippet), len(anchors.source))
 
     def explore(self) -> list[Reading]:
         for move in (Move(), *possible_moves(self._anchors)):
@@ -110,16 +122,17 @@ class _Explorer:
         for choices in _combinations([gaps.choices(alignment, gap) for gap in alignment.gaps]):
             if self._is_out_of_reach(least + sum(choice.cost for choice in choices)):
                 continue
+            self._budget.spend_a_reading()
             rendering = render(alignment, choices)
             outcome = Outcome(alignment, choices, rendering)
             clash = conflict(outcome)
             parts = {"anchors": steps, "gaps": sum(choice.cost for choice in choices)}
             parts |= whole_costs(outcome, clashes=clash is not None)
-            text, fault = apply_splices(alignment.source, rendering.splices), first_fault(outcome, clash)
-            reading = Reading(sum(parts.values()), text, alignment, choices, rendering, fault, parts)
+            fault = first_fault(outcome, clash)
+            reading = Reading(sum(parts.values()), alignment, choices, rendering, fault, parts)
             # Readings that differ only in blank lines are one reading.
-            result = None if fault else without_blanks(text)
-            if move.deleted and result == without_blanks(alignment.source.text):
+            result = None if fault else hash(without_blanks(apply_splices(alignment.source, rendering.splices)))
+            if move.deleted and result == hash(without_blanks(alignment.source.text)):
                 continue  # it stands there already
             if result not in self._by_result or reading.cost < self._by_result[result].cost:
                 self._by_result[result] = reading
@@ -158,12 +171,14 @@ def find_readings(
     source: Source, snippet: Snippet, instruction: str | None, syntax: SyntaxCheck, reach: float
 ) -> Readings:
     """The sound readings that cost at most `reach` more than the best. Raises Refused if a hunk has no place."""
+    new_rows = sum(not places for key, places in zip(snippet.keys, snippet.places) if key)
+    limits.check_search(len(snippet.hunks), new_rows * len(source.places), len({*source.indents, *snippet.indents}))
     hints = Hints(instruction, snippet)
     snippet = with_moved_bodies(snippet, source, hints)
     ranked = _Explorer(Anchors(source, snippet, hints), syntax, reach).explore()
     sound: list[Reading] = []
     broken: list[Reading] = []
-    limit, base, scale = ranked[0].cost + costs.DETOUR, 0.0, 1.0
+    limit, base, scale, is_tied = ranked[0].cost + costs.DETOUR, 0.0, 1.0, False
     for reading in ranked:
         if reading.cost > limit or (reading.fault and broken and not sound):
             break
@@ -171,10 +186,12 @@ def find_readings(
             raise reading.fault
         if reading.fault:
             continue
-        if syntax.new_error(reading.text) is not None:
+        # After one tie the refusal is certain, and more only name more places.
+        if not is_tied and syntax.new_error(reading.text) is not None:
             broken.append(reading)
         elif sound:
             sound.append(replace(reading, cost=(reading.cost - base) * scale))
+            is_tied = is_tied or (sound[-1].cost < costs.TIE and reading.is_elsewhere(sound[0]))
         elif not broken or len(reading.rendering.deleted) <= len(broken[0].rendering.deleted) + _MENDING_LINES:
             # Rivals of an odd reading are brought nearer, so that one margin serves for all.
             is_detour = bool(broken) and reading.cost - broken[0].cost > costs.TIE

@@ -22,11 +22,6 @@ class Variant(NamedTuple):
     splices: tuple[Splice, ...]
     reading: Reading
 
-    def is_elsewhere(self, other: "Variant") -> bool:
-        """Whether the two anchor the same rows at other lines, rather than read one place in two ways."""
-        first, second = self.reading.alignment.line_of, other.reading.alignment.line_of
-        return first.keys() == second.keys() and first != second
-
 
 class Region(NamedTuple):
     """Texts are as the model sees them, with `\\n` endings. A hunk with several possible places spans them all."""
@@ -40,7 +35,8 @@ class Region(NamedTuple):
     @property
     def is_tie(self) -> bool:
         """Twin places, and nothing to tell them apart."""
-        return any(other.cost < costs.TIE and self.variants[0].is_elsewhere(other) for other in self.variants[1:])
+        best, *others = self.variants
+        return any(other.cost < costs.TIE and best.reading.is_elsewhere(other.reading) for other in others)
 
 
 def find_regions(source: Source, readings: list[Reading]) -> list[Region]:

@@ -148,7 +148,7 @@ def _move_of(anchors: Anchors, header: int) -> tuple[Move, bool] | None:
         return None
     rows, home = snippet.extent(header), source.extent(homes[0])
     evident = hints.moves(definition.short_name) or any(
-        row.role is Role.REMOVAL and mentions(row.text, definition.short_name) for row in snippet.rows
+        mentions(note, definition.short_name) for note in hints.removals
     )
     if not (evident or _is_out_of_place(anchors, header, homes[0])):
         return None

@@ -90,16 +90,17 @@ def _is_whole(file: Path) -> bool:
 
 
 def _download(name: str) -> Path:
+    import logging
     import textwrap
 
     from huggingface_hub import snapshot_download
-    from huggingface_hub.utils.logging import set_verbosity_error
+    from huggingface_hub.utils.logging import set_verbosity
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
     if not sys.stderr.isatty() and "HF_HUB_DISABLE_PROGRESS_BARS" not in os.environ:
         disable_progress_bars()
     if "HF_HUB_VERBOSITY" not in os.environ:
-        set_verbosity_error()  # or it logs each retry
+        set_verbosity(logging.ERROR)  # or it logs each retry
     try:
         revision = _REVISIONS.get(name)
         folder = _interruptible(

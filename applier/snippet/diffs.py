@@ -106,27 +106,26 @@ def _is_well_formed(lines: list[Line]) -> bool:
 
 
 def _adds(line: Line, source: Source) -> bool:
-    return line.text.startswith("+") and not any(source.lines[at].startswith("+") for at in source.find(line.text))
+    return line.text.startswith("+") and not _is_content(line, source)
 
 
 def _deletes(line: Line, source: Source) -> bool:
-    content = any(source.lines[at].startswith("-") for at in source.find(line.text))
-    return line.text.startswith("-") and not content and bool(source.find(line.text[1:]))
+    return line.text.startswith("-") and not _is_content(line, source) and bool(source.find(line.text[1:]))
+
+
+def _is_content(line: Line, source: Source) -> bool:
+    """Whether the file has this line, with its `+` or `-` at the margin too."""
+    return line.text[0] in source.initials and any(source.lines[at][0] == line.text[0] for at in source.find(line.text))
 
 
 def _has_signs(hunk: list[Line], source: Source) -> bool:
     if any(_deletes(line, source) for line in hunk):
         return True
-    plus_is_content = _starts_a_line("+", source)
-    if not plus_is_content and any(_adds(line, source) for line in hunk):
+    if "+" not in source.initials and any(_adds(line, source) for line in hunk):
         return True
     # A `-` line that the file lacks: in code it can only be a deletion that no longer applies.
-    minus_is_content = source.language.offside or _starts_a_line("-", source)
+    minus_is_content = source.language.offside or "-" in source.initials
     return not minus_is_content and any(re.match(r"-(?!-)", line.text) for line in hunk)
-
-
-def _starts_a_line(sign: str, source: Source) -> bool:
-    return f"\n{sign}" in "\n".join(["", *source.lines])
 
 
 def _offset(texts: list[str], source: Source) -> int | None:
@@ -141,8 +140,7 @@ def _offset(texts: list[str], source: Source) -> int | None:
 
 def _signed(line: Line, source: Source, *, prefixed: bool) -> Line:
     sign = line.text[:1]
-    quotes_file = any(source.lines[place] == line.text for place in source.find(line.text))
-    if sign in ("+", "-") and (prefixed or not quotes_file):
+    if sign in ("+", "-") and (prefixed or all(source.lines[place] != line.text for place in source.find(line.text))):
         comment = line.text.startswith("--") and "--" in source.language.comments and not source.find(line.text[1:])
         if not comment:
             return line._replace(text=line.text[1:], sign=Sign(sign))

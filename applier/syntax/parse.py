@@ -10,10 +10,12 @@ from types import ModuleType
 
 import tree_sitter
 
+from applier.patterns import lazy
 from applier.syntax.languages import Language
-from applier.text import BOM, indent_of
+from applier.text import BOM
 
 _DEEPEST_YAML = 200  # its scanner overflows a fixed buffer at about 250 levels and kills the process
+_YAML_OPENERS = lazy(r"[ \t]*(?:[-?:](?:[ \t]+|$))*")
 _COMMENTS = ("comment", "line_comment", "block_comment", "multiline_comment")
 _STRINGS = (
     "string", "template_string", "raw_string_literal", "string_literal", "text_block", "block_scalar",
@@ -48,18 +50,21 @@ def parse(lines: list[str], language: Language) -> tree_sitter.Node | None:
 
 
 def parse_tree(lines: list[str], language: Language, old: tree_sitter.Tree | None = None) -> tree_sitter.Tree | None:
-    if language.grammar is None:
+    if language.grammar is None or (language.name == "yaml" and _most_levels(lines) > _DEEPEST_YAML):
         return None
-    if language.name == "yaml":
-        levels = len(set(map(indent_of, lines))) + max((line.count("- ") for line in lines), default=0)
-        if levels > _DEEPEST_YAML:
-            return None
     parser = tree_sitter.Parser(_grammar(language))
     return parser.parse(_encoded(lines), old) if old else parser.parse(_encoded(lines))
 
 
+def _most_levels(lines: list[str]) -> int:
+    """An upper bound: each open block starts at a column of its own, but for a list at that of its key."""
+    starts = {found[0] for found in map(_YAML_OPENERS.match, lines) if found}
+    items = {column for start in starts for column, sign in enumerate(start) if not sign.isspace()}
+    return len(items) + len(set(map(len, starts)))
+
+
 def _encoded(lines: list[str]) -> bytes:
-    return "\n".join([*lines, ""]).encode(errors="replace")
+    return "\n".join([*lines, ""]).replace("\r", " ").encode(errors="replace")  # YAML would see more lines
 
 
 def edited(

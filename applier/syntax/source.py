@@ -51,10 +51,12 @@ def unclosed_comment(line: str, language: Language) -> str | None:
 def heredoc_lines(lines: list[str], language: Language) -> set[int]:
     """The bodies of here-documents, each with its closing word."""
     inside: set[int] = set()
-    for index, line in enumerate(lines) if language.heredocs else ():
-        if index not in inside and kind_of(line, language) is Kind.CODE and (found := _HEREDOC.search(line)):
-            ends = (end for end in range(index + 1, len(lines)) if lines[end].strip().rstrip(";,)") == found[1])
-            inside.update(range(index + 1, next(ends, index) + 1))
+    words = [line.strip().rstrip(";,)") for line in lines] if language.heredocs else []
+    last = {word: index for index, word in enumerate(words)}
+    for index, line in enumerate(lines) if words else ():
+        found = index not in inside and kind_of(line, language) is Kind.CODE and _HEREDOC.search(line)
+        if found and last.get(found[1], 0) > index:
+            inside.update(range(index + 1, words.index(found[1], index + 1) + 1))
     return inside
 
 
@@ -146,6 +148,10 @@ class Source(Outline):
 
     def _of_code(self, by_line: list[_Item]) -> Iterator[_Item]:
         return compress(by_line, map(is_, self.kinds, repeat(Kind.CODE)))
+
+    @cached_property
+    def initials(self) -> set[str]:
+        return {line[:1] for line in self.lines}
 
     @cached_property
     def uses_tabs(self) -> bool:

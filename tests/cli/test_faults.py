@@ -21,7 +21,8 @@ SHORTER = MODULE.replace("    start(job, 'beta')\n", "")
 REPLY = (
     f"```python:a.py\n{snippet('beta')}```\n\n```python:linked.py\n{snippet('beta')}```\n\n"
     "```python:new/deep/c.py\nSIZE = 1\n```\n\n"
-    "```diff\n--- a/short.py\n+++ b/short.py\n def beta(job):\n-    start(job, 'beta')\n     return finish_beta(job)\n```\n"
+    "```diff\n--- a/short.py\n+++ b/short.py\n"
+    " def beta(job):\n-    start(job, 'beta')\n     return finish_beta(job)\n```\n"
 )
 LINKED = ("linked.py", "twin.py", "short.py", "short twin.py")
 

@@ -16,14 +16,11 @@ import pytest
 
 from tests.commands import BIN, MODULE, command, edited, snippet
 
+PIDS = {}  # by port
 RESULT = edited(MODULE, "beta")
 RELACE = {"initial_code": MODULE, "edit_snippet": snippet("beta")}
 EITHER = "# ... existing code ...\n    start()\n    check()\n    work()\n# ... existing code ...\n"
 TWINS = "".join(f"def {name}():\n    start()\n    work()\n    stop()\n\n\n" for name in ("one", "two"))
-
-
-class Port(int):
-    pid = 0
 
 
 @contextlib.contextmanager
@@ -32,8 +29,8 @@ def server(folder, *arguments, **environment):
     line = [BIN / "apply-edit", "serve", "--port", "0", *arguments]
     with subprocess.Popen(line, cwd=folder, env=env, stderr=subprocess.PIPE, text=True) as process:
         try:
-            port = Port(next(own for own in process.stderr if "serving on" in own).split(":")[-1].split("/")[0])
-            port.pid = process.pid
+            port = int(next(own for own in process.stderr if "serving on" in own).split(":")[-1].split("/")[0])
+            PIDS[port] = process.pid
             yield port
         finally:
             process.send_signal(signal.SIGINT)
@@ -154,7 +151,7 @@ def test_many_clients_each_get_their_own_answer(port):
 
 
 def resident(port):
-    with open(f"/proc/{port.pid}/statm") as pages:
+    with open(f"/proc/{PIDS[port]}/statm") as pages:
         return int(pages.read().split()[1]) * os.sysconf("SC_PAGE_SIZE")
 
 
@@ -173,13 +170,13 @@ def test_32_clients_and_their_disconnects_leave_memory_and_descriptors_flat(tmp_
             return number % 4 < 3 or client.recv(12) == b"HTTP/1.1 200"
 
     with server(tmp_path, "--engine", "structure", "--max-queue", "256") as port, ThreadPoolExecutor(32) as clients:
-        descriptors = len(os.listdir(f"/proc/{port.pid}/fd"))
+        descriptors = len(os.listdir(f"/proc/{PIDS[port]}/fd"))
         assert all(clients.map(visit, range(192)))
         warm = resident(port)
         assert all(clients.map(visit, range(192, 768)))
         assert eventually(port, 200)
         assert resident(port) - warm < 20e6  # they sent 115 MB
-        assert len(os.listdir(f"/proc/{port.pid}/fd")) < descriptors + 8
+        assert len(os.listdir(f"/proc/{PIDS[port]}/fd")) < descriptors + 8
 
 
 def eventually(port, status):
