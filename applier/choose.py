@@ -95,8 +95,12 @@ class Chooser:
                 if (own := set(variant.splices) - shared)
             }
         )
+        is_elsewhere = close[0].reading.is_elsewhere(close[1].reading)
+        if is_elsewhere and len(places) < 2:  # at the other place it changes nothing, or the same line
+            first, second = (variant.reading.alignment.line_of for variant in close[:2])
+            places = next(sorted((first[row], second[row])) for row in first if first[row] != second[row])
         candidates = tuple(source.candidate(min(line, len(source) - 1)) for line in places[:8])
-        if close[0].reading.is_elsewhere(close[1].reading):
+        if is_elsewhere:
             problem = f"the hunk fits at line {' and at line '.join(str(found.line) for found in candidates)}"
             remedy = "Add the enclosing definition's first line, or context that only one place has"
         else:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(include=["applier"]):
+with atheris.instrument_imports(include=["applier.snippet"]):
     import applier
     from applier.snippet import garbled, losses, routing, whole  # noqa: F401
 

@@ -39,6 +39,11 @@ class Edit(NamedTuple):
     expected: str | None = None
     added: tuple[str, ...] = ()
 
+    @property
+    def instruction(self):
+        """A snippet that only leaves lines out can look like an applied one, so the manual asks for a word."""
+        return "Remove what is unused" if self.expected and not self.added else "Edit it"
+
 
 def text_of(lines):
     return "".join(f"{line}\n" for line in lines)

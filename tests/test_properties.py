@@ -22,9 +22,13 @@ edits = real_edits() | careless_edits()
 
 def accepted(edit):
     try:
-        return merged(edit.path, edit.original, edit.snippet)
+        return merged(edit.path, edit.original, edit.snippet, edit.instruction)
     except applier.ApplyEditError:
         assume(False)
+
+
+def flags(edit):
+    return "--engine=structure", "--instruction", edit.instruction
 
 
 @contextmanager
@@ -55,18 +59,18 @@ def test_nothing_is_lost(edit):
 
 @given(real_edits())
 def test_a_real_edit_with_enough_context_comes_back_exactly(edit):
-    assert merged(edit.path, edit.original, edit.snippet) == edit.expected
+    assert merged(edit.path, edit.original, edit.snippet, edit.instruction) == edit.expected
 
 
 @given(real_edits())
 def test_a_second_application_changes_nothing(edit):
-    assert resent(edit.path, edit.expected, edit.snippet) == edit.expected
+    assert resent(edit.path, edit.expected, edit.snippet, edit.instruction) == edit.expected
 
 
 @given(real_edits(), forms, forms)
 def test_any_form_merges_like_the_clean_one(edit, form, snippet_form):
     with folder_with(edit.path, form.saved(edit.original)) as file:
-        assert command(file, "--engine=structure", stdin=snippet_form.saved(edit.snippet)).code == 0
+        assert command(file, *flags(edit), stdin=snippet_form.saved(edit.snippet)).code == 0
         assert file.read_bytes() == form.saved(edit.expected)
 
 
@@ -76,7 +80,7 @@ def test_the_diff_is_the_truth_undo_restores_it_and_a_refusal_writes_nothing(edi
         if is_linked:
             os.link(file, "twin")
         before = tree()
-        done = command(file, "--engine=structure", stdin=edit.snippet)
+        done = command(file, *flags(edit), stdin=edit.snippet)
         written = file.read_bytes()
         event(f"exit code {done.code}")
         if done.out:

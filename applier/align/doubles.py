@@ -13,9 +13,14 @@ _DECLARATIONS = ("const ", "let ", "val ", '"')  # unlike an assignment, these c
 
 
 def duplicate_names(outcome: Outcome) -> int:
-    """New definitions, keys and assignments whose name a hidden line of the same block has too."""
+    """New or renamed definitions, keys and assignments whose name a hidden line of the same block has too."""
     source, snippet, count = outcome.source, outcome.snippet, 0
-    for row, (position, depth) in outcome.inserted.items():
+    renamed = {
+        own.row: (own.line, source.indents[own.line])
+        for own in outcome.alignment.anchored
+        if not own.exact and snippet.head(own.row) != source.head(own.line)
+    }
+    for row, (position, depth) in (outcome.inserted | renamed).items():
         name = snippet.head(row)
         if not name or snippet.parents[row] in outcome.inserted or snippet.sign(row) is Sign.ADD:
             continue

@@ -42,6 +42,8 @@ def delete_and_keep_costs(alignment: Alignment, gap: Gap) -> tuple[float, float]
     keep += doubt
     if _enters_unseen(alignment, gap):
         return delete + costs.EVIDENT + 2, keep + idle / 2
+    if not added and _marker_covers(alignment, gap):
+        return costs.DELETE + costs.EVIDENT, costs.DELETE + 1
     if definitions := skipped_definitions(alignment, gap):
         delete, keep = _definition_costs(alignment, gap, definitions)
         return delete + doubt, keep + doubt
@@ -50,6 +52,20 @@ def delete_and_keep_costs(alignment: Alignment, gap: Gap) -> tuple[float, float]
     if _is_restated(alignment, gap) or _comes_again(alignment, gap):
         return delete - doubt, keep + costs.EVIDENT
     return delete, keep + idle + (2 if length < _LONG else 0)
+
+
+def _marker_covers(alignment: Alignment, gap: Gap) -> bool:
+    """A closer right under a marker may as well end the last of the skipped blocks, as context for the edit below."""
+    source, snippet, above = alignment.source, alignment.snippet, gap.above
+    hunk, last = snippet.hunk_at(above.row), source.previous_code(gap.below.line)
+    if not hunk.start or not all(snippet.closers[row] for row in snippet.filled(range(hunk.start, above.row + 1))):
+        return False
+    if (source.keys[last], source.indents[last]) != (source.keys[above.line], source.indents[above.line]):
+        return False
+    blocks = (line for line in gap.lines if source.parents[line] == source.parents[gap.below.line])
+    if any(alignment.hints.removes(name.strip("\"'")) for name in map(source.head, blocks) if name):
+        return False
+    return _sides_edited(alignment, gap)[1] or len(snippet.filled(range(gap.below.row, hunk.stop))) > _NEIGHBOURS
 
 
 def _open_sides(alignment: Alignment, gap: Gap) -> int:

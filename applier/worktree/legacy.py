@@ -85,7 +85,8 @@ def _detected(sample: bytes, encodings: list[str]) -> list[str]:
     import chardet
 
     names = {own: codecs.lookup(_DETECTED_AS.get(own, own)).name for own in encodings}
-    found = chardet.detect_all(sample, ignore_threshold=True, compat_names=False, include_encodings=names.values())
+    among = ["cp1252", *names.values()]  # it warns if its fallback is left out
+    found = chardet.detect_all(sample, ignore_threshold=True, compat_names=False, include_encodings=among)
     scores = {codecs.lookup(own["encoding"]).name: own["confidence"] for own in found if own["encoding"]}
     best = max(scores.get(name, 0) for name in names.values())
     return [own for own, name in names.items() if scores.get(name, 0) >= best * _CLOSE and best >= _FAINT]
