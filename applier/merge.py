@@ -53,15 +53,22 @@ def merge(
     A decoder loads its model when first needed and keeps it, so pass the same one to many merges.
     """
     check_engine(engine)
-    started, decoder, stats = perf_counter(), decoder or Decoder(), Stats()
+    stats = Stats()
+    text = merged_text(original, snippet, path, instruction, engine, decoder or Decoder(), stats)
+    return MergeResult(text, unified_diff(original, text, path), "model" if stats.strategy else "structure", stats)
+
+
+def merged_text(
+    original: str, snippet: str, path: str, instruction: str | None, engine: Engine, decoder: Decoder, stats: Stats
+) -> str:
+    """For callers that make a diff of their own. The work is added to `stats`, also that of a refusal."""
+    started = perf_counter()
     try:
         limits.check_file(original, path)
         limits.check_snippet(snippet)
-        text = _merged(Source(original, path), snippet, instruction, engine, decoder, stats)
+        return _merged(Source(original, path), snippet, instruction, engine, decoder, stats)
     finally:
-        stats.seconds = perf_counter() - started
-        decoder.last_stats = stats
-    return MergeResult(text, unified_diff(original, text, path), "model" if stats.strategy else "structure", stats)
+        stats.seconds += perf_counter() - started
 
 
 def _merged(source: Source, text: str, instruction: str | None, engine: Engine, decoder: Decoder, stats: Stats) -> str:

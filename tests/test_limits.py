@@ -11,6 +11,7 @@ import sys
 import pytest
 
 import applier
+from applier.model.hub import DEFAULT_MODEL, model_folder
 from applier.syntax.tokens import forget_lines
 from bench.limits import BELOW, PAST, Job, run
 from tests.commands import BIN, MODULE, command, put, read, snippet
@@ -22,6 +23,7 @@ capped = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces
 @capped
 @pytest.mark.parametrize("name", PAST)
 def test_a_job_past_a_limit_is_refused_by_that_limit(name):
+    model_folder(DEFAULT_MODEL)
     done = run(PAST[name]())
     assert done.code == 1
     assert done.errors.startswith(f"apply-edit: refused ({'encoding' if name == 'binary' else 'limit'})")
@@ -31,7 +33,7 @@ def test_a_job_past_a_limit_is_refused_by_that_limit(name):
 def calls(job):
     forget_lines()
     with cProfile.Profile() as profile, contextlib.suppress(applier.Refused):
-        merged(*job)
+        merged(*job[:3])
     return pstats.Stats(profile).total_calls
 
 
@@ -43,8 +45,8 @@ def test_four_times_the_job_is_not_sixteen_times_the_work(name):
 
 def test_50_000_identical_lines():
     job = BELOW["identical lines, one place"](50_000)
-    assert merged(*job) == job.original.replace("end()", "y = 2\nend()")
-    assert refusal(*BELOW["identical lines, any place"](50_000)).reason == "ambiguous"
+    assert merged(*job[:3]) == job.original.replace("end()", "y = 2\nend()")
+    assert refusal(*BELOW["identical lines, any place"](50_000)[:3]).reason == "ambiguous"
 
 
 def test_a_snippet_with_doubt_at_every_line_runs_out_of_readings(monkeypatch):

@@ -75,7 +75,8 @@ class Anchors:
         homes = next(shown, [])
         if len(homes) != 1:
             return snippet.places[row]
-        return [line for line in snippet.places[row] if homes[0] < line <= self.source.ends[homes[0]]]
+        places = snippet.places[row]
+        return places[bisect_right(places, homes[0]) : bisect_right(places, self.source.ends[homes[0]])]
 
     def _exact_gain(self, above: int, row: int) -> float:
         snippet, places, key = self.snippet, self.snippet.places[row], self.snippet.keys[row]

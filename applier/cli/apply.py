@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from applier import limits
 from applier.cli import report, settings
+from applier.cli.shortcut import COMMANDS
 from applier.errors import ApplyEditError, InputError
 from applier.model.decoder import Decoder
 from applier.worktree.editor import Editor
@@ -62,7 +63,7 @@ def run(
 
             results = land(results, merged, save)
     except ApplyEditError as error:
-        results = [FileResult(name, error=error)]
+        results = [FileResult(name, error=_with_hint(error, file))]
     finally:
         progress.clear()
     unchanged = "the edit is already applied" + ", and nothing was staged" * stage
@@ -72,6 +73,16 @@ def run(
     if stats and code != report.USAGE:
         report.print_stats(editor.stats)
     return code
+
+
+def _with_hint(error: ApplyEditError, file: Path | None) -> ApplyEditError:
+    """A mistyped command arrives here as a file."""
+    if not file or file.suffix or os.path.lexists(file):
+        return error
+    from difflib import get_close_matches
+
+    close = get_close_matches(str(file), COMMANDS, 1, 0.7)
+    return InputError(f"{error}. Did you mean `apply-edit {close[0]}`?") if close else error
 
 
 def _show(text: str) -> None:

@@ -37,7 +37,6 @@ class Decoder:
         on_progress: Callable[[int], None] | None = None,
     ) -> None:
         self.options = options or DecodeOptions()
-        self.last_stats = Stats()  # of the latest merge, also one that was refused
         self._on_text, self._on_progress = on_text, on_progress
         if self.options.profile:  # a wrong one is an error also where no model is needed
             from applier.model.profiles import find_profile
@@ -57,6 +56,11 @@ class Decoder:
 
     def foresee(self, tasks: "list[Task]", stats: Stats, *, to_end: bool) -> None:
         """These are about to be decoded."""
+        if tasks and "_searcher" not in vars(self):
+            from applier.model.fit import check_before_loading
+
+            longest = max(tasks, key=lambda task: len(task.code) + len(task.edit))
+            check_before_loading(longest, self.options.model or DEFAULT_MODEL)
         if len(tasks) > 1:
             self._searcher.foresee(tasks, stats, to_end=to_end)
 

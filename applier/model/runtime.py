@@ -17,6 +17,7 @@ from mlx_lm.utils import dequantize_model, load_model, load_tokenizer
 from applier.errors import ModelError
 from applier.model.adapter import fuse_adapter
 from applier.model.cache import Cache
+from applier.model.fit import context_of
 from applier.model.fixed import WIDTHS
 from applier.model.kernels import fast_exponentials
 
@@ -89,5 +90,4 @@ def load_runtime(folder: Path, adapter: Path | None, *, fast_blas: bool) -> Runt
         tokenizer = beside.submit(load_tokenizer, folder, {"trust_remote_code": False}, config.get("eos_token_id"))
         mx.eval(model.parameters())
         wrapper = tokenizer.result()
-    context = config.get("text_config", config).get("max_position_embeddings", 8192)
-    return Runtime(model, wrapper._tokenizer, frozenset(wrapper.eos_token_ids), context)
+    return Runtime(model, wrapper._tokenizer, frozenset(wrapper.eos_token_ids), context_of(config))

@@ -10,6 +10,7 @@ from applier.align.costs import MARGIN
 from applier.errors import Reason, Refused
 from applier.model.batch import BatchSampling
 from applier.model.beam import BeamSearch
+from applier.model.fit import check_fits
 from applier.model.fixed import WIDTHS
 from applier.model.guide import Guide
 from applier.model.hub import DEFAULT_MODEL
@@ -105,13 +106,7 @@ class Searcher:
         if not guide or not isinstance(self._options.strategy, str):  # a guided search drafts from the readings
             target, edits = prompter.answer(task.code), prompter.hunks(task)
         needed = max(map(len, guide.readings)) if guide else len(target) + sum(map(len, edits))
-        if len(prompt) + needed > self._runtime.context:
-            problem = (
-                f"the region needs {len(prompt) + needed} tokens, and the model's context is {self._runtime.context}"
-            )
-            raise Refused(
-                Reason.LIMIT, problem, remedy="Send a smaller edit, or more context so that no model is needed"
-            )
+        check_fits(len(prompt) + needed, self._runtime.context)
         limit = self._options.max_tokens or min(needed + needed // 4 + 16, self._runtime.context - len(prompt))
         if guide and needed > limit:
             raise _out_of_tokens(limit)

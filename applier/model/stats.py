@@ -2,11 +2,6 @@
 
 from dataclasses import dataclass, field
 
-_SUMS = (
-    "forward_passes", "prompt_tokens", "generated_tokens", "drafted", "accepted",
-    "seconds", "prompt_seconds", "decode_seconds", "model_seconds", "fallbacks",
-)  # fmt: skip
-
 
 @dataclass
 class Stats:
@@ -24,9 +19,3 @@ class Stats:
     model_seconds: float = 0.0  # of those two, the time in forward passes
     peak_memory: int = 0  # bytes that MLX held
     fallbacks: list[str] = field(default_factory=list)  # each says from what, to what and why
-
-    def add(self, other: "Stats") -> None:
-        for name in _SUMS:
-            setattr(self, name, getattr(self, name) + getattr(other, name))
-        self.strategy = other.strategy or self.strategy
-        self.peak_memory = max(self.peak_memory, other.peak_memory)

@@ -10,6 +10,7 @@ from applier.errors import Reason, Refused
 from applier.patterns import lazy
 from applier.snippet import names
 from applier.snippet.diffs import REPLACE, SEARCH
+from applier.snippet.exact import COUNTED_HEADER
 from applier.snippet.fences import FENCE, closing_fence
 from applier.snippet.lines import Line
 from applier.syntax.languages import language_of
@@ -24,7 +25,6 @@ _UNSUPPORTED = lazy(
     r"|\*\*\* (?:Delete File|Move to): |new file mode (?!100)"
 )
 _ENVELOPE = lazy(r"\*\*\* (?:Begin|End) Patch")
-_COUNTS = lazy(r"@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@")
 
 
 @dataclass(frozen=True)
@@ -139,8 +139,8 @@ def _end_of_diff(lines: list[Line], start: int) -> int:
     owed = 0
     for at in range(start, len(lines)):
         text = lines[at].text
-        if counts := _COUNTS.match(text):
-            owed = int(counts[1] or 1) + int(counts[2] or 1)
+        if counts := COUNTED_HEADER.match(text):
+            owed = int(counts[2] or 1) + int(counts[4] or 1)
         elif text[:1] in ("+", "-", " "):
             owed -= 1 + (text[0] == " ")
         elif not text:

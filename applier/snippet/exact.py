@@ -1,15 +1,15 @@
 """A unified diff whose counts, places and bytes are all right needs no reading: it says what the result is."""
 
-import re
 from typing import NamedTuple
 
+from applier.patterns import lazy
 from applier.snippet import markers
 from applier.snippet.fences import FENCE
 from applier.snippet.reply import names_another_file
 from applier.syntax.source import Source
 from applier.text import mixes_endings, split_lines
 
-_HEADER = r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@"
+COUNTED_HEADER = lazy(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
 
 
 class _Side(NamedTuple):
@@ -48,7 +48,7 @@ def _hunks(lines: list[str], source: Source) -> list[tuple[_Side, _Side]] | None
         return None
     hunks: list[tuple[_Side, _Side]] = []
     while at < len(lines):
-        header = re.match(_HEADER, lines[at])
+        header = COUNTED_HEADER.match(lines[at])
         stop = next((below for below in range(at + 1, len(lines)) if lines[below].startswith("@@")), len(lines))
         body = lines[at + 1 : stop]
         if not header or any(line[0] not in " +-\\\n" for line in body) or _is_lazy(body):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from applier import limits
 from applier.errors import ApplyEditError, InputError, Reason, Refused
-from applier.merge import Engine, merge
+from applier.merge import Engine, merged_text
 from applier.model.decoder import Decoder
 from applier.model.stats import Stats
 from applier.text import BOM
@@ -46,12 +46,13 @@ class Editor:
             error = refusal
         except ApplyEditError as failure:
             return FileResult(name, error=failure)
-        return FileResult(name, change, "model" if self.stats.forward_passes > passes else "structure", error)
+        return FileResult(name, change, self._engine_since(passes), error)
 
     def create(self, path: Path, name: str, text: str, later: Sequence[str], *, executable: bool = False) -> FileResult:
         """`text` is the whole of a new file, and `later` are snippets for it."""
         from applier.snippet.whole import check_whole
 
+        passes = self.stats.forward_passes
         try:
             limits.check_snippet(text)
             check_whole(text, name)
@@ -61,18 +62,15 @@ class Editor:
             data = self._merged(TextFile.decode(TextFile("").encode(text), name), name, later)
         except ApplyEditError as error:
             return FileResult(name, error=error)
-        return FileResult(name, Change(path, None, data, executable), "structure")
+        return FileResult(name, Change(path, None, data, executable), self._engine_since(passes))
+
+    def _engine_since(self, passes: int) -> str:
+        return "model" if self.stats.forward_passes > passes else "structure"
 
     def _merged(self, file: TextFile, name: str, snippets: Snippets) -> bytes:
         text = file.text
         for snippet in map(file.read_snippet, snippets):
-            self.decoder.last_stats = Stats()
-            try:
-                text = merge(
-                    text, snippet, path=name, instruction=self.instruction, engine=self.engine, decoder=self.decoder
-                ).text
-            finally:
-                self.stats.add(self.decoder.last_stats)
+            text = merged_text(text, snippet, name, self.instruction, self.engine, self.decoder, self.stats)
         data = file.encode(text)
         limits.check_file_size(len(data), f"{name}, once merged,")  # `undo` must be able to read it
         return data

@@ -57,11 +57,14 @@ class Journal(NamedTuple):
         return cls(folder, _state_folder() / hashlib.sha256(os.fsencode(folder)).hexdigest()[:24])
 
     def latest(self) -> Entry | None:
-        return next(map(self._read, _entries(self.folder)), None)
+        while files := _entries(self.folder):
+            if entry := self._read_if_there(files[0]):
+                return entry
+        return None
 
     def unfinished(self) -> list[Entry]:
         files = (mark.with_suffix(".json") for mark in self.folder.glob(f"*{_UNFINISHED}"))
-        return [self._read(file) for file in files if file.exists()]
+        return list(filter(None, map(self._read_if_there, files)))
 
     def drop_latest(self) -> bool:
         """Also one that cannot be read."""
@@ -72,6 +75,15 @@ class Journal(NamedTuple):
                 file.unlink()
             return True
         return False
+
+    def _read_if_there(self, file: Path) -> Entry | None:
+        """Another process may have undone it just now."""
+        try:
+            return self._read(file)
+        except InputError:
+            if os.path.lexists(file):
+                raise
+            return None
 
     def _read(self, file: Path) -> Entry:
         try:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from statistics import median, quantiles
 
-from applier import DecodeOptions, Decoder, Refused, merge
+from applier import DecodeOptions, Decoder, Refused, Stats
+from applier.merge import merged_text
 from applier.model.decoder import load
 from applier.model.profiles import find_profile
 from applier.model.prompt import Prompter
@@ -82,14 +83,13 @@ class ModelBench:
         tally = Tally()
         for case in cases:
             forget_lines()
+            stats, original, snippet = Stats(), case["original"], case["snippet"]
             try:
-                options = {"path": case["path"], "instruction": case["instruction"]}
-                text = merge(case["original"], case["snippet"], engine="model", decoder=decoder, **options).text
+                text = merged_text(original, snippet, case["path"], case["instruction"], "model", decoder, stats)
             except Refused:
                 text = None
             if text != case["expected"]:
                 print(f"({'refused' if text is None else 'merged wrongly'}: {case['id']})")
-            stats = decoder.last_stats
             tally.seconds.append(stats.seconds)
             tally.file_tokens += len(self._prompter.answer(case["expected"]))
             tally.prompt_tokens += stats.prompt_tokens

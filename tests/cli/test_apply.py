@@ -121,6 +121,7 @@ def test_json(file, data, snippet, more, code, status, expected):
     ("arguments", "message"),
     [
         (["missing.py", "edit"], "cannot read missing.py: No such file"),
+        (["restor"], "Did you mean `apply-edit restore`?"),
         (["a.py", "missing"], "cannot read missing: No such file"),
         (["loop", "edit"], "cannot read loop"),
         (["damaged", "edit"], "cannot read damaged: it is not a regular file"),
@@ -145,7 +146,7 @@ def test_an_error_is_one_line_and_touches_nothing(file, repo, arguments, message
 
 
 def test_a_bug_exits_with_3(file):
-    done = run("a.py", "edit", before="import applier.worktree.editor as command; command.merge = None;")
+    done = run("a.py", "edit", before="import applier.worktree.editor as command; command.merged_text = None;")
     assert (done.returncode, done.stderr.count(b"\n"), file.read_bytes()) == (3, 1, ORIGINAL)
     assert b"internal error" in done.stderr
 
