@@ -1,6 +1,7 @@
 """The way through, text in and text out: read, align, scope, decode, verify, diff."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from time import perf_counter
 from typing import Literal, get_args
 
@@ -66,17 +67,19 @@ def merged_text(
     try:
         limits.check_file(original, path)
         limits.check_snippet(snippet)
-        return _merged(Source(original, path), snippet, instruction, engine, decoder, stats)
+        source = Source(original, path)
+        attempt = partial(_merged, source, instruction=instruction, engine=engine, decoder=decoder, stats=stats)
+        if original.isascii():
+            return attempt(snippet)
+        from applier.snippet.garbled import with_letters_mended
+
+        return with_letters_mended(snippet, source, attempt)
     finally:
         stats.seconds += perf_counter() - started
 
 
 def _merged(source: Source, text: str, instruction: str | None, engine: Engine, decoder: Decoder, stats: Stats) -> str:
     syntax = SyntaxCheck(source)
-    if not source.text.isascii():
-        from applier.snippet.garbled import mend_garbled
-
-        text = mend_garbled(text, source)
     exact = None if engine == "model" else apply_exactly(text, source)
     if exact is not None and syntax.new_error(exact) is None:
         return exact

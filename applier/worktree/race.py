@@ -29,21 +29,26 @@ def land(
                 if refusal.reason is not Reason.CHANGED or not tries:
                     raise
                 results = merge_again()
-                if any(own.error for own in results) or not _lines_edited(results) <= _lines_edited(first):
+                earlier = {own.name: own.change for own in first}
+                if any(own.error or not _is_same_edit(earlier.get(own.name), own.change) for own in results):
                     raise
 
 
-def _lines_edited(results: list[FileResult]) -> Counter[tuple[str | None, str, str]]:
-    return Counter((own.name, *edit) for own in results if own.change for edit in _edits(own.change))
-
-
-def _edits(change: Change) -> list[tuple[str, str]]:
-    """Blank lines and a list's commas follow their neighbours, and may differ between two merges of one edit."""
-    old, new = (
-        [line.rstrip(", \t") for line in bare_lines(readable(data or b"", change.encoding)) if line.strip()]
-        for data in (change.before, change.after)
+def _is_same_edit(first: Change | None, second: Change | None) -> bool:
+    """Blank lines and a list's commas follow their neighbours and may differ, unless that brings back what has gone."""
+    if first is None or second is None:
+        return second is None
+    if second.before is None and first.before is not None:
+        return False
+    base, ours, now, merged = (
+        bare_lines(readable(data or b"", own.encoding)) for own in (first, second) for data in (own.before, own.after)
     )
-    found = [("creates", "")] * (change.before is None)
-    for old_start, old_stop, start, stop in changes(old, new):
-        found += [*(("-", line) for line in old[old_start:old_stop]), *(("+", line) for line in new[start:stop])]
-    return found
+    brought_back = (_added(now, merged) - _added(base, ours)) & _added(now, base)
+    base, ours, now, merged = (
+        [line.rstrip(", \t") for line in lines if line.strip()] for lines in (base, ours, now, merged)
+    )
+    return not brought_back and _added(now, merged) <= _added(base, ours) and _added(merged, now) <= _added(ours, base)
+
+
+def _added(old: list[str], new: list[str]) -> Counter[str]:
+    return Counter(line for _, _, start, stop in changes(old, new) for line in new[start:stop])

@@ -23,7 +23,7 @@ def is_in_place(change: Change) -> bool:
 def is_torn(change: Change, now: bytes | None) -> bool:
     """Whether these are the bytes of a write in place that stopped half way. A crash may leave zeros too."""
     old, new = change.before or b"", change.after or b""
-    if now is None or now in (old, new):
+    if now is None or now in (old, new) or len(now) < min(len(old), len(new)):
         return False
     return all(byte in (before, after, 0, None) for byte, before, after in zip_longest(now, old, new))
 

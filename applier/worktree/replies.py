@@ -2,12 +2,14 @@
 
 import contextlib
 import os
+import re
 from functools import cached_property
 from pathlib import Path
 
 from applier import limits
 from applier.errors import ApplyEditError, Reason, Refused
 from applier.snippet.edits import FileEdit, telling
+from applier.snippet.garbled import may_be_piped
 from applier.snippet.names import ends_in
 from applier.snippet.routing import Reply, Skipped, read_reply
 from applier.text import BOM, with_line_feeds
@@ -110,7 +112,10 @@ def _edited(path: Path, edit: FileEdit, editor: Editor, reply: str) -> FileResul
         return FileResult(name, engine=made.engine)
     if not data.strip() and not any(line.is_filled for block in edit.blocks for line in block.lines):
         return FileResult(name, engine="structure")  # an empty file, made already
-    return editor.edit(path, name, data, edit.snippets(_as_text(data, name, reply)))
+    snippets = edit.snippets(_as_text(data, name, reply))
+    if may_be_piped(reply):  # then so may each of its blocks
+        snippets = [re.sub(r"\r?\n", "\r\n", own.removesuffix("\n") + "\n") for own in snippets]
+    return editor.edit(path, name, data, snippets)
 
 
 def check_not_misplaced(path: Path, text: str) -> None:

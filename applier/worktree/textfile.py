@@ -6,19 +6,22 @@ from typing import NamedTuple
 from applier import limits
 from applier.errors import Reason, Refused
 from applier.patterns import lazy
-from applier.text import BOM, shared_length
+from applier.text import BOM, shared_length, valid_unicode
 
 _WIDE = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")  # UTF-32's mark starts like UTF-16's
 _WIDE_MARKS = (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _HEAD = 1024  # characters, in which a declaration must stand
+# A comment that only speaks of an encoding declares none: the name must end it, or be in Emacs's or Vim's form.
 _DECLARATION = lazy(
-    r"""(?isx) (?: \A (?:[^\r\n]*(?:\r\n?|\n))?? [ \t\f]* (?:\#|//|/\*|--|;|%) [^\r\n]*? coding[:=]
-                | \A <\?xml [^>]*? encoding=
-                | \A @charset
-                | \A \s* < .*? <meta [^>]*? charset= )
-              [ \t"']* ([\w.-]+)"""
+    r"""(?isx) (?: (?:[^\r\n]*(?:\r\n?|\n))?? [ \t\f]*
+                   (?: \# [^\r\n]*? coding[:=] (?=[ \t]*[\w.-]+[ \t]*(?:[\r\n]|\Z))
+                     | [#/;%-] [^\r\n]*? (?: -\*- [^\r\n]*? coding: | \bvim?: [^\r\n]*? fileencoding= ) )
+                 | <\?xml [^>]*? encoding=
+                 | @charset
+                 | \s* <(?:!doctype|html) .*? <meta [^>]*? charset= )
+               [ \t"']* ([\w.-]+)"""
 )
-_ASCII = r"a+b-\u0041~{"  # which UTF-7 and the escaping codecs read as something else
+_ASCII = r"a+b-\u0041~{" * 8  # which some codecs store as something else
 _BYTES_KEPT = "surrogateescape"
 
 
@@ -41,7 +44,7 @@ class TextFile(NamedTuple):
             encoding, is_sure = guess_encoding(data, beside)
             if not is_sure and not beside.isascii():
                 return cls(data.decode("ascii", _BYTES_KEPT), "ascii", _BYTES_KEPT)
-        return cls(data.decode(encoding), encoding)
+        return cls(data.decode(encoding), encoding, _BYTES_KEPT)
 
     @classmethod
     def if_unicode(cls, data: bytes, name: str) -> "TextFile | None":
@@ -62,13 +65,12 @@ class TextFile(NamedTuple):
             return snippet
         from applier.worktree.legacy import guess_encoding, keeps_bytes
 
-        if self.errors == _BYTES_KEPT:
-            return snippet.decode(self.encoding, self.errors)
-        is_alike = not self.encoding.startswith("utf") and keeps_bytes(snippet, self.encoding)
+        is_declared = not self.encoding.startswith("utf") and keeps_bytes(snippet, self.encoding)
+        is_alike = self.errors == _BYTES_KEPT or is_declared
         encoding, is_sure = guess_encoding(snippet, self.text, self.encoding if is_alike else None)
         if not is_sure or (_is_mostly_utf8(snippet) and not is_alike):
             raise Refused(Reason.ENCODING, "the snippet's encoding cannot be told", remedy="Send it as UTF-8")
-        return snippet.decode(encoding)
+        return snippet.decode(encoding, _BYTES_KEPT)
 
     def encode(self, text: str) -> bytes:
         declared = _declared(text)
@@ -77,7 +79,9 @@ class TextFile(NamedTuple):
         if self.text.isascii():
             return TextFile(text, declared or "utf-8")._encoded(text)
         data = self._encoded(text)
-        if data.decode(declared or "utf-8", _BYTES_KEPT) != text:
+        was_guessed = not self.encoding.startswith("utf") and not _declared(self.text)
+        reread = data.decode(declared or "utf-8", "replace")
+        if "\ufffd" in reread if was_guessed else reread != valid_unicode(text):
             problem = f"the edit changes the declared encoding, but the file's bytes would stay {self._name}"
             raise Refused(Reason.ENCODING, problem, remedy="Convert the file first")
         return data
@@ -89,7 +93,7 @@ class TextFile(NamedTuple):
             raise self._cannot_hold(text[error.start]) from None
         # Some encodings store a lookalike in place of a character that they lack.
         stored = text if self.encoding.startswith("utf") else data.decode(self.encoding, self.errors)
-        if stored != text:
+        if stored != text and valid_unicode(text) == text:  # bytes that are only passed on may pair up anew
             raise self._cannot_hold(text[shared_length(text, stored)])
         return data
 
@@ -133,6 +137,6 @@ def _declared(text: str) -> str | None:
     head = text[:_HEAD]
     found = _DECLARATION.match(head) if "coding" in head or "charset" in head else None
     try:
-        return codecs.lookup(found[1]).name if found and _ASCII.encode().decode(found[1]) == _ASCII else None
+        return codecs.lookup(found[1]).name if found and _ASCII.encode(found[1]) == _ASCII.encode() else None
     except (LookupError, ValueError):
         return None

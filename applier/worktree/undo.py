@@ -54,7 +54,12 @@ def _revert(entry: Entry, reverts: list[Change], folder: Path) -> None:
         renewed = recorded(pending, folder, staged=entry.staged) or entry
         entry.discard()
         entry = renewed
-    replace_files(needed, then=unstage)
+    try:
+        replace_files(needed, then=unstage)
+    except BaseException:
+        if not any(is_torn(change, read_if_there(change.path)) for change in entry.changes):
+            entry.finish()  # or a later edit by hand could be taken for half a write
+        raise
     for change in reversed(entry.changes):  # an apply that was killed may have got no further than these
         remove_leftovers(change.path.parent)
         remove_empty_folders(change)

@@ -1,6 +1,7 @@
 """Writes several files, all or none, with an entry in the undo journal."""
 
 import contextlib
+import itertools
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -23,6 +24,7 @@ def write(
     with locked(change.path for change in changes):
         changes = list(map(_with_folders, changes))
         _check_untouched(changes)
+        _check_distinct(changes)
         then = None
         if stage:
             from applier.worktree.staging import Staging
@@ -81,6 +83,13 @@ def _check_untouched(changes: Sequence[Change]) -> None:
         if read_if_there(change.path) != change.before:
             problem = f"{change.path.name} was changed by someone else during the merge"
             raise Refused(Reason.CHANGED, problem, remedy="Read it again, and make the edit for it as it is now")
+
+
+def _check_distinct(changes: Sequence[Change]) -> None:
+    for one, other in itertools.combinations(filter(is_in_place, changes), 2):
+        if one.after != other.after and one.path.samefile(other.path):
+            problem = f"{one.path.name} and {other.path.name} are hard links to one file, with an edit each"
+            raise Refused(Reason.CONFLICT, problem, remedy="Send both edits under one of the names")
 
 
 def _was_written(change: Change) -> bool:

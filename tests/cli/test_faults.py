@@ -84,8 +84,9 @@ def test_of_two_edits_of_one_line_the_second_is_refused(project):
         (MODULE.replace("    return finish_beta", "    mine()\n    return finish_beta"), False),
         (SHORTER, False),
         ("", False),
+        (MODULE.replace("'beta')", "'beta'),"), None),
     ],
-    ids=["elsewhere", "the same edit", "a line among the context", "context deleted", "emptied"],
+    ids=["elsewhere", "the same edit", "a line among the context", "context deleted", "emptied", "a comma"],
 )
 @pytest.mark.parametrize("is_linked", [False, True])
 def test_a_save_at_the_last_moment_is_not_overwritten(project, saved, lands, is_linked):
@@ -93,7 +94,24 @@ def test_a_save_at_the_last_moment_is_not_overwritten(project, saved, lands, is_
         os.link("a.py", "twin.py")
     saving = before_write(1, lambda: put("a.py", saved), {"fsync"})  # after the journal's, and before the rename
     code = in_child(saving, "a.py", stdin=snippet("beta"))
+    lands = code == 0 if lands is None else lands  # either is right, so long as the save stays
     assert (code, read("a.py")) == ((0, saved if saved == RESULT else edited(saved, "beta")) if lands else (1, saved))
+
+
+def test_two_names_of_one_file_with_an_edit_each_are_refused(project):
+    os.link("a.py", "b.py")
+    done = command(stdin=f"```python:a.py\n{snippet('beta')}```\n\n```python:b.py\n{snippet('delta')}```\n")
+    assert (done.code, "hard links to one file" in done.err, read("a.py")) == (1, True, MODULE)
+
+
+def test_an_undo_that_failed_does_not_make_a_later_edit_look_torn(project):
+    os.link("a.py", "b.py")
+    command("a.py", stdin=snippet("beta"))
+    Path("a.py").chmod(0o444)
+    assert command("undo").code == 2
+    Path("a.py").chmod(0o644)
+    put("a.py", RESULT[:-10])
+    assert (command("undo").code, read("a.py")) == (0, MODULE[:-10])
 
 
 def test_a_lock_that_is_never_freed_is_an_error(project, monkeypatch):

@@ -99,6 +99,23 @@ def test_a_whole_reply_in_the_files_own_form(project, name):
     assert Path("a.py").read_bytes() == form(RESULT)
 
 
+def test_a_whole_reply_through_powershell(project):
+    Path("a.py").write_bytes(TEXT.encode())
+    assert command(stdin=SNIPPET_FORMS["powershell 5"](f"```python:a.py\n{SNIPPET}```\n")).code == 0
+    assert Path("a.py").read_bytes() == RESULT.encode()
+
+
+@pytest.mark.parametrize(
+    ("encoding", "old", "new"),
+    [("cp1252", "café", "5 €"), ("cp1250", "błąd", "śledź"), ("cp1250", "Děkuji", "žluťoučký")],
+)
+def test_bytes_pass_through_where_file_and_snippet_share_a_code_page(project, encoding, old, new):
+    Path("a.py").write_bytes(f"# {old}\n{MODULE}".encode(encoding))
+    assert command("a.py", stdin=snippet("beta").replace("check_beta(job)", f"say('{new}')").encode(encoding)).code == 0
+    expected = f"# {old}\n" + edited(MODULE, "beta").replace("check_beta(job)", f"say('{new}')")
+    assert Path("a.py").read_bytes() == expected.encode(encoding)
+
+
 @pytest.mark.parametrize("name", ["cr", "utf-16-le", "utf-16-be", "latin-1"])
 def test_stage_base_and_undo_carry_an_edit_in_any_form(project, name):
     form, file = FORMS[name], Path("a.py")

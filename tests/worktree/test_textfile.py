@@ -6,7 +6,6 @@ from applier.worktree.textfile import TextFile, decode_snippet
 SENTENCES = {
     "latin-1": "Größe ändern, café à emporter",
     "cp1252": "it’s “quoted”, and costs 5 €",
-    "cp1250": "Příliš žluťoučký kůň úpěl ďábelské ódy",
     "cp1251": "Вычисляет сумму заказа",
     "koi8_r": "Вычисляет сумму заказа",
     "cp1253": "Υπολογίζει το σύνολο",
@@ -54,6 +53,9 @@ def test_new_text_is_stored_in_the_files_legacy_encoding(encoding, quotes):
     [
         (b"caf\xe9\n", "漢", "Latin-1, which cannot hold '漢' (U+6F22"),
         (b"caf\xe9\n", "€", "EURO SIGN"),
+        ("naïve – résumé".encode("cp1252"), "Dvořák", "R WITH CARON"),
+        ("ÄÖÜäöüß".encode("latin-1"), "€", "Latin-1"),
+        ("café".encode("cp850"), "ö", "cannot be told"),
         (b"caf\xe9\n", "ł", "L WITH STROKE"),
         (b"voil\xe0 \xe0 caf\xe9\n", "а новый", "CYRILLIC"),
         ("Вычисляет сумму заказа".encode("cp1251"), "é", "E WITH ACUTE"),
@@ -78,7 +80,14 @@ def test_text_that_the_encoding_cannot_hold_is_refused_by_name(data, added, name
         ('open(name, encoding="latin-1")\n', "utf-8"),
         ("\n\n# coding: latin-1\n", "utf-8"),
         ("# coding: latin-1\n# converted since: ü\n", "utf-8"),
-        *((f"# coding: {name}\n", "utf-8") for name in ("binary", "utf-16", "utf-7", "rot13", "unicode_escape")),
+        *(
+            (f"# coding: {name}\n", "utf-8")
+            for name in ("binary", "utf-16", "utf-7", "rot13", "unicode_escape", "idna")
+        ),
+        ("# coding: utf-8-sig\n", "utf-8"),
+        ('// read(path, { encoding: "latin1" })\n', "utf-8"),
+        ("# Notes on encoding: latin1 or not\n", "utf-8"),
+        ('<template><meta charset="gbk"></template>\n', "utf-8"),
     ],
 )
 def test_a_declared_encoding_holds_for_the_first_letter_beyond_ascii(head, encoding):
@@ -89,6 +98,19 @@ def test_an_edit_of_the_declaration_must_not_strand_the_bytes():
     assert TextFile.decode(b"# coding: latin-1\n", "file").encode("é") == "é".encode()
     with pytest.raises(Refused, match="declared encoding"):
         TextFile.decode(b"# coding: latin-1\n\xe9", "file").encode("# coding: utf-8\né")
+
+
+def test_a_declaration_may_correct_a_guess():
+    file = TextFile.decode("Děkuji".encode("cp1250"), "file")
+    assert file.encode(f"# coding: cp1250\n{file.text}") == "# coding: cp1250\nDěkuji".encode("cp1250")
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"), [("Zażółć gęślą jaźń", "cp1250"), ("表示", "cp932"), ("ошибка", "cp1251")]
+)
+def test_a_legacy_snippet_with_no_evidence_is_not_read_as_western(text, encoding):
+    with pytest.raises(Refused, match="cannot be told"):
+        print(TextFile("").read_snippet(text.encode(encoding)))
 
 
 def test_a_stray_byte_does_not_make_utf8_something_else():
