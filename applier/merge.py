@@ -69,7 +69,7 @@ def merged_text(
         limits.check_snippet(snippet)
         source = Source(original, path)
         attempt = partial(_merged, source, instruction=instruction, engine=engine, decoder=decoder, stats=stats)
-        if original.isascii():
+        if original.isascii() or (snippet.isascii() and not snippet.endswith("\r\n")):  # nothing can be garbled
             return attempt(snippet)
         from applier.snippet.garbled import with_letters_mended
 

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from applier import limits
 from applier.errors import InputError
-from applier.worktree.lock import undisturbed
 
 
 def read_bytes(path: Path, most: int = -1) -> bytes:
@@ -26,7 +25,11 @@ def read_file(path: Path) -> bytes:
     if not stat.S_ISREG(status.st_mode):  # reading a pipe would wait for ever
         raise InputError(f"cannot read {path}: it is not a regular file")
     limits.check_file_size(status.st_size, path.name)
-    with undisturbed(path):
+    if status.st_nlink == 1:
+        return read_bytes(path)
+    from applier.worktree.lock import holding
+
+    with holding({path}):  # it may be being written in place
         return read_bytes(path)
 
 

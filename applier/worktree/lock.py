@@ -18,17 +18,12 @@ def locked(paths: Iterable[Path]) -> contextlib.AbstractContextManager[None]:
     """Locks each file's worktree, or else its folder: a rename would leave the file's own lock behind."""
     files = set(paths)
     folders = {root_or_folder(next(filter(os.path.isdir, path.parents))) for path in files}
-    return _holding(folders.union(filter(has_other_names, files)))  # those names may be in other worktrees
-
-
-def undisturbed(path: Path) -> contextlib.AbstractContextManager[None]:
-    """For reading a file, which must wait if it is being written in place."""
-    return _holding({path} if has_other_names(path) else set())
+    return holding(folders.union(filter(has_other_names, files)))  # those names may be in other worktrees
 
 
 @contextlib.contextmanager
-def _holding(paths: set[Path]) -> Iterator[None]:
-    """It nests."""
+def holding(paths: set[Path]) -> Iterator[None]:
+    """The lock of each of these files or folders. It nests, on one thread."""
     with contextlib.ExitStack() as stack:
         opened = {}
         for path in paths:
