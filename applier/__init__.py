@@ -29,10 +29,14 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> object:
+def _provisional(name: str) -> object:
     """Only a search of one's own needs these, and every command would pay for their import."""
     if name not in ("Hypothesis", "SearchRequest", "SearchStrategy"):
         raise AttributeError(f"module 'applier' has no attribute {name!r}")
     from applier.model import strategy
 
     return getattr(strategy, name)
+
+
+if not TYPE_CHECKING:  # or a type checker would accept any name
+    __getattr__ = _provisional

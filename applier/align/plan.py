@@ -83,6 +83,13 @@ class Alignment:
         return edited
 
     @cached_property
+    def open_ends(self) -> int:
+        """The snippet's ends that have no marker, though the file goes on."""
+        ends = (self.gaps[0], self.gaps[-1])
+        unmarked = (gap.lines for gap in ends if not self.snippet.has(Role.MARKER, gap.rows))
+        return sum(self.source.code_count(lines.start, lines.stop) > 0 for lines in unmarked)
+
+    @cached_property
     def is_whole_file(self) -> bool:
         if not self.anchored or self.snippet.has(Role.MARKER, range(len(self.snippet))):
             return False

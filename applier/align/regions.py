@@ -34,9 +34,13 @@ class Region(NamedTuple):
 
     @property
     def is_tie(self) -> bool:
-        """Twin places, and nothing to tell them apart."""
-        best, *others = self.variants
-        return any(other.cost < costs.TIE and best.reading.is_elsewhere(other.reading) for other in others)
+        """Twin places, and nothing to tell them apart. That one of them starts or ends the file is too little."""
+        best = self.variants[0].reading
+        return any(
+            min(cost, abs(cost - costs.OPEN_END * (other.alignment.open_ends - best.alignment.open_ends))) < costs.TIE
+            for _, cost, _, other in self.variants[1:]
+            if best.is_elsewhere(other)
+        )
 
 
 def find_regions(source: Source, readings: list[Reading]) -> list[Region]:

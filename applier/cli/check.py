@@ -28,7 +28,8 @@ def run(files: list[Path], *, base: str | None = None, staged: bool = False, as_
     if found:
         named = [as_argument(own.path) for own in found if files]
         cure = " ".join(["apply-edit restore", *(["--base", shlex.quote(base)] if base else []), *named])
-        report.say(f"a lazy snippet stands in place of code. `{cure}` puts it back. {TO_ALLOW}.")
+        advice = f"`{cure}` puts it back" if any(own.whole for own in found) else "Write the code out"
+        report.say(f"a lazy snippet stands in place of code. {advice}. {TO_ALLOW}.")
     return report.REFUSED if found else 0
 
 

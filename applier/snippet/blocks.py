@@ -13,6 +13,7 @@ from applier.snippet.diffs import REPLACE, SEARCH
 from applier.snippet.exact import COUNTED_HEADER
 from applier.snippet.fences import FENCE, closing_fence
 from applier.snippet.lines import Line
+from applier.snippet.markers import comment_body
 from applier.syntax.languages import language_of
 
 _FILE_START = lazy(r"diff --git |\*\*\* (?:Update|Add|Delete) File: ")
@@ -110,10 +111,12 @@ def _by_comment(block: Block, exists: names.Exists) -> Iterator[Block]:
         return
     heads = {0: name}
     for at in range(first + 2, len(lines)):
-        if lines[at - 1].is_blank and (other := names.in_comment(lines[at].text, exists)):
+        goes_on = comment_body(lines[at - 1].text) is not None and "..." not in lines[at - 1].text  # with a sentence
+        if not goes_on and (other := names.in_comment(lines[at].text, exists)):
             heads |= {at: other} if not lines[at].text[0].isspace() else {}
-    for (start, own), stop in zip(heads.items(), [*list(heads)[1:], len(lines) + 1]):
-        yield replace(block, lines=lines[start : stop - 1], name=own, number=lines[start].number - (not start))
+    for (start, own), stop in zip(heads.items(), [*list(heads)[1:], len(lines)]):
+        stop -= stop < len(lines) and lines[stop - 1].is_blank
+        yield replace(block, lines=lines[start:stop], name=own, number=lines[start].number - (not start))
 
 
 def _searches(block: Block, exists: names.Exists) -> Iterator[Block]:

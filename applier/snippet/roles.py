@@ -173,7 +173,8 @@ def _narrates(lines: list[Line], index: int, body: str, source: Source) -> bool:
     above, below = _neighbour(lines, index, -1), _neighbour(lines, index, 1)
     if markers.is_narration(body):
         speaks_of_edit = re.search(
-            r"(?i)\b(?:th(?:is|ese) (?:new )?(?:version|methods?|functions?|imports?)|the file|renamed|formerly)\b",
+            r"(?i)\b(?:th(?:is|ese) (?:new )?(?:version|methods?|functions?|imports?)|the file|renamed|formerly)\b"
+            r"|^(?:add|insert|put|paste) th(?:is|ese)(?: (?:new )?(?:lines?|code|block))?(?::?$| (?:here|\w+ .*:$))",
             body,
         )
         return above is None or _is_elision(above) or bool(speaks_of_edit) or indent_of(lines[index].text) == 0

@@ -106,6 +106,8 @@ class TextFile(NamedTuple):
 
         named = f"{character!r} (U+{ord(character):04X} {unicodedata.name(character, 'with no name')})"
         problem, remedy = f"the file is {self._name}, which cannot hold {named}", "Escape it, or convert the file"
+        if self.errors == _BYTES_KEPT and self.encoding != "utf-8" and not _declared(self.text):
+            remedy += ". If it has another encoding, quote a line of it that has such letters"
         if self.encoding == "ascii" and not self.text.isascii():
             problem = f"the file's encoding cannot be told, so {named} cannot be stored"
             remedy = "Quote a line of the file that has such letters, or convert the file"

@@ -1,9 +1,10 @@
-"""What the property tests found among blocks that share their lines."""
+"""Blocks that share their lines."""
 
 import json
 
 import pytest
 
+import applier
 from tests.merging import merged, refusal
 
 KEEP = "// ... existing code ...\n"
@@ -39,3 +40,10 @@ def test_a_refusal_names_two_places_though_one_holds_the_edit_already(count):
     edited = "start()\ncheck()\nwork()\n"
     text = "".join(f"part({own})\n{edited if own else edited.replace('check()', 'check(0)')}" for own in range(count))
     assert len(refusal("a.py", text, f"# ...\n{edited}# ...\n").candidates) >= 2
+
+
+def test_that_one_twin_ends_the_file_is_no_reason_to_ask_the_model():
+    text = "def a():\n    x()\n    y()\n\n\ndef b():\n    x()\n    y()\n"
+    decoder = applier.Decoder(applier.DecodeOptions(model="./missing"))
+    with pytest.raises(applier.Refused, match="fits at line 3 and at line 8"):
+        applier.merge(text, "    x()\n    z()\n    y()\n", path="a.py", decoder=decoder)

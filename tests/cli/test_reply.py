@@ -99,3 +99,10 @@ def test_gits_own_diff_comes_back_byte_for_byte(project):
     wanted, diff = tree(), git("-c", "diff.mnemonicPrefix=true", "diff", "--cached")
     git("reset", "--hard")
     assert (command(stdin=diff).code, tree()) == (0, wanted)
+
+
+@pytest.mark.parametrize("gap", ["", "\n"])
+def test_two_files_in_one_fence_need_no_blank_line_between_them(project, gap):
+    first = snippet("beta").removesuffix("# ... existing code ...\n")
+    assert command(stdin=f"```python\n# File: a.py\n{first}{gap}# File: b.py\nSIZE = 1\n```\n").code == 0
+    assert (read("a.py"), read("b.py")) == (edited(MODULE, "beta"), "SIZE = 1\n")

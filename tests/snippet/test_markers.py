@@ -181,3 +181,18 @@ def test_marker_among_code(name):
 def test_real_dots_are_content(name):
     path, original, snippet, expected = DOTS_AS_CONTENT[name]
     assert merged(path, original, snippet) == expected
+
+
+@pytest.mark.parametrize(
+    ("comment", "stays"),
+    [
+        ("Add this after the fetch:", False),
+        ("add this line", False),
+        ("Add this:", False),
+        ("Add this to the log", True),
+    ],
+)
+def test_a_note_inside_a_hunk(comment, stays):
+    text = "def run(job):\n    fetch(job)\n    finish(job)\n"
+    snippet = text.replace("    finish", f"    # {comment}\n    log(job)\n    finish")
+    assert merged("a.py", text, snippet) == (snippet if stays else snippet.replace(f"    # {comment}\n", ""))
