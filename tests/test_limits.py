@@ -91,3 +91,13 @@ def test_a_pipe_is_not_waited_for(project):
 def test_a_file_does_not_grow_past_what_undo_can_read(project, monkeypatch):
     monkeypatch.setattr(applier.limits, "FILE_BYTES", len(MODULE))
     assert ("once merged" in command("a.py", stdin=snippet("beta")).err, read("a.py")) == (True, MODULE)
+
+
+@pytest.mark.parametrize("form", ["@@ -{0},1 +{0},1 @@\n-a = 1\n+a = 2\n", "{0} | a = 1\n{0} | b = 2\n"])
+def test_a_line_number_too_long_for_an_integer_is_no_crash(project, form):
+    put("a.py", "a = 1\n")
+    text = form.format("9" * 5000)
+    assert {command("a.py", "--dry-run", stdin=text).code, command(stdin=f"--- a/a.py\n+++ b/a.py\n{text}").code} <= {
+        0,
+        1,
+    }

@@ -16,7 +16,7 @@ from applier.syntax.source import Source
 from applier.syntax.tokens import lex
 from applier.text import indent_of, with_indent
 
-_HUNK_HEADER = lazy(r"@@(?: -(\d+)(?:,\d+)? \+\d+(?:,\d+)? @@| .*|@*$)")
+_HUNK_HEADER = lazy(r"@@(?: -(\d{1,9})(?:,\d{1,9})? \+\d{1,9}(?:,\d{1,9})? @@| .*|@*$)")
 _FILE_HEADER = lazy(
     r"(?:diff --git |index [0-9a-f]+\.\.|--- \S|\+\+\+ (?P<new>[^\t]+)|\*\*\* (?:Begin Patch"
     r"|Update File: (?P<file>.+)))"
@@ -99,7 +99,7 @@ def _is_well_formed(lines: list[Line]) -> bool:
     texts = [f"{line.text}\n" for line in lines]
     try:
         patch = PatchSet(texts if any(text.startswith("+++ ") for text in texts) else ["--- a\n", "+++ b\n", *texts])
-    except UnidiffParseError:
+    except (UnidiffParseError, ValueError):  # the second for a number with thousands of digits
         return False
     # unidiff drops the lines beyond a hunk's count without a word.
     return bool(patch.added == sum(text.startswith("+") and not text.startswith("+++ ") for text in texts))

@@ -9,7 +9,7 @@ from applier.snippet.reply import names_another_file
 from applier.syntax.source import Source
 from applier.text import mixes_endings, split_lines
 
-COUNTED_HEADER = lazy(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
+COUNTED_HEADER = lazy(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@")
 
 
 class _Side(NamedTuple):

@@ -14,7 +14,7 @@ from applier.syntax.source import Source
 
 _REASONING = lazy(r"\s*<(think|thinking|reasoning)>")
 _WRAPPER = lazy(r"</?(?:update|code_edit|edit|updated-code|update_snippet)>$")
-_GUTTER = lazy(r" *(\d+)(?: ?[|│] ?|: ?|→|\t|$)")
+_GUTTER = lazy(r" *(\d{1,9})(?: ?[|│] ?|: ?|→|\t|$)")
 BECOMES = lazy(r"(?i)\W*(?:(?:and )?(?:replace|change) (?:it|that|them) )?(?:to|with|into|after|becomes)(?: this)?\W*")
 
 
