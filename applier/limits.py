@@ -14,35 +14,35 @@ _LINES_A_ROW = 100  # a reading's work on a row of the snippet, in lines of the 
 _IN_PARTS = "Send the edit in parts"
 
 
-def check(count: int, most: int, what: str, unit: str, remedy: str) -> None:
+def _check(count: int, most: int, what: str, unit: str, remedy: str) -> None:
     if count > most:
         raise Refused(Reason.LIMIT, f"{what} has more than {most:,} {unit}", remedy=remedy)
 
 
 def check_file_size(size: int, name: str) -> None:
-    check(size, FILE_BYTES, name, "bytes", "Edit it another way")
+    _check(size, FILE_BYTES, name, "bytes", "Edit it another way")
 
 
 def check_snippet_size(size: int) -> None:
-    check(size, SNIPPET_BYTES, "the snippet", "bytes", _IN_PARTS)
+    _check(size, SNIPPET_BYTES, "the snippet", "bytes", _IN_PARTS)
 
 
 def check_file(text: str, name: str) -> None:
     check_file_size(len(text), name)
-    check(_line_count(text), FILE_LINES, name, "lines", "Edit it another way")
+    _check(_line_count(text), FILE_LINES, name, "lines", "Edit it another way")
     _check_not_binary(text, name)
 
 
 def check_snippet(text: str) -> None:
     check_snippet_size(len(text))
-    check(_line_count(text), SNIPPET_LINES, "the snippet", "lines", _IN_PARTS)
+    _check(_line_count(text), SNIPPET_LINES, "the snippet", "lines", _IN_PARTS)
     _check_not_binary(text, "the snippet")
 
 
 def check_search(hunks: int, pairs: int, levels: int) -> None:
-    check(hunks, HUNKS, "the snippet", "hunks", _IN_PARTS)
-    check(pairs, PAIRS, "the edit", "pairs of a new line and a line of the file to compare", _IN_PARTS)
-    check(levels, LEVELS, "the code", "levels of indentation", "Edit it another way")
+    _check(hunks, HUNKS, "the snippet", "hunks", _IN_PARTS)
+    _check(pairs, PAIRS, "the edit", "pairs of a new line and a line of the file to compare", _IN_PARTS)
+    _check(levels, LEVELS, "the code", "levels of indentation", "Edit it another way")
 
 
 class Budget:
@@ -53,7 +53,7 @@ class Budget:
 
     def spend_a_reading(self) -> None:
         self._spent += 1
-        check(self._spent, self._most, "the snippet", "likely readings", f"{_IN_PARTS}, each with more context")
+        _check(self._spent, self._most, "the snippet", "likely readings", f"{_IN_PARTS}, each with more context")
 
 
 def _line_count(text: str) -> int:

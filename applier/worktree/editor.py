@@ -38,9 +38,10 @@ class Editor:
 
                 check_not_torn(path, data)
             file = _decoded(data, name, snippets)
-            after = (
-                self._since(self.base, path, name, file, snippets) if self.base else self._merged(file, name, snippets)
-            )
+            if self.base:
+                after = self._since(self.base, path, name, data, file, snippets)
+            else:
+                after = self._merged(file, name, snippets)
             change = Change(path, data, after, encoding=file.encoding)
         except Refused as refusal:
             error = refusal
@@ -82,14 +83,13 @@ class Editor:
         blob = repository.in_commit(repository.commit(base), name)
         return repository.checked_out(blob) if blob else None
 
-    def _since(self, base: str, path: Path, name: str, today: TextFile, snippets: Snippets) -> bytes:
+    def _since(self, base: str, path: Path, name: str, data: bytes, today: TextFile, snippets: Snippets) -> bytes:
         from applier.worktree.carry import carry, with_endings_of
 
         version = self._at_base(base, path)
         if version is None:
             raise InputError(f"{name} is not in the revision {base}")
         # Today's file decides the encoding, should the two differ.
-        data = today.encode(today.text)
         text = TextFile.decode(with_endings_of(data, version), name, today.text).text
         seen = today._replace(text=BOM * today.text.startswith(BOM) + text.removeprefix(BOM))
         carried = carry(seen.encode(seen.text), self._merged(seen, name, snippets), data, name)
