@@ -1,0 +1,34 @@
+"""Print a split's cases as JSON lines, cloning its repositories on first use."""
+
+import argparse
+import json
+import sys
+from pathlib import Path
+
+from bench.commits.generate import cases
+from bench.commits.repositories import SPLITS, GitError, git_directory, pinned
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m bench.commits", description=__doc__)
+    parser.add_argument("split", choices=SPLITS)
+    parser.add_argument(
+        "--clones",
+        type=Path,
+        metavar="FOLDER",
+        help="has git directories at OWNER+NAME/repo or OWNER+NAME (default: clone into ~/.cache/apply-edit-bench)",
+    )
+    parser.add_argument("--per-repository", type=int, default=100, metavar="N", help="cases, at most (default: 100)")
+    args = parser.parse_args()
+    if args.per_repository < 1:
+        parser.error("--per-repository must be at least 1")
+    try:
+        for repository in pinned(args.split):
+            for case in cases(repository, git_directory(repository, args.clones), args.per_repository):
+                print(json.dumps(case))
+    except GitError as error:
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    main()

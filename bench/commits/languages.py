@@ -1,0 +1,47 @@
+"""What a file's name says about its language and its comments."""
+
+from pathlib import PurePosixPath
+
+SUFFIXES = {
+    "c": ".c .h",
+    "cpp": ".cc .cpp .h .hpp",
+    "csharp": ".cs",
+    "elixir": ".ex .exs",
+    "go": ".go",
+    "java": ".java",
+    "javascript": ".js .cjs .mjs .jsx",
+    "kotlin": ".kt .kts",
+    "lua": ".lua",
+    "php": ".php",
+    "python": ".py .pyi",
+    "ruby": ".rb",
+    "rust": ".rs",
+    "swift": ".swift",
+    "typescript": ".ts .cts .mts .tsx",
+}
+# By suffix or by name. Any other file has `#` comments, as most scripts and settings do.
+_COMMENTS = {
+    "// {}": ".c .h .cc .cpp .hpp .cs .go .java .js .cjs .mjs .jsx .kt .kts .php .rs .swift .ts .cts .mts .tsx"
+    " .json .jsonc .json5 .gradle .groovy .proto .scss .api go.mod",
+    "/* {} */": ".css",
+    "<!-- {} -->": ".md .markdown .html .erb .eex .ejs .svg .xml .csproj .props .targets .config .plist",
+    "{{/* {} */}}": ".mdx",
+    "-- {}": ".lua .sql .rockspec .luacheckrc",
+    '" {}': ".vim",
+    '.\\" {}': ".1",
+    ".. {}": ".rst",
+    "REM {}": ".bat .cmd",
+    "# {}": "CMakeLists.txt requirements.txt requirements-dev.txt",
+    "{}": ".txt .rdoc AUTHORS CHANGES ChangeLog LICENSE NOTICE README VERSION",
+}
+_COMMENT_OF = {key: comment for comment, keys in _COMMENTS.items() for key in keys.split()}
+
+
+def is_in(language: str, path: str) -> bool:
+    return PurePosixPath(path).suffix in SUFFIXES[language].split()
+
+
+def marker_for(path: str) -> str:
+    file = PurePosixPath(path.removesuffix(".in").removesuffix(".dist"))  # templates of the file so named
+    comment = _COMMENT_OF.get(file.name) or _COMMENT_OF.get(file.suffix, "# {}")
+    return comment.format("... existing code ...")
