@@ -12,7 +12,7 @@ from applier.diff import unified_diff
 from applier.errors import InputError
 from applier.model.decoder import Decoder
 from applier.model.stats import Stats
-from applier.snippet.exact import apply_exactly
+from applier.patch.unified import apply_exactly
 from applier.snippet.read import read_snippet
 from applier.syntax.check import SyntaxCheck
 from applier.syntax.source import Source

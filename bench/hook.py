@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from applier import InputError, Refused, merge
-from applier.snippet.losses import find_losses
+from applier.hook.losses import find_losses
 from applier.snippet.whole import as_snippet
 from applier.text import without_blanks
 from bench.edits import SPLITS, cases

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from applier import ApplyEditError, Decoder
+from applier.reply.files import edit_by_reply
 from applier.text import without_blanks
 from applier.worktree.editor import Editor
-from applier.worktree.replies import edit_by_reply
 
 
 def grade(case: dict[str, Any], editor: Editor) -> tuple[str, str]:

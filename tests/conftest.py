@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from applier.model.blas import load_fast_blas
+from applier.model.devices.blas import load_fast_blas
 
 # The models here are too small to gain from threads, and lose much to them on a busy machine.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -10,9 +10,11 @@ from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(include=["applier.snippet"]):
+with atheris.instrument_imports(include=["applier.snippet", "applier.reply", "applier.hook", "applier.patch"]):
     import applier
-    from applier.snippet import garbled, losses, routing, whole  # noqa: F401
+    from applier.hook import losses
+    from applier.reply import routing
+    from applier.snippet import garbled, whole  # noqa: F401
 
 from tests.programs import SYNTAXES
 from tests.promise import parses

@@ -18,7 +18,7 @@ from applier.worktree.results import FileResult
 from applier.worktree.textfile import decode_snippet
 
 if TYPE_CHECKING:
-    from applier.snippet.routing import Skipped
+    from applier.reply.routing import Skipped
 
 _NO_SNIPPET = "no snippet: name its file, or pipe it in"
 _NO_REPLY = "name a FILE and a SNIPPET, or pipe in a whole reply (see --help)"
@@ -48,7 +48,7 @@ def run(
     def merged() -> list[FileResult]:
         if file and name:  # the file first: a snippet that is still on its way was written for what it holds now
             return [editor.edit(real(file), name, read_file(file), [given()])]
-        from applier.worktree.replies import edit_by_reply
+        from applier.reply.files import edit_by_reply
 
         found, skipped[:] = edit_by_reply(given(), Path.cwd(), editor)
         return found

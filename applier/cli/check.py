@@ -6,8 +6,8 @@ from pathlib import Path
 
 from applier.cli import report
 from applier.errors import Candidate, Reason, Refused
+from applier.hook.overwritten import Overwritten, find_overwritten
 from applier.snippet.markers import ALLOW
-from applier.worktree.overwritten import Overwritten, find_overwritten
 from applier.worktree.places import diff_name
 from applier.worktree.results import FileResult
 

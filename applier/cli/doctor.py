@@ -13,7 +13,7 @@ from applier.cli import report, settings
 from applier.errors import ApplyEditError
 from applier.model import hub
 from applier.model.decoder import Decoder
-from applier.model.device import describe_device
+from applier.model.devices.device import describe_device
 from applier.model.options import DecodeOptions
 from applier.syntax.languages import LANGUAGES
 from applier.syntax.parse import parse

@@ -12,7 +12,7 @@ from applier.patterns import lazy
 from applier.worktree.results import FileResult
 
 if TYPE_CHECKING:
-    from applier.snippet.routing import Skipped
+    from applier.reply.routing import Skipped
 
 REFUSED, USAGE, BUG, INTERRUPTED = 1, 2, 3, 130
 _EXIT_CODES = {"unchanged": 0, "applied": 0, "refused": REFUSED, "error": USAGE}  # the last that any file has counts

@@ -9,12 +9,12 @@ from typing import Any
 from applier.cli import report, settings
 from applier.cli.check import TO_ALLOW, as_argument, as_refusal, base_or_default
 from applier.errors import ApplyEditError
+from applier.hook.overwritten import Overwritten, find_overwritten
 from applier.model.decoder import Decoder
 from applier.model.options import DecodeOptions
 from applier.model.stats import Stats
 from applier.worktree.change import Change
 from applier.worktree.git import Repository
-from applier.worktree.overwritten import Overwritten, find_overwritten
 from applier.worktree.places import diff_name
 from applier.worktree.results import FileResult
 
@@ -55,7 +55,7 @@ def _restored(
     stats: Stats,
 ) -> FileResult:
     """Its change starts at the last whole version, since that is the diff to review."""
-    from applier.snippet.losses import check_restored
+    from applier.hook.losses import check_restored
     from applier.snippet.whole import as_snippet
     from applier.worktree.editor import Editor
     from applier.worktree.textfile import TextFile, decode_snippet, readable

@@ -9,8 +9,8 @@ import mlx.core as mx
 from mlx_lm.models.cache import BatchKVCache, CacheList, KVCache, QuantizedKVCache, RotatingKVCache, make_prompt_cache
 
 from applier.errors import ModelError
-from applier.model.fixed import FixedCache, QuantizedFixedCache, padded_width
-from applier.model.kernels import log_softmax
+from applier.model.devices.fixed import FixedCache, QuantizedFixedCache, padded_width
+from applier.model.devices.kernels import log_softmax
 from applier.text import shared_length
 
 Rows = Sequence[Sequence[int]]

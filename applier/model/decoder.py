@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def load(name: str, *, download: bool = True) -> "Runtime":
-    from applier.model.device import import_mlx
+    from applier.model.devices.device import import_mlx
 
     folder, fast_blas = model_folder(name, download=download), import_mlx()
     from applier.model.runtime import load_runtime

@@ -17,9 +17,9 @@ from mlx_lm.utils import dequantize_model, load_model, load_tokenizer
 from applier.errors import ModelError
 from applier.model.adapter import fuse_adapter
 from applier.model.cache import Cache
+from applier.model.devices.fixed import WIDTHS
+from applier.model.devices.kernels import fast_exponentials
 from applier.model.fit import context_of
-from applier.model.fixed import WIDTHS
-from applier.model.kernels import fast_exponentials
 
 _SPARE_BUFFERS = 1 << 30  # bytes; by default MLX keeps a buffer of every size it has used, up to all the memory
 _log = logging.getLogger("applier")

@@ -10,8 +10,8 @@ from applier.align.costs import MARGIN
 from applier.errors import Reason, Refused
 from applier.model.batch import BatchSampling
 from applier.model.beam import BeamSearch
+from applier.model.devices.fixed import WIDTHS
 from applier.model.fit import check_fits
-from applier.model.fixed import WIDTHS
 from applier.model.guide import Guide
 from applier.model.hub import DEFAULT_MODEL
 from applier.model.options import DecodeOptions

@@ -12,13 +12,13 @@ from applier.errors import ApplyEditError, Refused
 from applier.merge import Engine
 from applier.model.decoder import Decoder
 from applier.model.options import DecodeOptions
+from applier.reply.files import check_not_misplaced
 from applier.serve.worker import Worker
 from applier.snippet.whole import as_new_file
 from applier.worktree.editor import Editor
 from applier.worktree.files import read_if_there
 from applier.worktree.places import confined
 from applier.worktree.race import land
-from applier.worktree.replies import check_not_misplaced
 from applier.worktree.results import FileResult
 from applier.worktree.write import write
 

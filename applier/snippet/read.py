@@ -4,13 +4,13 @@ import re
 from functools import cached_property
 
 from applier.errors import InputError
-from applier.snippet.diffs import check_added_markers, read_signs, settle_applied
 from applier.snippet.inline import expand_inline
 from applier.snippet.kinds import classify
 from applier.snippet.lines import Line, Role, Sign, numbered
 from applier.snippet.margins import normalise_margins
-from applier.snippet.reply import unwrap
 from applier.snippet.roles import assign_roles
+from applier.snippet.signs import check_added_markers, read_signs, settle_applied
+from applier.snippet.unwrap import unwrap
 from applier.syntax import heads
 from applier.syntax.outline import Kind, Outline
 from applier.syntax.source import Source

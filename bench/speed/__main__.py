@@ -6,7 +6,7 @@ import platform
 from collections.abc import Iterable
 from pathlib import Path
 
-from applier.model.device import describe_device, processor
+from applier.model.devices.device import describe_device, processor
 from applier.model.hub import DEFAULT_MODEL
 from bench.speed.aligner import in_process
 from bench.speed.model import ModelBench

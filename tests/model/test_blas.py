@@ -7,7 +7,7 @@ import pytest
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="other systems have a fast BLAS of their own")
 
 MULTIPLY = """
-from applier.model.blas import load_fast_blas
+from applier.model.devices.blas import load_fast_blas
 print(load_fast_blas())
 import mlx.core as mx
 with mx.stream(mx.cpu):

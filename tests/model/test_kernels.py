@@ -3,13 +3,13 @@ import pytest
 from mlx_lm.models import activations, llama
 
 from applier.model.cache import Cache
-from applier.model.kernels import fast_exponentials, log_softmax
+from applier.model.devices.kernels import fast_exponentials, log_softmax
 from tests.model.tiny import PROMPT, fresh, random_model
 
 
 @pytest.mark.parametrize("rows", [1, 3])
 def test_the_logits_are_mlxs_own(rows, monkeypatch):
-    monkeypatch.setattr("applier.model.kernels._BLOCK", 2)
+    monkeypatch.setattr("applier.model.devices.kernels._BLOCK", 2)
     model = random_model("plain", num_attention_heads=4, num_key_value_heads=2)
     expected, cache = fresh(model, [*PROMPT, 4, 2, 7])[-3:], Cache(model, prefill_step_size=5)
     with fast_exponentials(model):

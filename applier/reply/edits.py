@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from applier.errors import Reason, Refused
+from applier.reply.blocks import Block
 from applier.snippet import markers, names
-from applier.snippet.blocks import Block
-from applier.snippet.diffs import DIVIDER, REPLACE
 from applier.snippet.fences import fenced
 from applier.snippet.lines import Line
-from applier.snippet.reply import BECOMES
+from applier.snippet.signs import DIVIDER, REPLACE
+from applier.snippet.unwrap import BECOMES
 from applier.syntax.tokens import WORD
 
 

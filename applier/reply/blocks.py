@@ -7,13 +7,13 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from applier.errors import Reason, Refused
+from applier.patch.unified import COUNTED_HEADER
 from applier.patterns import lazy
 from applier.snippet import names
-from applier.snippet.diffs import REPLACE, SEARCH
-from applier.snippet.exact import COUNTED_HEADER
 from applier.snippet.fences import FENCE, closing_fence
 from applier.snippet.lines import Line
 from applier.snippet.markers import comment_body
+from applier.snippet.signs import REPLACE, SEARCH
 from applier.syntax.languages import language_of
 
 _FILE_START = lazy(r"diff --git |\*\*\* (?:Update|Add|Delete) File: ")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from applier.patterns import lazy
 from applier.snippet import markers
 from applier.snippet.fences import FENCE
-from applier.snippet.reply import names_another_file
+from applier.snippet.unwrap import names_another_file
 from applier.syntax.source import Source
 from applier.text import mixes_endings, split_lines
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from applier import limits
 from applier.errors import ApplyEditError, Reason, Refused
-from applier.snippet.edits import FileEdit, telling
+from applier.reply.edits import FileEdit, telling
+from applier.reply.routing import Reply, Skipped, read_reply
 from applier.snippet.garbled import may_be_piped
 from applier.snippet.names import ends_in
-from applier.snippet.routing import Reply, Skipped, read_reply
 from applier.text import BOM, with_line_feeds
 from applier.worktree.editor import Editor
 from applier.worktree.files import read_file, read_if_there

@@ -6,11 +6,11 @@ from typing import Protocol
 
 from applier.errors import InputError, Reason, Refused
 from applier.patterns import lazy
+from applier.reply.blocks import Block, read_blocks
+from applier.reply.edits import FileEdit, joining, telling
 from applier.snippet import markers, names
-from applier.snippet.blocks import Block, read_blocks
-from applier.snippet.edits import FileEdit, joining, telling
 from applier.snippet.lines import Line, numbered
-from applier.snippet.reply import without_reasoning
+from applier.snippet.unwrap import without_reasoning
 from applier.syntax import heads
 from applier.syntax.languages import PLAIN_TEXT
 from applier.syntax.source import Source

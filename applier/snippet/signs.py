@@ -10,7 +10,7 @@ from applier.errors import Reason, Refused
 from applier.patterns import lazy
 from applier.snippet import markers
 from applier.snippet.lines import Line, Role, Sign, marker_at
-from applier.snippet.reply import names_another_file, wrong_file
+from applier.snippet.unwrap import names_another_file, wrong_file
 from applier.syntax import heads
 from applier.syntax.source import Source
 from applier.syntax.tokens import lex

@@ -20,7 +20,7 @@ class Device:
 
 def import_mlx() -> bool:
     """Returns whether its BLAS is a fast one."""
-    from applier.model.blas import load_fast_blas
+    from applier.model.devices.blas import load_fast_blas
 
     fast_blas = sys.platform != "linux" or load_fast_blas()
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")

@@ -17,7 +17,7 @@ from applier.worktree.places import git_directory, real, worktree_root
 from applier.worktree.textfile import readable
 
 if TYPE_CHECKING:
-    from applier.snippet.losses import Loss
+    from applier.hook.losses import Loss
 
 _AT_ONCE = 250  # files whose versions are in memory together
 _LARGEST = 4 << 20  # bytes; no model wrote a longer file
@@ -152,7 +152,7 @@ class _Search:
         return repository.is_unmerged(name)
 
     def _losses(self, before: str | None, text: str | None, name: str) -> "list[Loss]":
-        from applier.snippet.losses import find_losses  # most commits never need a parser
+        from applier.hook.losses import find_losses  # most commits never need a parser
 
         losses = find_losses(before, text, name) if text and text != before else []
         if losses and text and self._other_parent:  # what a merge brings in was committed before

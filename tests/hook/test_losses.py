@@ -1,6 +1,6 @@
 import pytest
 
-from applier.snippet.losses import find_losses
+from applier.hook.losses import find_losses
 from applier.snippet.markers import may_elide
 from tests.commands import KEEP, MODULE, edited, snippet
 

@@ -1,0 +1,1 @@
+"""Finds and mends files that a lazy snippet was written over."""

@@ -1,0 +1,1 @@
+"""Edit formats with a grammar, which are applied exactly."""

@@ -1,0 +1,1 @@
+"""A whole chat reply: its blocks, and the file that each is for."""
