@@ -12,6 +12,7 @@ class Reason(StrEnum):
     WRONG_FILE = "wrong_file"
     TRUNCATED = "truncated"
     UNRESOLVED_MARKER = "unresolved_marker"
+    INCOMPLETE = "incomplete"
     COSMETIC = "cosmetic"
     SYNTAX = "syntax"
     UNVERIFIED = "unverified"

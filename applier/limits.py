@@ -9,8 +9,7 @@ SNIPPET_LINES = 20_000
 HUNKS = 1_000
 LEVELS = 1_000  # of indentation
 PAIRS = 100_000_000  # each new line of the snippet is compared with each distinct line of the file
-_READINGS, _ROWS = 40, 200_000  # a search may weigh this many readings, and as many more as have this many rows
-_LINES_A_ROW = 100  # a reading's work on a row of the snippet, in lines of the file
+ROWS_WEIGHED = 1_000_000  # each step that the aligner looks at counts the rows that it spans
 _IN_PARTS = "Send the edit in parts"
 
 
@@ -48,12 +47,18 @@ def check_search(hunks: int, pairs: int, levels: int) -> None:
 class Budget:
     """The one limit that only shows during the work: a snippet with doubt at every line has ever more readings."""
 
-    def __init__(self, rows: int, lines: int) -> None:
-        self._most, self._spent = _READINGS + _ROWS // (rows + lines // _LINES_A_ROW + 1), 0
+    def __init__(self) -> None:
+        self._spent = 0
 
-    def spend_a_reading(self) -> None:
-        self._spent += 1
-        _check(self._spent, self._most, "the snippet", "likely readings", f"{_IN_PARTS}, each with more context")
+    def spend(self, rows: int) -> None:
+        self._spent += rows
+        _check(
+            self._spent,
+            ROWS_WEIGHED,
+            "the snippet",
+            "rows in its likely readings",
+            f"{_IN_PARTS}, each with more context",
+        )
 
 
 def _line_count(text: str) -> int:

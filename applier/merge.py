@@ -1,4 +1,4 @@
-"""The way through, text in and text out: read, align, scope, decode, verify, diff."""
+"""The way through, text in and text out: read, align, decode what is in doubt, check, diff."""
 
 from dataclasses import dataclass, field
 from functools import partial
@@ -6,7 +6,7 @@ from time import perf_counter
 from typing import Literal, get_args
 
 from applier import limits
-from applier.align import costs
+from applier.align.decide import THRESHOLDS
 from applier.align.readings import find_readings
 from applier.diff import unified_diff
 from applier.errors import InputError
@@ -16,7 +16,7 @@ from applier.patch.unified import apply_exactly
 from applier.snippet.read import read_snippet
 from applier.syntax.check import SyntaxCheck
 from applier.syntax.source import Source
-from applier.verify import verified
+from applier.verify import Checker, check_patch
 
 Engine = Literal["auto", "structure", "model"]
 
@@ -82,11 +82,12 @@ def _merged(source: Source, text: str, instruction: str | None, engine: Engine, 
     syntax = SyntaxCheck(source)
     exact = None if engine == "model" else apply_exactly(text, source)
     if exact is not None and syntax.new_error(exact) is None:
-        return exact
-    reach = costs.PLAUSIBLE if engine == "model" and decoder.options.guide else costs.MARGIN
-    readings = find_readings(source, read_snippet(text, source), instruction, syntax, reach)
-    if len(readings.sound) == 1 and engine != "model":
-        return verified(readings.sound[0])
-    from applier.choose import Chooser  # most merges never need it
+        return check_patch(source, text, exact)
+    checker = Checker(source, read_snippet(text, source, instruction), syntax)
+    reach = THRESHOLDS["rival"] if engine == "model" and decoder.options.guide else 0.0
+    readings = find_readings(source, checker.snippet, syntax, reach)
+    if len(readings.found) == 1 and not readings.syntax_error and engine != "model":
+        return checker.checked(readings.found[0].text)
+    from applier.model.choose import Chooser  # most merges never need it
 
-    return Chooser(source, syntax, instruction, engine, decoder, stats).settle(readings)
+    return checker.checked(Chooser(checker, engine, decoder, stats).settle(readings))

@@ -2,7 +2,7 @@
 
 usage: python -m bench.accuracy CASES... [--setup NAME...]
 
-CASES is a folder such as tests/cases/core, or a file from `python -m bench.edits`.
+CASES is a folder such as tests/cases/core, or a file from `python -m bench.edits` or `bench.commits`.
 """
 
 import argparse
@@ -13,7 +13,6 @@ from multiprocessing import get_context
 from pathlib import Path
 
 import applier
-from applier.align import costs
 from applier.align.readings import find_readings
 from applier.merge import Engine
 from applier.model.hub import BASE_MODEL
@@ -22,8 +21,10 @@ from applier.syntax.check import SyntaxCheck
 from applier.syntax.source import Source
 from applier.text import without_blanks
 from bench.casefiles import Case, read_cases
+from bench.oracle import answer, doubts_of
 
 FIRST_READING = "first-reading"
+BEST_CANDIDATE = "best-candidate"  # picked with sight of the answer, so its share of right merges is the recall
 # name: (engine, model or None for the tuned one, guided, strategy)
 SETUPS: dict[str, tuple[Engine, str | None, bool, str]] = {
     "structure": ("structure", None, True, "auto"),
@@ -38,12 +39,19 @@ SETUPS: dict[str, tuple[Engine, str | None, bool, str]] = {
 
 
 def judge(case: Case, text: str | None) -> str:
-    """`exact` to the byte, `right` but for blank lines, `refused`, or `wrong`. A refusal that the case allows is
-    right, except with thin context, where every case allows one."""
+    """`exact` to the byte, `right` but for blank lines, `refused`, `wrong`, or `lost` if a line of code is gone that
+    the file and the answer both have. A refusal that the case allows is right, except with thin context."""
     if text is None:
         return "exact" if case["may_refuse"] and case.get("context") != "thin" else "refused"
     good = [result for result in (case["expected"], *case["also_ok"]) if result is not None]
-    return "exact" if text in good else "right" if without_blanks(text) in map(without_blanks, good) else "wrong"
+    if without_blanks(text) in map(without_blanks, good):
+        return "exact" if text in good else "right"
+    return "lost" if good and (_code(case["original"], case) & _code(good[0], case)) - _code(text, case) else "wrong"
+
+
+def _code(text: str, case: Case) -> Counter[str]:
+    source = Source(text, case["path"])
+    return Counter(source.keys[line] for line in range(len(source)) if source.is_telling(line))
 
 
 @cache
@@ -56,9 +64,12 @@ def merged(case: Case, setup: str, tuned: str | None = None) -> str | None:
     try:
         if setup == FIRST_READING:
             source = Source(case["original"], case["path"])
-            snippet = read_snippet(case["snippet"], source)
-            found = find_readings(source, snippet, case["instruction"], SyntaxCheck(source), costs.MARGIN).sound
-            return found[0].text if found else None
+            readings = find_readings(
+                source, read_snippet(case["snippet"], source, case["instruction"]), SyntaxCheck(source)
+            )
+            return None if readings.syntax_error else readings.found[0].text
+        if setup == BEST_CANDIDATE:
+            return None if case["expected"] is None else answer(case, *doubts_of(case)).text
         return applier.merge(
             case["original"],
             case["snippet"],
@@ -78,7 +89,8 @@ def _outcome(job: tuple[Case, str, str | None]) -> str:
 def _summary(outcomes: list[str]) -> str:
     counts, total = Counter(outcomes), max(len(outcomes), 1)
     right = counts["exact"] + counts["right"]
-    shown = {"right": right, "exact": counts["exact"], "refused": counts["refused"], "wrong": counts["wrong"]}
+    shown = {"right": right, "exact": counts["exact"], "refused": counts["refused"]}
+    shown |= {"wrong": counts["wrong"] + counts["lost"], "of which lose code": counts["lost"]}
     return f"{len(outcomes):5} cases  " + "  ".join(
         f"{name} {count} ({count / total:.1%})" for name, count in shown.items()
     )
@@ -87,7 +99,7 @@ def _summary(outcomes: list[str]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("cases", nargs="+", type=Path)
-    parser.add_argument("--setup", nargs="+", default=["auto"], choices=[FIRST_READING, *SETUPS])
+    parser.add_argument("--setup", nargs="+", default=["auto"], choices=[FIRST_READING, BEST_CANDIDATE, *SETUPS])
     parser.add_argument("--model", help="in place of the tuned model")
     parser.add_argument("--every", type=int, default=1, help="take every Nth case")
     parser.add_argument("--jobs", type=int, default=1)

@@ -11,10 +11,10 @@ import re
 from multiprocessing import Pool
 from typing import Any
 
-from applier.align import costs
+from applier.align.decide import THRESHOLDS
 from applier.align.readings import find_readings
-from applier.align.regions import find_regions, region_text
 from applier.errors import ApplyEditError
+from applier.model.regions import find_regions, region_text
 from applier.snippet.read import read_snippet
 from applier.syntax.check import SyntaxCheck
 from applier.syntax.source import Source
@@ -34,14 +34,15 @@ def examples_of(case: dict[str, Any], reach: float) -> list[dict[str, Any]]:
     """One for each region. `right` indexes the readings, and is None if the aligner missed the right one."""
     source, instruction = Source(case["original"], case["path"]), _reworded(case["instruction"], case["id"])
     try:
-        readings = find_readings(source, read_snippet(case["snippet"], source), instruction, SyntaxCheck(source), reach)
+        snippet = read_snippet(case["snippet"], source, instruction)
+        readings, syntax_error = find_readings(source, snippet, SyntaxCheck(source), reach)
     except ApplyEditError:
         return []
     wanted = without_blanks(case["expected"] or "")
-    right = next((reading for reading in readings.sound if without_blanks(reading.text) == wanted), None)
+    right = next((reading for reading in readings if without_blanks(reading.text) == wanted), None)
     examples = []
-    for region in find_regions(source, readings.sound) if readings.sound else ():
-        answer = without_blanks(region_text(source, region.spans, right.rendering.splices)) if right else None
+    for region in find_regions(source, readings) if not syntax_error else ():
+        answer = without_blanks(region_text(source, region.spans, right.splices)) if right else None
         texts = [without_blanks(variant.text) for variant in region.variants]
         examples.append(
             {
@@ -65,7 +66,7 @@ def _convert(job: tuple[str, float]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="+")
-    parser.add_argument("--reach", type=float, default=costs.PLAUSIBLE, help="how far behind a reading may be")
+    parser.add_argument("--reach", type=float, default=THRESHOLDS["rival"], help="how far behind a reading may be")
     arguments = parser.parse_args()
     with Pool() as pool, fileinput.input(arguments.cases, encoding="utf-8") as lines:
         for text in pool.imap(_convert, ((line, arguments.reach) for line in lines), chunksize=8):

@@ -2,8 +2,9 @@
 
 import itertools
 import re
+from dataclasses import dataclass
 
-from applier.align.plan import Alignment, Piece
+from applier.align.plan import Plan
 from applier.snippet.lines import Sign
 from applier.syntax.outline import NO_LINE
 from applier.syntax.source import Source
@@ -11,11 +12,20 @@ from applier.syntax.tokens import lex
 from applier.text import indent_of, margin_of
 
 
-def comma_differs(alignment: Alignment, row: int, line: int) -> bool:
+@dataclass(eq=False, repr=False)
+class Piece:
+    """A line of the result, from a line of the file, a row of the snippet, or both."""
+
+    text: str
+    line: int = NO_LINE
+    row: int = NO_LINE
+
+
+def comma_differs(plan: Plan, row: int, line: int) -> bool:
     """At the end of a hunk, a missing comma only means that the writer stopped there."""
-    source, snippet = alignment.source, alignment.snippet
+    source, snippet = plan.source, plan.snippet
     new, old = snippet.lexed[row].code.endswith(","), source.lexed[line].code.endswith(",")
-    if new == old or snippet.sign(row) is not Sign.NONE or source.language.name == "json":
+    if new == old or snippet.sign(row) is not Sign.NONE or source.language.strict_commas:
         return False
     below = snippet.next_code(row)
     shows_next = below != NO_LINE and snippet.hunk_of[below] == snippet.hunk_of[row]
@@ -28,8 +38,9 @@ def toggle_comma(text: str, source: Source) -> str:
     return (text[: end - 1] if code.endswith(",") else text[:end].removesuffix(";") + ",") + text[end:]
 
 
-def mend_commas(source: Source, pieces: dict[int, list[Piece]]) -> None:
-    if source.language.markup or (source.language.spacing == "words" and source.language.name != "scss"):
+def mend_commas(plan: Plan, pieces: dict[int, list[Piece]]) -> None:
+    source = plan.source
+    if source.language.markup or source.language.spacing == "words":
         return
     changed = (
         [
@@ -52,7 +63,7 @@ def mend_commas(source: Source, pieces: dict[int, list[Piece]]) -> None:
             and (upper.text, lower.text) == (source.lines[upper.line], source.lines[lower.line])
         )
         apart = any(source.is_code(line) and line not in pieces for line in range(upper_line + 1, lower_line))
-        if not untouched and not apart and _comma_is_wrong(source, upper, lower):
+        if not untouched and not apart and _comma_is_wrong(plan, upper, lower):
             upper.text = toggle_comma(upper.text, source)
 
 
@@ -61,14 +72,19 @@ def _code(piece: Piece, source: Source) -> str:
     return lex(piece.text, source.language).code if is_code else ""
 
 
-def _comma_is_wrong(source: Source, upper: Piece, lower: Piece) -> bool:
+def _comma_is_wrong(plan: Plan, upper: Piece, lower: Piece) -> bool:
+    source = plan.source
     above, below = _code(upper, source), _code(lower, source)
     closes = below.startswith(("}", "]", ")"))
-    if source.language.name == "json":
+    if source.language.strict_commas:
         if above.endswith(","):
             return closes and not re.search(r",\s*[}\]]", source.text)
         return not closes and not above.endswith(("{", "[", ":")) and not below.startswith(",")
-    shown_together = upper.row != NO_LINE and lower.row != NO_LINE and 0 < lower.row - upper.row <= 1
+    shown_together = (
+        NO_LINE < upper.row < lower.row
+        and not plan.job.markers(upper.row, lower.row)
+        and lower.row not in plan.change.breaks
+    )
     siblings = indent_of(upper.text) == indent_of(lower.text) and not closes
     if (
         shown_together

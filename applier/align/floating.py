@@ -1,177 +1,174 @@
-"""Where rows go that have no anchor in their hunk."""
+"""Where rows may go that have no anchor in their hunk."""
 
+import re
 from bisect import bisect_left
+from collections.abc import Iterator
 from itertools import groupby
 
-from applier.align import costs, refusals
-from applier.align.place import spaced
-from applier.align.plan import Alignment, Choice, Gap, Insert
+from applier.align import refusals
+from applier.align.features import placed
+from applier.align.job import Job
+from applier.align.plan import Anchor, Change, Facts, Insert, facts
+from applier.align.splicing import spaced
 from applier.patterns import lazy
 from applier.snippet.lines import Role
-from applier.syntax import heads
 from applier.syntax.outline import NO_LINE
 from applier.text import indent_of
 
 _PREAMBLE = lazy(r"""#!|package |<\?php|["']use \w+["']|#pragma once|#ifndef \w+_H|#define \w+_H\w*$""")
+_MOST_SCOPES = 8
 
-Place = tuple[int, int]  # position, depth
+Place = tuple[int, int, Facts]  # position, depth
 
 
-def floating(alignment: Alignment, gap: Gap, rows: list[int]) -> Choice:
-    """Only imports, definitions and the last members of a shown block have a place of their own."""
-    snippet, choice = alignment.snippet, Choice()
-    if not any(alignment.source.keys):
-        return Choice(inserts=[Insert(len(alignment.source), rows)])
-    for (parent, is_import), group in groupby(_statements(alignment, rows), lambda part: _kind(alignment, part)):
+def places(job: Job, above: Anchor, below: Anchor, rows: list[int]) -> Iterator[list[Change]]:
+    """The options for each group of statements. Imports and the members of different blocks go their own ways."""
+    source, snippet = job.source, job.snippet
+    if not source.places:
+        yield [Change(inserts=[Insert(len(source), rows)])]
+        return
+    for (parent, is_import), group in groupby(_statements(job, rows), lambda part: _kind(job, part)):
         parts = list(group)
-        members = [row for row in rows if parts[0].start <= row < parts[-1].stop]
-        members = [row for row in rows if row == members[0] - 1 and snippet.is_blank(row)] + members
+        members = [row for row in rows if parts[0].start - snippet.is_blank(row) <= row < parts[-1].stop]
         headers = [
             next((row for row in part if snippet.is_code(row) and not snippet.is_decorator(row)), part.start)
             for part in parts
         ]
-        if is_import:
-            place = None if snippet.indents[headers[0]] else _with_imports(alignment)
-        elif choice.inserts and parent == NO_LINE and _after_imports(alignment, members):
-            place = choice.inserts[-1].position, 0
-        else:
-            place = _in_scope(alignment, gap, parent, headers, members)
-        if place is None:
-            return Choice(costs.FAULT, fault=refusals.no_context(alignment, headers[0]))
-        insert = spaced(alignment, place[0], members, marker_above=True, marker_below=True)
-        choice.inserts.append(Insert(insert.position, insert.rows, place[1]))
-        choice.cost += costs.FLOATING
-    return choice
+        spots = [_with_imports(job)] if is_import else _places(job, above, below, parent, headers, members)
+        found = [Change(facts("float", no_place=1), fault=refusals.no_context(job, headers[0]))]
+        for position, depth, place_facts in spots:
+            insert = spaced(job, position, members, marker_above=True, marker_below=True)
+            found.append(Change(place_facts, inserts=[insert._replace(depth=depth)]))
+        yield found + list(_in_place_of_named(job, snippet.filled(members)))
 
 
-def _after_imports(alignment: Alignment, rows: list[int]) -> bool:
-    """Statements that directly follow new imports stay with them."""
-    snippet = alignment.snippet
-    above = snippet.previous_code(rows[0])
-    return (
-        above != NO_LINE and heads.is_import(snippet.lexed[above].code) and snippet.definitions.keys().isdisjoint(rows)
-    )
-
-
-def _statements(alignment: Alignment, rows: list[int]) -> list[range]:
+def _statements(job: Job, rows: list[int]) -> list[range]:
     """The outermost statements, each with the comments and decorators above it."""
-    snippet, parts = alignment.snippet, list[range]()
-    attaches = False
-    for row in rows:
-        if snippet.is_blank(row):
-            continue
-        inner = snippet.parents[row] in rows
-        if parts and (inner or attaches):
+    snippet, parts, attaches = job.snippet, list[range](), False
+    for row in snippet.filled(rows):
+        is_inner = snippet.parents[row] >= rows[0]
+        if parts and (is_inner or attaches):
             parts[-1] = range(parts[-1].start, row + 1)
         else:
             parts.append(range(row, row + 1))
-        attaches = attaches if inner else not snippet.is_code(row) or snippet.is_decorator(row)
+        attaches = attaches if is_inner else not snippet.is_code(row) or snippet.is_decorator(row)
     return parts
 
 
-def _kind(alignment: Alignment, part: range) -> tuple[int, bool]:
-    snippet = alignment.snippet
-    first = next((row for row in part if snippet.is_code(row)), part.start)
+def _kind(job: Job, part: range) -> tuple[int, bool]:
+    snippet = job.snippet
+    first = next(filter(snippet.is_code, part), part.start)
     parent = snippet.parents[first]
-    return parent, parent == NO_LINE and heads.is_import(snippet.lexed[first].code)
+    parent = snippet.parents[parent] if snippet.closes(first) != NO_LINE else parent
+    return parent, parent == NO_LINE and snippet.is_import(first) and not snippet.indents[first]
 
 
-def _with_imports(alignment: Alignment) -> Place:
+def _with_imports(job: Job) -> Place:
     """After the imports at the file's top, or else after its shebang, package line and the like."""
-    source = alignment.source
-    imports = [line for line in source.imports if source.parents[line] == NO_LINE]
-    if imports:
-        later = (line for line in source.definitions if line > imports[0] and line not in imports)
+    source, place_facts = job.source, facts("float", with_imports=1)
+    if imports := [line for line in source.imports if source.parents[line] == NO_LINE]:
+        later = (line for line in source.definitions if line > imports[0] and source.ends[line] > line)
         last = imports[bisect_left(imports, next(later, len(source))) - 1]
-        return source.ends[last] + 1, source.indents[last]
+        return source.ends[last] + 1, source.indents[last], place_facts
     top = [line for line in range(len(source)) if source.is_code(line) and source.parents[line] == NO_LINE]
     first = next((source.start(line) for line in top if not _PREAMBLE.match(source.lexed[line].code)), len(source))
-    return source.above_blanks(first), 0
+    return source.above_blanks(first), 0, place_facts
 
 
-def _in_scope(alignment: Alignment, gap: Gap, parent: int, headers: list[int], rows: list[int]) -> Place | None:
-    source, snippet, language = alignment.source, alignment.snippet, alignment.source.language
-    depth, named = snippet.indents[headers[0]], all(map(snippet.head, headers))
-    if not source.code_count(0, len(source)):
-        return len(source), depth
+def _places(job: Job, above: Anchor, below: Anchor, parent: int, headers: list[int], rows: list[int]) -> list[Place]:
+    source, snippet = job.source, job.snippet
+    depth, filled = snippet.indents[headers[0]], snippet.filled(rows)
     # Statements may come along with a definition, but text before a heading belongs to some other section.
-    defines = any(header in snippet.definitions for header in headers[: 1 if language.section else None])
-    below = snippet.row_after(rows[-1])
-    goes_on = below is not None and below.role is Role.MARKER
-    if defines and (sibling := _elided_sibling(alignment, gap, headers[0])) != NO_LINE:
-        return source.ends[sibling] + 1, source.indents[sibling]
-    if parent in alignment.line_of:
-        block = alignment.line_of[parent]
-        is_member = defines or (named and (language.keyed or block in source.definitions))
-        ends_block = not goes_on or (below is not None and 0 < indent_of(below.text) < depth)
+    defined = [row for row in headers[: 1 if source.language.section else None] if row in snippet.definitions]
+    if defined and (beside := _beside_definition(job, above, defined[0])):
+        return [beside]
+    if NO_LINE < parent <= above.row and (block := job.counterpart(parent, *above)) != NO_LINE:
+        position = _end_of(job, above, below, block, defines=bool(defined))
         shift = source.indents[block] - snippet.indents[parent]
-        has_place = ends_block or (is_member and not source.is_function(block))
-        return (_end_of(alignment, gap, block, defines=defines), depth + shift) if has_place else None
-    if parent != NO_LINE:
-        return None
-    if any(snippet.closers[header] or snippet.indents[header] != depth for header in headers):
-        return None  # the end of some block that the file lacks
-    if defines:
-        return _among_definitions(alignment, gap, next(header for header in headers if header in snippet.definitions))
-    if rows[0] == 0 and goes_on and not any(map(snippet.is_code, rows)):
-        return int(source.lines[0].startswith("#!")), 0  # a comment that heads the file
-    is_top_key = language.keyed and language.offside and named and depth == 0
-    return (_end_of(alignment, gap, NO_LINE, defines=False), 0) if is_top_key else None
+        return [(position, depth + shift, placed.end_of_shown_block(job, headers, filled, block))]
+    found: list[Place] = []
+    for scope, inner_depth in _scopes(job, above, below, depth).items() if defined and parent == NO_LINE else ():
+        position = _end_of(job, above, below, scope, defines=True)
+        found.append(
+            (position, inner_depth, placed.in_scope(job, above, below, defined[0], filled, scope, inner_depth))
+        )
+    if not defined and parent == NO_LINE:
+        spots = {"file_end": source.above_blanks(len(source)), "file_start": int(source.lines[0].startswith("#!"))}
+        if (above.row >= 0 and snippet.is_import(above.row)) or snippet.is_import(snippet.previous_code(filled[0])):
+            spots["after_imports"] = _with_imports(job)[0]
+        if below.row < len(snippet) and snippet.closers[below.row]:
+            spots["before_closer"] = source.above_blanks(below.line)
+        found += [(position, depth, placed.statements(job, headers, filled, how)) for how, position in spots.items()]
+    return found
 
 
-def _elided_sibling(alignment: Alignment, gap: Gap, header: int) -> int:
-    """The definition just above this one in the snippet, if the marker between them only stands for its body."""
-    snippet, depth = alignment.snippet, alignment.snippet.indents[header]
-    markers = [row for row in snippet.rows[gap.rows.start : header] if row.role is Role.MARKER]
-    if gap.above.row == NO_LINE or any(indent_of(marker.text) <= depth for marker in markers):
-        return NO_LINE
-    beside = (
-        row for row in snippet.lineage(gap.above.row) if row in snippet.definitions and snippet.indents[row] == depth
-    )
-    return alignment.line_of.get(next(beside, NO_LINE), NO_LINE)
-
-
-def _among_definitions(alignment: Alignment, gap: Gap, header: int) -> Place | None:
-    source, snippet = alignment.source, alignment.snippet
-    for after, name in alignment.hints.neighbours():
+def _beside_definition(job: Job, above: Anchor, header: int) -> Place | None:
+    """After the definition above it in the snippet, if only that one's body is left out, or where the instruction says."""
+    source, snippet, depth = job.source, job.snippet, job.snippet.indents[header]
+    markers = [row for row in snippet.rows[above.row + 1 : header] if row.role is Role.MARKER]
+    if above.row >= 0 and all(indent_of(marker.text) > depth for marker in markers):
+        for row in snippet.lineage(above.row):
+            line = job.counterpart(row, *above)
+            if row in snippet.definitions and snippet.indents[row] == depth and line != NO_LINE:
+                return source.ends[line] + 1, source.indents[line], facts("float", after_shown_sibling=1)
+    if markers and "import" in markers[-1].text and not depth and snippet.row_after(snippet.ends[header]):
+        return _with_imports(job)[0], 0, facts("float", after_marker_of_imports=1)
+    if source.language.prose and (number := _number(snippet.definitions[header].name)):
+        earlier = [
+            (own, line) for line, old in source.definitions.items() if (own := _number(old.name)) and own < number
+        ]
+        if earlier and max(earlier)[0][0] >= number[0] - 1:
+            return source.ends[max(earlier)[1]] + 1, 0, facts("float", by_its_number=1)
+    for is_after, name in job.intent.neighbours:
         named = [line for line, definition in source.definitions.items() if definition.short_name == name]
-        if len(named) == 1:
-            position = source.ends[named[0]] + 1 if after else source.above_blanks(source.start(named[0]))
-            return position, source.indents[named[0]]
-    if snippet.indents[header] == 0 and not heads.is_member(snippet.lexed[header].code):
-        return _end_of(alignment, gap, NO_LINE, defines=True), 0
-    return _in_class(alignment, gap, header)
+        if len(named) == 1 and (snippet.parents[header] == NO_LINE or source.parents[named[0]] != NO_LINE):
+            position = source.ends[named[0]] + 1 if is_after else source.above_blanks(source.start(named[0]))
+            return position, source.indents[named[0]], facts("float", beside_named_definition=1)
+    return None
 
 
-def _in_class(alignment: Alignment, gap: Gap, header: int) -> Place | None:
-    """A method goes in the class that the instruction names, that the anchors are in, or the only one there is."""
-    source = alignment.source
-    depth = alignment.snippet.indents[header]
-    classes = {source.parents[line]: source.indents[line] for line in source.definitions if source.is_function(line)}
-    classes = {
-        line: inner for line, inner in classes.items() if line in source.definitions and not source.is_function(line)
-    }
-    fitting = [line for line, inner in classes.items() if inner == depth] or list(classes)
-    named = [line for line in fitting if alignment.hints.targets(source.definitions[line].short_name)]
-    around = [
-        line for line in fitting if any(line < anchor.line <= source.ends[line] for anchor in (gap.above, gap.below))
-    ]
-    homes = named or around or fitting
-    return (_end_of(alignment, gap, homes[0], defines=True), classes[homes[0]]) if len(homes) == 1 else None
+def _number(heading: str) -> list[int]:
+    """[3, 1] for `3.1 Setup` and for `3.a Setup`."""
+    found = re.match(r"\d{1,3}(?:\.(?:\d{1,3}|[a-z]))*(?=\.?\s)", heading)
+    return [int(part) if part.isdigit() else ord(part) - ord("a") + 1 for part in found[0].split(".")] if found else []
 
 
-def _end_of(alignment: Alignment, gap: Gap, block: int, *, defines: bool) -> int:
-    """The end of a block's members, or of its definitions, but still before the next anchor."""
-    source = alignment.source
+def _scopes(job: Job, above: Anchor, below: Anchor, depth: int) -> dict[int, int]:
+    """The file, and the blocks that hold functions, each with the depth of its members. The nearest come first."""
+    source = job.source
+    scopes = {source.parents[line]: source.indents[line] for line in source.definitions if source.is_function(line)}
+    scopes.pop(NO_LINE, None)
+
+    def distance(line: int) -> tuple[bool, bool, int]:
+        is_around = any(line < anchor.line <= source.ends[line] for anchor in (above, below))
+        return not is_around, scopes[line] != depth, line - source.ends[line]
+
+    return {NO_LINE: 0} | {line: scopes[line] for line in sorted(scopes, key=distance)[:_MOST_SCOPES]}
+
+
+def _end_of(job: Job, above: Anchor, below: Anchor, block: int, *, defines: bool) -> int:
+    """The end of a block's members, or of the file's definitions, but still before the next anchor."""
+    source = job.source
     end = source.above_blanks(len(source) if block == NO_LINE else source.inside_end(block))
-    members = [line for line in source.definitions if source.parents[line] == block]
+    members = [line for line in source.definitions if source.parents[line] == block and source.ends[line] > line]
+    members = [line for line in members if source.definitions[line].kind != "variable"] or members
     if defines and members and block == NO_LINE:
         last = source.ends[members[-1]] + 1
         while last < end and not source.is_blank(last):
             last += 1
-        end = max(last, min(gap.above.line + 1, end))
-    if gap.above.line < gap.below.line < end:
-        member = next((line for line in source.lineage(gap.below.line) if source.parents[line] == block), NO_LINE)
-        if member > gap.above.line:
+        end = max(last, min(above.line + 1, end))
+    if above.line < below.line < end:
+        member = next((line for line in source.lineage(below.line) if source.parents[line] == block), NO_LINE)
+        if member > above.line:
             return source.above_blanks(source.start(member))
     return end
+
+
+def _in_place_of_named(job: Job, rows: list[int]) -> Iterator[Change]:
+    """As in "replace dump_cache with save_rows"."""
+    source, has_comment = job.source, not job.snippet.is_code(rows[0]) or job.snippet.is_decorator(rows[0])
+    for line, definition in source.definitions.items() if job.intent.outgoing_stems else ():
+        if job.intent.replaces(definition.short_name):
+            lines = source.extent(line) if has_comment else range(line, source.ends[line] + 1)
+            insert = Insert(lines.start, list(range(rows[0], rows[-1] + 1)), source.indents[line])
+            yield Change(placed.overwrite(job, rows, lines) | facts("float", replaces_named=1), list(lines), [insert])

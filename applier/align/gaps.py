@@ -1,150 +1,130 @@
-"""The ways to read each gap of a chain, cheapest first."""
+"""The ways to read what lies between two anchors. They aim at recall, and leave opinions to the weights."""
 
-from dataclasses import replace
+from itertools import product
 
-from applier.align import costs, place, refusals, removals, skips
-from applier.align.floating import floating
-from applier.align.plan import Alignment, Choice, Gap, Insert
-from applier.align.rewrite import drops_comments, rewrite, rewrite_signed
-from applier.align.tails import unfinished_blocks
-from applier.align.wraps import with_wraps
+from applier.align import beside, floating, refusals
+from applier.align.decide import best_first
+from applier.align.features import between, omitted
+from applier.align.job import Job
+from applier.align.plan import Anchor, Change, combined
+from applier.align.splicing import comment_runs, replacing, signed_after, signed_before, with_spacing
 from applier.snippet.lines import Role, Sign
 
-
-def choices(alignment: Alignment, gap: Gap) -> list[Choice]:
-    snippet = alignment.snippet
-    if not gap.rows and not gap.lines and not alignment.is_open(gap):
-        return [Choice()]
-    missing = [row for row in snippet.filled(gap.rows) if snippet.sign(row) in (Sign.DELETE, Sign.CONTEXT)]
-    if missing:
-        return [Choice(costs.FAULT, fault=refusals.not_in_file(alignment, missing[0]))]
-    found = _open(alignment, gap) if alignment.is_open(gap) else _closed(alignment, gap)
-    deletes = not alignment.is_open(gap) and alignment.source.code_count(gap.lines.start, gap.lines.stop) > 0
-    opens_edit = costs.EDIT * (gap.above.exact and (deletes or bool(snippet.filled(gap.rows))))
-    return sorted((replace(choice, cost=choice.cost + opens_edit) for choice in found), key=lambda choice: choice.cost)
+_MOST_RUNS = 2  # of comments that may be spared, on each side
 
 
-def _closed(alignment: Alignment, gap: Gap) -> list[Choice]:
-    source, snippet = alignment.source, alignment.snippet
-    skipped = source.code_count(gap.lines.start, gap.lines.stop)
-    notes = [row for row in gap.rows if snippet.rows[row].role is Role.REMOVAL]
-    if snippet.sign(gap.above.row) is not Sign.NONE and snippet.sign(gap.below.row) is not Sign.NONE:
-        rest = range(gap.below.row, snippet.hunk_at(gap.below.row).stop)
-        if skipped and all(snippet.sign(row) is not Sign.CONTEXT for row in snippet.filled(rest)):
-            return [Choice(costs.JUMP, fault=refusals.not_in_file(alignment, gap.below.row))]
-        return _jumps(alignment, gap, costs.JUMP) if skipped else [rewrite_signed(alignment, gap)]
-    if not skipped:
-        found = replace(rewrite(alignment, gap), cost=drops_comments(alignment, gap))
-        return [
-            _merged(found, *(removals.noted_removal(alignment, row, gap.lines) for row in notes if not found.deleted))
-        ]
-    if all(line in alignment.moved for line in gap.lines if source.is_code(line)):
-        return [rewrite(alignment, gap)]
-    definitions = skips.skipped_definitions(alignment, gap)
-    named = {line for row in notes for line in removals.named_definitions(alignment, row)}
-    if named & set(definitions) and set(definitions) - named:
-        return _jumps(alignment, gap, costs.DELETE)
-    delete, keep = skips.delete_and_keep_costs(alignment, gap)
-    return [replace(rewrite(alignment, gap), cost=delete), *_jumps(alignment, gap, keep)]
-
-
-def _jumps(alignment: Alignment, gap: Gap, cost: float) -> list[Choice]:
-    """Read the gap as if it had a marker. New rows could then stand on either side of it."""
-    snippet = alignment.snippet
-    rows, filled = list(gap.rows), snippet.filled(gap.rows)
-    if not filled:
-        splits = [(0, 0.0)]
-    elif breaks := [
-        row
-        for row in rows
-        if snippet.is_blank(row) and (not snippet.rows[row].is_blank or _is_outermost(alignment, gap, row))
-    ]:
-        splits = [(rows.index(breaks[-1]), 0.0)]
+def readings_of_gap(job: Job, above: Anchor, below: Anchor) -> list[Change]:
+    snippet, rows = job.snippet, range(above.row + 1, below.row)
+    is_edge = above.row < 0 or below.row == len(snippet)
+    if not rows and below.line == above.line + 1:
+        return [Change()]
+    if missing := [row for row in snippet.filled(rows) if snippet.sign(row) in (Sign.DELETE, Sign.CONTEXT)]:
+        return [Change(between.stale(len(missing)), fault=refusals.not_in_file(job, missing[0]))]
+    if job.markers(rows.start, rows.stop) or is_edge:
+        found = _around_markers(job, above, below, _runs(job, above, below))
+        if not job.markers(rows.start, rows.stop) and not job.has_signs:
+            found += _replacements(job, above, below)
+    elif below.line <= above.line:
+        found = _forgotten_marker(job, above, below)
+    elif Sign.NONE not in (snippet.sign(above.row), snippet.sign(below.row)):
+        skips = job.source.code_count(above.line + 1, below.line)
+        found = _forgotten_marker(job, above, below) if skips else [signed_after(job, above, list(rows), below)]
     else:
-        above, below = gap.above, gap.below
-        fits_above = (
-            snippet.indents[filled[0]] >= snippet.indents[above.row] and snippet.closes(below.row) not in filled
-        )
-        in_path = snippet.closers[below.row] or snippet.opens(above.row)
-        splits = [(len(rows), 0.0 if fits_above else costs.MARGIN), (0, costs.MARGIN + 0.5 if in_path else 1.0)]
-    found = []
-    for split, extra in splits:
-        for choice in _around_markers(alignment, gap, [rows[:split], rows[split:]]):
-            found.append(replace(choice, cost=choice.cost + cost + extra, jumps=True))
-    return found
+        skips = job.source.code_count(above.line + 1, below.line)
+        found = _replacements(job, above, below) + (_forgotten_marker(job, above, below) if skips else [])
+    return found + [combined([change, move]) for move in _moves(job, rows) for change in best_first(found)[:2]]
 
 
-def _is_outermost(alignment: Alignment, gap: Gap, row: int) -> bool:
-    """Whether a blank row lies between the gap's statements rather than inside one."""
-    snippet = alignment.snippet
-    below = next(other for other in range(row, gap.below.row + 1) if not snippet.is_blank(other))
-    return snippet.parents[below] not in gap.rows
-
-
-def _open(alignment: Alignment, gap: Gap) -> list[Choice]:
-    snippet = alignment.snippet
-    at_edge = gap.number in (0, len(alignment.gaps) - 1)
-    if not at_edge and not snippet.has(Role.MARKER, gap.rows):
-        return _jumps(alignment, gap, costs.JUMP / 2)
+def _runs(job: Job, above: Anchor, below: Anchor) -> list[list[int]]:
+    """The rows between markers. Each end of the snippet counts as one."""
     runs: list[list[int]] = [[]]
-    for row in gap.rows:
-        runs += [[]] if snippet.rows[row].role is Role.MARKER else []
-        runs[-1] += [] if snippet.rows[row].role is Role.MARKER else [row]
-    # Each end of the snippet counts as a marker.
-    runs = [[]] * (gap.number == 0) + runs + [[]] * (gap.number == len(alignment.gaps) - 1)
-    return _around_markers(alignment, gap, runs)
+    for row in range(above.row + 1, below.row):
+        if job.snippet.rows[row].role is Role.MARKER:
+            runs.append([])
+        else:
+            runs[-1].append(row)
+    return [*[[]] * (above.row < 0), *runs, *[[]] * (below.row == len(job.snippet))]
 
 
-def _around_markers(alignment: Alignment, gap: Gap, runs: list[list[int]]) -> list[Choice]:
-    """The first run follows the anchor above, the last leads to the one below, and the others float."""
-    snippet = alignment.snippet
-    notes = [row for row in gap.rows if snippet.rows[row].role is Role.REMOVAL]
-    first, *middle, last = [[row for row in run if snippet.rows[row].role is Role.TEXT] for run in runs]
-    shared = [removals.noted_removal(alignment, row, gap.lines) for row in notes]
-    shared += [floating(alignment, gap, run) for run in middle if not all(map(snippet.is_blank, run))]
-    forward = gap.above.line < gap.below.line
-    if last and snippet.sign(gap.below.row) is not Sign.NONE:
-        shared.append(_signed_before(alignment, gap, last))
-    elif not all(map(snippet.is_blank, last)):
-        shared.append(place.before_anchor(alignment, gap.below, last, gap.lines.start if forward else 0))
-    if gap.above.row >= 0 and snippet.sign(gap.above.row) is not Sign.NONE:
-        reach = replace(
-            gap.below,
-            row=first[-1] + 1 if first else gap.above.row + 1,
-            line=gap.below.line if forward else len(alignment.source),
-        )
-        return [_merged(rewrite_signed(alignment, Gap(gap.number, gap.above, reach)), *shared)]
-    tails = [(0.0, range(0))]
-    for delete, keep, lines in unfinished_blocks(alignment, gap, first) if gap.above.row >= 0 else ():
-        tails = [(delete, lines), (keep, range(0))]
+def _replacements(job: Job, above: Anchor, below: Anchor) -> list[Change]:
+    """The literal reading, in which the rows replace the lines, and those that spare the comments at either end."""
+    source, lines = job.source, range(above.line + 1, below.line)
+    rows = [row for row in range(above.row + 1, below.row) if job.snippet.rows[row].role is Role.TEXT]
+    code, comments = list(filter(source.is_code, lines)), comment_runs(source, lines)
+    leading = [run for run in comments if not code or run.start < code[0]]
+    trailing = [run for run in comments if not code or run.start > code[-1]]
+    starts = [lines.start, *(run.stop for run in leading[:_MOST_RUNS] + leading[_MOST_RUNS:][-1:])]
+    stops = [lines.stop, *(run.start for run in trailing[-_MOST_RUNS:] + trailing[:-_MOST_RUNS][:1])]
+    code_facts = omitted.code(job, above, below) if code else {}
+    is_edge = above.row < 0 or below.row == len(job.snippet)
+    outer = {run: omitted.kept_comment(job, above, below, run, code) for run in {*leading, *trailing} if not is_edge}
     found = []
-    for cost, tail in tails:
-        own = Choice(cost, list(tail))
-        if not all(map(snippet.is_blank, first)):
-            own.inserts.append(place.after_anchor(alignment, gap.above, first, max(tail.stop, gap.lines.start)))
-        found.append(with_wraps(alignment, gap, _merged(own, *shared)))
+    for start, stop in product(starts, stops):
+        if start <= stop:
+            change = replacing(job, range(start, stop), rows, lines, below)
+            change.facts = code_facts | between.spared_comments(job, above, below, range(start, stop), comments)
+            change.facts |= omitted.comments(job, above, below, range(start, stop))
+            spared = (Change(own) for run, own in outer.items() if not start <= run.start < stop)
+            found.append(combined([change, *spared]))
     return found
 
 
-def _signed_before(alignment: Alignment, gap: Gap, rows: list[int]) -> Choice:
-    source, snippet = alignment.source, alignment.snippet
-    choice, position = Choice(), gap.below.line
-    added = [row for row in rows if not snippet.is_blank(row)]
-    if added and snippet.is_blank(rows[-1]) and snippet.sign(gap.below.row) is Sign.CONTEXT:
-        position = source.start(position)
-    for row in reversed(rows):
-        if snippet.sign(row) is Sign.ADD or not snippet.is_blank(row):
-            choice.inserts.insert(0, Insert(position, [row]))
-        elif position > 0 and source.is_blank(position - 1):
-            position -= 1
-            choice.deleted += [position] if snippet.sign(row) is Sign.DELETE else []
-    return choice
+def _forgotten_marker(job: Job, above: Anchor, below: Anchor) -> list[Change]:
+    """Read the gap as if it had a marker. New rows could then stand on either side of it."""
+    snippet, rows = job.snippet, list(range(above.row + 1, below.row))
+    pauses = [
+        at
+        for at, row in enumerate(rows)
+        if snippet.is_blank(row) and snippet.parents[snippet.next_filled(row, 1)] not in range(above.row + 1, row)
+    ]
+    found = []
+    for split in dict.fromkeys([*pauses[-1:], *pauses[:1], len(rows), 0] if snippet.filled(rows) else [0]):
+        forgotten = Change(between.forgotten_marker(job, above, below, above.row + 1 + split), breaks=[below.row])
+        found += [
+            combined([own, forgotten]) for own in _around_markers(job, above, below, [rows[:split], rows[split:]])
+        ]
+    return found
 
 
-def _merged(*parts: Choice) -> Choice:
-    return Choice(
-        sum(part.cost for part in parts),
-        [line for part in parts for line in part.deleted],
-        [insert for part in parts for insert in part.inserts],
-        fault=next((part.fault for part in parts if part.fault), None),
-    )
+def _around_markers(job: Job, above: Anchor, below: Anchor, runs: list[list[int]]) -> list[Change]:
+    """The first run follows the anchor above, the last leads to the one below, and the others float.
+
+    Returns the best way to read each run, and each other way alone.
+    """
+    snippet, is_forward = job.snippet, above.line < below.line
+    first, *middle, last = [[row for row in run if snippet.rows[row].role is Role.TEXT] for run in runs]
+    parts = [own for run in middle if snippet.filled(run) for own in floating.places(job, above, below, run)]
+    if snippet.sign(above.row) is not Sign.NONE:
+        reach = Anchor(first[-1] + 1 if first else above.row + 1, below.line if is_forward else len(job.source))
+        parts.insert(0, [signed_after(job, above, first, reach)])
+    elif above.row >= 0:
+        parts.insert(0, beside.after(job, above, first, below.line if is_forward else len(job.source)))
+    if snippet.sign(below.row) is not Sign.NONE:
+        parts.append([signed_before(job, below, last)])
+    elif snippet.filled(last):
+        parts.append(beside.before(job, below, last, above.line + 1 if is_forward else 0))
+    parts = [[Change(between.marker(job, above, below))], *map(best_first, parts)]
+    best = [options[0] for options in parts]
+    others = ([*best[:at], option, *best[at + 1 :]] for at, options in enumerate(parts) for option in options[1:])
+    return [combined(choice) for choice in (best, *others)]
+
+
+def _moves(job: Job, rows: range) -> list[Change]:
+    """A whole block among the new rows may have left its place in the file."""
+    source, snippet, found = job.source, job.snippet, list[Change]()
+    for header in rows:
+        is_block = header in snippet.definitions or snippet.ends[header] > header + 1
+        if (
+            is_block
+            and header in job.whole
+            and snippet.ends[header] < rows.stop
+            and snippet.parents[header] not in rows
+        ):
+            definition, homes = snippet.definitions.get(header), snippet.places[header]
+            if definition and len(homes) != 1:
+                homes = [
+                    line for line in source.defined.get(definition.name, ()) if source.definitions[line] == definition
+                ]
+            if len(homes) == 1 and snippet.sign(header) is Sign.NONE:
+                found.append(Change(between.move(job, header, homes[0]), with_spacing(source, source.extent(homes[0]))))
+    return found[:3] + [combined(found)] * (len(found) > 1)

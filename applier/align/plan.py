@@ -1,109 +1,111 @@
 """What a reading does to the file, before any text is made."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
 from typing import NamedTuple
 
-from applier.align.anchors import Anchors
-from applier.align.search import Anchor, Chain
+from applier.align.job import Job
 from applier.errors import Refused
-from applier.snippet.lines import Role, Sign
-from applier.syntax.outline import NO_LINE
+from applier.snippet.lines import Sign
 
-_FEWEST_QUOTED = 10  # a shorter snippet that spans the file may just as well be a path into it
 BLANK = -1  # in place of a row: a blank line that separates
 
+Facts = dict[str, float]  # by the feature's name
 
-@dataclass(eq=False, repr=False)
-class Insert:
+
+def facts(table: str, **values: float) -> Facts:
+    """`table` and each name must be in weights.toml."""
+    return {f"{table}.{name}": value for name, value in values.items() if value}
+
+
+class Anchor(NamedTuple):
+    """A row of the snippet that quotes this line of the file, or is a new version of it."""
+
+    row: int
+    line: int
+
+
+class Insert(NamedTuple):
     position: int  # before this line of the file
     rows: list[int]
-    indent: int | None = None  # of the first row, where no anchor gives it
+    depth: int | None = None  # of the first row, where no anchor gives it
 
 
-@dataclass(eq=False, repr=False)
-class Choice:
-    """One way to read the gap between two anchors."""
+@dataclass(eq=False, repr=False, slots=True)
+class Change:
+    """One way to read some part of the edit, with the facts that speak for it or against it."""
 
-    cost: float = 0.0
+    facts: Facts = field(default_factory=dict)
     deleted: list[int] = field(default_factory=list)
     inserts: list[Insert] = field(default_factory=list)
-    wraps: list[tuple[int, range]] = field(default_factory=list)  # (a new header's row, the kept lines under it)
-    jumps: bool = False  # keeps code that the snippet leaves out with no marker
-    fault: Refused | None = None
+    anchors: list[Anchor] = field(default_factory=list)
+    breaks: list[int] = field(default_factory=list)  # rows before which a marker was forgotten
+    retyped: list[int] = field(default_factory=list)  # quoted rows that take the snippet's spelling
+    as_written: list[int] = field(default_factory=list)  # hunks that take the snippet's indentation
+    fault: Refused | None = None  # set if the reading is that the part cannot be merged
+    result: int = 0  # equal for the candidates of a doubt that make the same of the file
+    code: int = 0  # the same, comments aside
 
 
-class Gap(NamedTuple):
-    number: int  # of `above` in the chain
-    above: Anchor
-    below: Anchor
+def combined(parts: Iterable[Change]) -> Change:
+    whole = Change()
+    for part in parts:
+        for name, value in part.facts.items():
+            whole.facts[name] = whole.facts.get(name, 0) + value
+        whole.deleted += part.deleted
+        whole.inserts += part.inserts
+        whole.anchors += part.anchors
+        whole.breaks += part.breaks
+        whole.retyped += part.retyped
+        whole.as_written += part.as_written
+        whole.fault = whole.fault or part.fault
+    return whole
 
-    @property
-    def rows(self) -> range:
-        return range(self.above.row + 1, self.below.row)
 
-    @property
-    def lines(self) -> range:
-        return range(self.above.line + 1, self.below.line)
+class Plan:
+    """A change, with the questions that features and the renderer ask of it."""
 
-
-class Alignment:
-    """A chain, with the questions that its gaps ask of it."""
-
-    def __init__(self, anchors: Anchors, chain: Chain, moved: frozenset[int]) -> None:
-        self.moved = moved  # lines of definitions that the snippet shows in a new place
-        self.anchors, self.source, self.snippet, self.hints = anchors, anchors.source, anchors.snippet, anchors.hints
-        self.chain = chain
-        self.anchored = chain[1:-1]
-        self.line_of = {anchor.row: anchor.line for anchor in self.anchored}
-        self.row_of = {anchor.line: anchor.row for anchor in self.anchored}
-        self.by_hunk: list[list[Anchor]] = [[] for _ in self.snippet.hunks]
-        for anchor in self.anchored:
-            self.by_hunk[self.snippet.hunk_of[anchor.row]].append(anchor)
-        self.gaps = [Gap(index, above, below) for index, (above, below) in enumerate(pairwise(chain))]
-
-    def is_open(self, gap: Gap) -> bool:
-        """Whether the snippet says that the gap's lines stay."""
-        edge = gap.number in (0, len(self.gaps) - 1)
-        return edge or gap.below.line <= gap.above.line or self.snippet.has(Role.MARKER, gap.rows)
-
-    @cached_property
-    def edited_rows(self) -> set[int]:
-        """Rows that are new or changed, or that follow code which the snippet leaves out."""
-        snippet, source = self.snippet, self.source
-        unchanged = {
-            anchor.row for anchor in self.anchored if anchor.exact and snippet.sign(anchor.row) is not Sign.DELETE
+    def __init__(self, job: Job, change: Change) -> None:
+        self.job, self.source, self.snippet, self.change = job, job.source, job.snippet, change
+        self.line_of = dict(change.anchors)
+        self.row_of = {line: row for row, line in change.anchors}
+        self.versions = [anchor for anchor in change.anchors if not job.is_quote(*anchor)]
+        signed = (line for row, line in change.anchors if job.snippet.sign(row) is Sign.DELETE)
+        self.deleted = {*change.deleted, *signed}
+        self.position_of = {
+            row: insert.position
+            for insert in change.inserts
+            for row in insert.rows
+            if row != BLANK and not job.snippet.is_blank(row)
         }
-        edited = set(snippet.filled(range(len(snippet)))) - unchanged
-        for gap in self.gaps:
-            skipped = not self.is_open(gap) and source.code_count(gap.lines.start, gap.lines.stop)
-            if skipped and not any(line in source.definitions for line in gap.lines):
-                edited.add(gap.below.row)
-        return edited
+        self.gone = self.deleted.union(line for _, line in self.versions)  # the lines whose text goes
+        self.added = {*self.position_of, *(row for row, _ in self.versions)}  # the rows whose text comes
+
+    def keys(self, span: range) -> list[str]:
+        """What becomes of these lines, which hold all that the plan touches. Blank lines and spelling are left out."""
+        keys, rows = self.source.keys[span.start : span.stop], self.snippet.keys
+        for line in self.deleted:
+            keys[line - span.start] = ""
+        for row, line in self.versions:
+            keys[line - span.start] = rows[row]
+        for position, inserted, _ in sorted(self.change.inserts[::-1], key=lambda insert: -insert.position):
+            keys[position - span.start : position - span.start] = [rows[row] for row in inserted if row != BLANK]
+        return list(filter(None, keys))
 
     @cached_property
-    def open_ends(self) -> int:
-        """The snippet's ends that have no marker, though the file goes on."""
-        ends = (self.gaps[0], self.gaps[-1])
-        unmarked = (gap.lines for gap in ends if not self.snippet.has(Role.MARKER, gap.rows))
-        return sum(self.source.code_count(lines.start, lines.stop) > 0 for lines in unmarked)
+    def by_hunk(self) -> dict[int, list[Anchor]]:
+        found: dict[int, list[Anchor]] = {}
+        for anchor in self.change.anchors:
+            found.setdefault(self.snippet.hunk_of[anchor.row], []).append(anchor)
+        return found
 
     @cached_property
-    def is_whole_file(self) -> bool:
-        if not self.anchored or self.snippet.has(Role.MARKER, range(len(self.snippet))):
-            return False
-        source = self.source
-        outside = source.code_count(0, self.anchored[0].line) + source.code_count(
-            self.anchored[-1].line + 1, len(source)
-        )
-        return not outside and len(self.anchored) >= max(_FEWEST_QUOTED, 0.6 * source.code_count(0, len(source)))
-
-
-@dataclass(eq=False, repr=False)
-class Piece:
-    """A line of the result, from a line of the file, a row of the snippet, or both."""
-
-    text: str
-    line: int = NO_LINE
-    row: int = NO_LINE
+    def edited_hunks(self) -> set[int]:
+        """Those that add a row, or beside whose anchors a line goes."""
+        source, gone = self.source, {line for line in self.gone if not self.source.is_blank(line)}
+        rows = set(self.added)
+        for row, line in self.change.anchors if gone else ():
+            if line in gone or source.above_blanks(line) - 1 in gone or source.below_blanks(line + 1) in gone:
+                rows.add(row)
+        return {self.snippet.hunk_of[row] for row in rows}

@@ -1,12 +1,11 @@
-"""Turns a chain and its choices into text, with a ledger of what it takes and gives."""
+"""Turns a plan into text."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from applier.align.commas import comma_differs, mend_commas, toggle_comma
-from applier.align.cosmetic import cosmetic_hunks
+from applier.align.commas import Piece, comma_differs, mend_commas, toggle_comma
 from applier.align.indent import Indentation
-from applier.align.plan import BLANK, Alignment, Choice, Piece
-from applier.align.search import Anchor
+from applier.align.plan import BLANK, Plan
 from applier.snippet.lines import Sign
 from applier.syntax.outline import NO_LINE
 from applier.syntax.source import Source
@@ -22,16 +21,7 @@ class Splice(NamedTuple):
     lines: tuple[str, ...]
 
 
-class Rendering(NamedTuple):
-    splices: tuple[Splice, ...]
-    pieces: dict[int, list[Piece]]  # the lines that each touched line of the file becomes, inserts first
-    deleted: frozenset[int]  # lines that are gone or replaced
-    added: frozenset[int]  # rows whose text is in the result
-    shifted: frozenset[int]
-    cosmetic: frozenset[int]  # hunks whose only edit is a matter of style
-
-
-def apply_splices(source: Source, splices: list[Splice] | tuple[Splice, ...]) -> str:
+def apply_splices(source: Source, splices: Iterable[Splice]) -> str:
     lines, position = [], 0
     for splice in sorted(splices, key=lambda splice: (splice.start, splice.stop)):
         lines += [*source.raw[position : splice.start], *splice.lines]
@@ -44,58 +34,43 @@ def apply_splices(source: Source, splices: list[Splice] | tuple[Splice, ...]) ->
     return source.bom + "".join(lines)
 
 
-def render(alignment: Alignment, choices: list[Choice]) -> Rendering:
-    source, snippet = alignment.source, alignment.snippet
-    deleted = {*alignment.moved, *(line for choice in choices for line in choice.deleted)}
-    deleted |= {anchor.line for anchor in alignment.anchored if snippet.sign(anchor.row) is Sign.DELETE}
-    indentation = Indentation(alignment, choices, deleted)
-    retyped = {anchor.row for anchor in alignment.anchored if _is_retyped(alignment, anchor)}
-    cosmetic = cosmetic_hunks(alignment, choices, retyped, deleted, indentation)
-    for rows, lines in cosmetic.values():
-        retyped |= rows
-        deleted |= lines
+def render(plan: Plan, indentation: Indentation) -> tuple[Splice, ...]:
+    source, snippet = plan.source, plan.snippet
+    retyped = {*plan.change.retyped, *(row for row, line in plan.change.anchors if is_retyped(plan, row, line))}
+    as_written = {hunk for hunk in plan.change.as_written if not indentation.bases[hunk]}
 
     def from_snippet(row: int) -> str:
         text = "" if row == BLANK else snippet.lines[row]
-        return with_indent(text, indentation.depths[row], tabs=_tabs(source, text)) if text.strip() else text
+        if not text.strip() or (
+            indentation.depths[row] == snippet.indents[row] and plan.job.framed[snippet.hunk_of[row]]
+        ):
+            return text
+        return with_indent(text, indentation.depths[row], tabs=source.uses_tabs or "\t" in margin_of(text))
 
     pieces: dict[int, list[Piece]] = {}
-    for insert in sorted(
-        (insert for choice in choices for insert in choice.inserts), key=lambda insert: insert.position
-    ):
+    for insert in plan.change.inserts:
         pieces.setdefault(insert.position, []).extend(Piece(from_snippet(row), row=row) for row in insert.rows)
-    rows_at = alignment.row_of | {alignment.line_of[row]: row for row in retyped}
+    rows_at = plan.row_of | {plan.line_of[row]: row for row in retyped}
     shifted = {
         line for line, shift in indentation.shifts.items() if shift and (line in rows_at or _can_shift(source, line))
     }
-    for line in {*pieces, *deleted, *shifted, *rows_at} - {len(source)}:
+    for line in {*pieces, *plan.deleted, *shifted, *rows_at} - {len(source)}:
         row, text = rows_at.get(line, NO_LINE), source.lines[line]
-        if line in shifted:
-            text = with_indent(text, source.indents[line] + indentation.shifts[line], tabs=source.uses_tabs)
-        if row in retyped:
-            text = (
-                snippet.lines[row]
-                if snippet.quoted[row] and not snippet.indents[row]
-                else margin_of(text) + snippet.lines[row].lstrip(" \t")
+        margin = margin_of(from_snippet(row) if line in shifted and row != NO_LINE else text)
+        if row != NO_LINE and (
+            snippet.hunk_of[row] in as_written or (row in retyped and snippet.quoted[row] and not snippet.indents[row])
+        ):
+            margin = margin_of(snippet.lines[row])
+        elif line in shifted and row == NO_LINE:
+            margin = margin_of(
+                with_indent(text, source.indents[line] + indentation.shifts[line], tabs=source.uses_tabs)
             )
-        elif row != NO_LINE and comma_differs(alignment, row, line):
+        text = margin + (snippet.lines[row] if row in retyped else text).lstrip(" \t")
+        if row != NO_LINE and row not in retyped and comma_differs(plan, row, line):
             text = toggle_comma(text, source)
-        pieces.setdefault(line, []).extend([] if line in deleted else [Piece(text, line, row)])
-    mend_commas(source, pieces)
-    added = {piece.row for group in pieces.values() for piece in group if piece.line == NO_LINE} - {BLANK}
-    deleted |= {alignment.line_of[row] for row in retyped}
-    return Rendering(
-        _splices(source, pieces),
-        pieces,
-        frozenset(deleted),
-        frozenset(added | retyped),
-        frozenset(shifted),
-        frozenset(cosmetic),
-    )
-
-
-def _tabs(source: Source, text: str) -> bool:
-    return source.uses_tabs or "\t" in margin_of(text)
+        pieces.setdefault(line, []).extend([] if line in plan.deleted else [Piece(text, line, row)])
+    mend_commas(plan, pieces)
+    return _splices(source, pieces)
 
 
 def _can_shift(source: Source, line: int) -> bool:
@@ -105,23 +80,16 @@ def _can_shift(source: Source, line: int) -> bool:
     return not source.is_blank(line) and not in_string and not directive
 
 
-def _is_retyped(alignment: Alignment, anchor: Anchor) -> bool:
-    source, snippet = alignment.source, alignment.snippet
-    if snippet.sign(anchor.row) is not Sign.NONE:
+def is_retyped(plan: Plan, row: int, line: int) -> bool:
+    """Whether a row says something new: other code, a new comment at its end, or other spaces inside a string."""
+    source, snippet = plan.source, plan.snippet
+    if snippet.sign(row) is not Sign.NONE or snippet.lines[row] == source.lines[line]:
         return False
-    comment, old_comment = snippet.lexed[anchor.row].comment, source.lexed[anchor.line].comment
-    in_string = source.quoted[anchor.line] and source.is_code(anchor.line)
-    respaced = (
-        in_string
-        and snippet.lines[anchor.row].split() != source.lines[anchor.line].split()
-        and source.lines[anchor.line].isascii()
-    )
-    recommented = (
-        bool(comment)
-        and snippet.is_code(anchor.row)
-        and lex(comment, source.language).key != lex(old_comment, source.language).key
-    )
-    return not anchor.exact or respaced or recommented
+    comments = (lex(lexed.comment, source.language).key for lexed in (snippet.lexed[row], source.lexed[line]))
+    recommented = bool(snippet.lexed[row].comment) and snippet.is_code(row) and len(set(comments)) > 1
+    in_string = source.quoted[line] and source.is_code(line) and source.lines[line].isascii()
+    respaced = in_string and snippet.lines[row].split() != source.lines[line].split()
+    return row in plan.added or respaced or recommented
 
 
 def _splices(source: Source, pieces: dict[int, list[Piece]]) -> tuple[Splice, ...]:

@@ -1,225 +1,216 @@
-"""A beam search for chains of anchors: snippet rows paired with the file's lines, in the snippet's order."""
+"""A beam search for chains of anchors, by rough estimates. It only decides which steps are worth a closer look."""
 
 import math
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
-from itertools import accumulate
+from itertools import groupby, pairwise, starmap
+from typing import NamedTuple
 
-from applier.align import costs
-from applier.align.anchors import Anchors
-from applier.snippet.lines import Role, Sign
+from applier.align.decide import ESTIMATES
+from applier.align.frames import Frame, literal_pairs
+from applier.align.job import Job
+from applier.align.pairs import Pairs
+from applier.align.plan import Anchor
+from applier.snippet.lines import Sign
 from applier.syntax.outline import NO_LINE
 
-_WIDTH = 48
-_REACH = 28.0
-_ESCAPED = -2
+START = Anchor(-1, NO_LINE)
+_WIDTH = 20
+_RUN = 3  # rows in step with the file, the last of them unique, after which no other chain is followed
+_FEW_ANCHORS = 6
+
+Step = tuple[Anchor, Anchor]
+
+
+class Lattice(NamedTuple):
+    steps: dict[Step, float]  # with how far the best chain through each is behind the best of all
+    chains: list[list[Anchor]]  # the best of each search; the last is the literal one
+    pins: list[Anchor]  # every likely chain has these, so they split the job. The first and last are the texts' ends
 
 
 @dataclass(slots=True, eq=False, repr=False)
-class Anchor:
-    """A chain starts with an anchor before the first row, and ends with one after the last."""
+class _Node:
+    anchor: Anchor
+    total: float = -math.inf  # of the best chain up to here
+    rest: float = -math.inf  # and from here on
+    run: int = 0
+    best: "_Node | None" = None
+    arrivals: list[tuple["_Node", float]] = field(default_factory=list)
 
-    row: int
-    line: int
-    exact: bool = True
-    shift: int = 0  # the file's indentation less the snippet's
-    gain: float = 0.0
-    own_cost: float = 0.0  # of this step, without the gap before it: a finished chain prices its gaps properly
-    total: float = 0.0  # of the best chain up to here, with estimates for its gaps
-    previous: "Anchor | None" = None
-    scopes: dict[int, int] = field(default_factory=dict)  # the lines of the anchored rows that enclose this one
-    hunk_line: int = NO_LINE  # the first anchored line of this hunk
-    rivals: list["Anchor"] = field(default_factory=list)  # every way to reach this row and line
+    def arrive(self, previous: "_Node", gain: float) -> None:
+        self.arrivals.append((previous, gain))
+        if previous.total + gain > self.total:
+            self.total, self.best = previous.total + gain, previous
 
 
-Chain = list[Anchor]
+def lattice(pairs: Pairs) -> Lattice:
+    """The search is drawn to copied code and to hunks out of order, so it runs again without them."""
+    job, steps = pairs.job, dict[Step, float]()
+    best = _search(pairs, steps, ())
+    chains = [best]
+    blocks = [block for block in job.lookalikes if any(row in block for row, _ in best)]
+    blocks += [job.snippet.extent(row) for row in job.whole if job.snippet.ends[row] > row and job.is_said_to_move(row)]
+    bans = [job.in_lookalike.union(*blocks), *(blocks if 1 < len(blocks) <= 3 else ())] if blocks else []
+    if job.new_definitions.keys() & dict(best).keys() and not job.new_definitions.keys() <= job.in_lookalike:
+        bans.append(job.in_lookalike.union(job.new_definitions))
+    chains += [_search(pairs, steps, banned) for banned in bans]
+    if strays := _out_of_order(best):
+        chains.append(_search(pairs, steps, strays, in_order=True))
+    literal = _literal(job, best)
+    chains = [*(chain for chain in chains if chain != literal), literal]
+    for chain in chains:
+        steps |= dict.fromkeys(_shortcuts(pairs, chain), ESTIMATES["horizon"] / 4)
+    for chain in chains:
+        steps |= dict.fromkeys(pairwise(chain), 0.0)
+    return Lattice(steps, chains, _pins(pairs, best, steps))
 
 
-class Search:
-    def __init__(self, anchors: Anchors, unanchored: frozenset[int], *, in_order: bool = False) -> None:
-        self._in_order = in_order
-        self._anchors, self._source, self._snippet = anchors, anchors.source, anchors.snippet
-        rows = self._snippet.rows
-        self._markers = [0, *accumulate(row.role is Role.MARKER for row in rows)]
-        self._notes = [0, *accumulate(row.role is Role.NOTE for row in rows)]
-        self._filled = [0, *accumulate(row.is_filled for row in rows)]
-        self._rows = [row for row in anchors.rows if row not in unanchored]
-        self._headers = {self._snippet.start(row) for row in self._snippet.definitions} | set(self._snippet.definitions)
-        self._dedented = any(self._snippet.indents[row] == 0 for row in anchors.rows)
-
-    def best(self) -> Chain:
-        beam = [Anchor(NO_LINE, NO_LINE)]
-        for row in self._rows:
-            reached: dict[int, list[Anchor]] = {}
-            for previous in beam:
-                for line in self._anchors.candidates(row, previous.line, previous.scopes):
-                    if anchor := self._step(previous, row, line):
-                        reached.setdefault(line, []).append(anchor)
-            grown = (anchor for rivals in reached.values() for anchor in self._survivors(rivals))
-            beam = sorted([*beam, *grown], key=lambda anchor: (anchor.total, anchor.line))
-            beam = [anchor for anchor in beam[:_WIDTH] if anchor.total <= beam[0].total + _REACH]
-        return _unwound(_best_of([self._finish(anchor) for anchor in beam]), {})
-
-    def _survivors(self, rivals: list[Anchor]) -> list[Anchor]:
-        """The best way here, and the best that anchors the row's header: only that one can gain from the closer."""
-        best, header = _best_of(rivals), self._snippet.parents[rivals[0].row]
-        headed = [] if header in best.scopes else [anchor for anchor in rivals if header in anchor.scopes]
-        return [best, *sorted(headed, key=lambda anchor: anchor.total)[:1]]
-
-    def deviations(self, chain: Chain) -> Iterator[tuple[float, Chain]]:
-        """Each chain that leaves this one once, with its estimated extra cost."""
-        positions = {(anchor.row, anchor.line): index for index, anchor in enumerate(chain)}
-        for index, anchor in enumerate(chain):
-            for rival in anchor.rivals:
-                if rival is not anchor and rival.total - anchor.total <= costs.HORIZON:
-                    detour = _unwound(rival, positions)
-                    left = positions[detour[0].row, detour[0].line]
-                    if not self._reads_the_same(chain, left, index):
-                        yield rival.total - anchor.total, [*chain[: left + 1], *detour[1:], *chain[index + 1 :]]
-
-    def _reads_the_same(self, chain: Chain, first: int, last: int) -> bool:
-        """Between two lines of context in a short run of statements, any alignment gives the snippet's text."""
-        above, below = chain[first], chain[last]
-        if first == 0 or last == len(chain) - 1 or self._markers[below.row] > self._markers[above.row]:
-            return False
-        lines = range(above.line + 1, below.line)
-        plain = self._snippet.sign(below.row) is Sign.NONE and 0 <= below.line - above.line < 20
-        return plain and not any(line in self._source.definitions for line in lines)
-
-    def _step(self, previous: Anchor, row: int, line: int) -> Anchor | None:
-        source, snippet = self._source, self._snippet
-        marked = previous.row < 0 or self._markers[row] > self._markers[previous.row]
-        exact = snippet.keys[row] == source.keys[line]
-        backward = line <= previous.line
-        if backward and not marked and (self._in_order or not self._may_restart(previous, row, line)):
-            return None
-        loose = source.quoted[line] or snippet.quoted[row] or not source.is_code(line)
-        shift = previous.shift if loose and not marked else source.indents[line] - snippet.indents[row]
-        gain = self._anchors.gain(row, line) + self._closer_gain(previous, row, line, marked=marked)
-        scopes, escapes = self._scopes(previous, row, line)
-        estimate = self._estimate(previous, row, line, marked=marked, exact=exact)
-        own_cost = (
-            escapes * (1 if marked else 2)
-            - gain
-            + self._shift_cost(previous, shift, marked=marked, edited=estimate > 0)
-        )
-        if not marked and not backward and crosses(self._anchors, previous, row, line):
-            estimate += costs.CROSSING
-        if not exact and previous.exact and (marked or estimate == 0):
-            own_cost += costs.EDIT
-        if backward:
-            # Hunks close together may quote the same line of context twice.
-            own_cost += costs.BACKWARD * (0.5 if marked and previous.line - line < 4 and exact else 1)
-        elif previous.row < 0:
-            own_cost += costs.OPEN_END * (not self._markers[row] and source.code_count(0, line) > 0)
-        elif marked and not source.code_count(previous.line + 1, line):
-            described = any(other.role is Role.MARKER and other.describes for other in snippet.rows[previous.row : row])
-            own_cost += costs.EMPTY_MARKER * (1 + described)
-        total = previous.total + own_cost + estimate
-        hunk_line = line if marked else previous.hunk_line
-        return Anchor(row, line, exact, shift, gain, own_cost, total, previous, scopes, hunk_line)
-
-    def _may_restart(self, previous: Anchor, row: int, line: int) -> bool:
-        """With no marker, only a definition, or a hunk under a note, can come out of order."""
-        if self._notes[row] > self._notes[previous.row]:
-            return True
-        outside = not self._source.extent(line).stop > previous.line
-        return row in self._headers and outside and line < previous.hunk_line
-
-    def _closer_gain(self, previous: Anchor, row: int, line: int, *, marked: bool) -> float:
-        source, snippet = self._source, self._snippet
-        if not snippet.closers[row] or snippet.sign(row) is not Sign.NONE:
-            return 0.0
-        if self._snippet.places[row] == [line] and snippet.opens(row):
-            return costs.CLOSER_GAIN  # such as `} else if (...) {`, which is known by what it opens
-        opener, closed = snippet.closes(row), source.closes(line)
-        shown_at = previous.scopes.get(opener)
-        if opener == NO_LINE or shown_at == _ESCAPED:
-            if marked and shown_at == _ESCAPED:
-                return 0.0
-            if not marked and closed > previous.line:
-                return -costs.CLOSER_GAIN  # it would close a block that the snippet leaves out
-            return costs.CLOSER_GAIN * (snippet.keys[row] == source.keys[line])
-        if shown_at is not None:
-            if closed != shown_at:
-                return -costs.CLOSER_GAIN - self._anchors.gains[row]
-            # A closer is no better evidence than its opener.
-            doubt = min(0.0, self._anchors.gain(opener, shown_at) - costs.CLOSER_GAIN)
-            exact = snippet.keys[opener] == source.keys[shown_at]
-            return costs.CLOSER_GAIN if exact else max(costs.CLOSER_GAIN + 2 * doubt, -self._anchors.gains[row])
-        # The block is new, so its closer is too, unless the block replaces one whose header is left out.
-        replaces = not marked and closed > previous.hunk_line and closed not in previous.scopes.values()
-        return (costs.WEAK_GAIN if replaces else -costs.CLOSER_GAIN) - self._anchors.gains[row]
-
-    def _scopes(self, previous: Anchor, row: int, line: int) -> tuple[dict[int, int], float]:
-        scopes, escapes = {row: line}, 0
-        for header in self._snippet.ancestors(row):
-            if (shown_at := previous.scopes.get(header)) is not None:
-                inside = shown_at != _ESCAPED and shown_at < line <= self._source.ends[shown_at]
-                escapes += not inside and shown_at != _ESCAPED
-                scopes[header] = shown_at if inside else _ESCAPED
-        return scopes, costs.ESCAPE * math.sqrt(escapes)
-
-    def _shift_cost(self, previous: Anchor, shift: int, *, marked: bool, edited: bool) -> float:
-        if shift == previous.shift:
-            return 0.0
-        if not marked:
-            return costs.SHIFT * (1 if edited else 2)
-        if shift == 0:
-            return costs.SHIFT / 2
-        return costs.SHIFT * (1 if shift > 0 and self._dedented and previous.row < 0 else 2)
-
-    def _estimate(self, previous: Anchor, row: int, line: int, *, marked: bool, exact: bool) -> float:
-        added = self._filled[row] - self._filled[previous.row + 1]
-        if marked:
-            return costs.EDIT * bool(added)
-        left_out = self._source.code_count(previous.line + 1, line)
-        edit = costs.EDIT * previous.exact
-        if line <= previous.line:
-            return costs.JUMP / 2
-        if not left_out:
-            comments = sum(not self._source.is_blank(other) for other in range(previous.line + 1, line))
-            return edit * bool(added) + costs.OMITTED * math.log1p(comments)
-        enters = any(up > previous.line and up in self._source.definitions for up in self._source.ancestors(line))
-        if self._snippet.sign(row) is not Sign.NONE or (enters and not added):
-            return costs.JUMP
-        return min(edit + costs.DELETE + math.log(left_out), costs.JUMP) + costs.ESCAPE * enters
-
-    def _finish(self, previous: Anchor) -> Anchor:
-        end = len(self._snippet)
-        open_end = previous.row >= 0 and self._markers[end] == self._markers[previous.row]
-        short = open_end and self._source.code_count(previous.line + 1, len(self._source)) > 0
-        # Only its being last can tell which `}` a marker runs up to.
-        alone = short and previous.line == previous.hunk_line and self._snippet.is_weak(previous.row)
-        alone = alone and self._snippet.closes(previous.row) == NO_LINE
-        own_cost = costs.OPEN_END * short + costs.MARGIN * alone
-        estimate = costs.EDIT * (self._filled[end] > self._filled[previous.row + 1])
-        total = previous.total + own_cost + estimate
-        return Anchor(end, len(self._source), own_cost=own_cost, total=total, previous=previous)
-
-
-def crosses(anchors: Anchors, previous: Anchor, row: int, line: int) -> bool:
-    """Whether the lines left out leave one block for another, though the snippet stays at its depth."""
-    source, snippet = anchors.source, anchors.snippet
-    entered = [up for up in source.ancestors(line) if up > previous.line]
-    if not entered or source.quoted[line]:
-        return False
-    shown = min(snippet.indents[other] for other in snippet.filled(range(previous.row, row + 1)))
-    leaves = source.indents[entered[-1]] < shown + previous.shift
-    return leaves or (source.closes(line) in entered and snippet.closes(row) <= previous.row and len(entered) > 1)
-
-
-def _best_of(rivals: list[Anchor]) -> Anchor:
-    for rival in rivals:
-        rival.rivals = rivals
-    return min(rivals, key=lambda anchor: anchor.total)
-
-
-def _unwound(last: Anchor, stops: dict[tuple[int, int], int]) -> Chain:
-    """The chain that leads to an anchor, from its start or from the nearest of `stops`."""
+def _search(pairs: Pairs, steps: dict[Step, float], banned: Container[int], *, in_order: bool = False) -> list[Anchor]:
+    """Returns the best chain, and adds to `steps`."""
+    job, source = pairs.job, pairs.job.source
+    nodes = [_Node(START, 0.0)]
+    beam = nodes[:]
+    for row in (row for row in pairs.rows if row not in banned):
+        reached: dict[int, _Node] = {}
+        for previous in beam:
+            above, after = previous.anchor
+            if _passes_its_line(pairs, banned, above, row, after, 1):
+                continue
+            for line in pairs.lines_for(row, after):
+                is_allowed = line > after or (not in_order and line != after)
+                if is_allowed and (
+                    source.next_filled(line, -1) == after or not _passes_its_line(pairs, banned, row, above, line, -1)
+                ):
+                    node = reached.get(line) or reached.setdefault(line, _Node(Anchor(row, line)))
+                    node.arrive(previous, pairs.gain(row, line) - _step_cost(pairs, previous.anchor, row, line))
+        for node in reached.values():
+            before = node.best or node
+            in_step = source.next_filled(before.anchor.line, 1) == node.anchor.line and job.is_quote(*node.anchor)
+            node.run = 1 + before.run * (in_step and not job.filled_rows(before.anchor.row + 1, row))
+        nodes += reached.values()
+        beam = sorted([*reached.values(), *beam], key=lambda node: -node.total)
+        leader = beam[0]
+        is_settled = leader.anchor.row == row and leader.run >= _RUN and job.is_unique(row)
+        if is_settled and row not in job.in_lookalike:
+            beam = [leader]
+        beam = [node for node in beam[:_WIDTH] if node.total > leader.total - 2 * ESTIMATES["horizon"]]
+    last = _Node(Anchor(len(job.snippet), len(source)), rest=0.0)
+    for previous in beam:
+        last.arrive(previous, -ESTIMATES["edit"] * bool(job.filled_rows(previous.anchor.row + 1, len(job.snippet))))
+    for node in (last, *reversed(nodes)):
+        for previous, gain in node.arrivals if node.total + node.rest >= last.total - ESTIMATES["horizon"] else ():
+            previous.rest = max(previous.rest, gain + node.rest)
+            behind = round(last.total - previous.total - gain - node.rest, 6)
+            if behind <= steps.get((previous.anchor, node.anchor), ESTIMATES["horizon"]):
+                steps[previous.anchor, node.anchor] = behind
     chain = [last]
-    while (previous := chain[-1].previous) is not None:
-        chain.append(previous)
-        if (previous.row, previous.line) in stops:
-            break
-    return chain[::-1]
+    while chain[-1].best:
+        chain.append(chain[-1].best)
+    return [node.anchor for node in reversed(chain)]
+
+
+def _passes_its_line(pairs: Pairs, banned: Container[int], row: int, other: int, line: int, direction: int) -> bool:
+    """Whether a step from `row` to `other` takes the next row for new, though the next line is that very row.
+
+    Anchoring it reads the same or better, and most of all steps are of this kind.
+    """
+    job = pairs.job
+    skipped, beside = job.snippet.next_filled(row, direction), job.source.next_filled(line, direction)
+    if row < 0 or skipped == other or not 0 <= beside < len(job.source) or not job.is_quote(skipped, beside):
+        return False
+    if job.markers(min(row, skipped), max(row, skipped)) or skipped in banned or job.snippet.sign(skipped) is Sign.ADD:
+        return False
+    is_alone = job.snippet.next_filled(skipped, direction) == other and not job.markers(
+        min(row, other) + 1, max(row, other)
+    )
+    return job.is_unique(skipped) or (is_alone and direction < 0 and other >= 0)
+
+
+def _step_cost(pairs: Pairs, previous: Anchor, row: int, line: int) -> float:
+    job, source, snippet = pairs.job, pairs.job.source, pairs.job.snippet
+    above, after = previous
+    cost = ESTIMATES["edit"] if job.filled_rows(above + 1, row) else 0.0
+    parent = snippet.parents[row]
+    if (
+        parent > above
+        and not snippet.closers[row]
+        and (old := source.parents[line]) > after
+        and job.is_quote(parent, old)
+    ):
+        cost += ESTIMATES["escape"]  # the row's header is the line's, yet it has no anchor
+    if above < 0:
+        return cost
+    if NO_LINE < parent <= above:
+        block = job.counterpart(parent, above, after)
+        cost += ESTIMATES["escape"] * (block != NO_LINE and not block < line <= source.ends[block])
+        cost -= ESTIMATES["closer"] * (snippet.closes(row) == parent and source.closes(line) == block != NO_LINE)
+    if job.markers(above, row):
+        return cost + ESTIMATES["backward"] * (line < after)
+    if line < after:
+        are_keys = source.language.keyed and not job.is_quote(row, line) and not job.is_quote(above, after)
+        return cost + ESTIMATES["backward"] + ESTIMATES["forgotten_marker"] * (not are_keys)
+    if left_out := source.code_count(after + 1, line):
+        cost = min(
+            max(cost, ESTIMATES["edit"]) + ESTIMATES["edit"] + math.log(left_out), cost + ESTIMATES["forgotten_marker"]
+        )
+    else:
+        cost += math.log(line - after) / 2
+    return cost + ESTIMATES["shift"] * (job.shift(row, line) != job.shift(above, after))
+
+
+def _literal(job: Job, chain: list[Anchor]) -> list[Anchor]:
+    """The chain, with each hunk that it does not hold unbroken in its frame anchored there by a plain diff."""
+    found = {hunk: list(own) for hunk, own in groupby(chain[1:-1], lambda anchor: job.snippet.hunk_of[anchor.row])}
+    for hunk, (rows, frame) in enumerate(zip(job.hunk_rows, job.frames)):
+        anchors = found.get(hunk, [])
+        if frame and not _fills(job, anchors, rows, frame):
+            found[hunk] = list(starmap(Anchor, literal_pairs(job.source, job.snippet, rows, frame)))
+    return [chain[0], *(anchor for hunk in sorted(found) for anchor in found[hunk]), chain[-1]]
+
+
+def _fills(job: Job, anchors: list[Anchor], rows: list[int], frame: Frame) -> bool:
+    lines = [frame.top - 1, *(anchor.line for anchor in anchors), frame.bottom + 1]
+    ends = {
+        Anchor(row, line)
+        for row, line in ((rows[0], frame.top), (rows[-1], frame.bottom))
+        if 0 <= line < len(job.source)
+    }
+    return ends <= set(anchors) and all(above < below for above, below in pairwise(lines))
+
+
+def _out_of_order(chain: list[Anchor]) -> set[int]:
+    """The rows outside the chain's longest rising part."""
+    lines: list[int] = []
+    tails: list[tuple[int, ...]] = []
+    for row, line in chain if any(above.line >= below.line for above, below in pairwise(chain)) else ():
+        at = bisect_left(lines, line)
+        lines[at : at + 1], tails[at : at + 1] = [line], [(*(tails[at - 1] if at else ()), row)]
+    return dict(chain).keys() - tails[-1] if tails else set()
+
+
+def _shortcuts(pairs: Pairs, chain: list[Anchor]) -> Iterator[Step]:
+    """Steps past anchors that may be new lines after all: a lookalike, a short hunk, or the part beyond a jump."""
+    job, snippet = pairs.job, pairs.job.snippet
+    rows = [anchor.row for anchor in chain]
+    spans = [(bisect_left(rows, block.start), bisect_left(rows, block.stop)) for block in job.lookalikes]
+    for _, group in groupby(range(1, len(chain) - 1), lambda at: snippet.hunk_of[rows[at]]):
+        first, *others = group
+        stop = first + len(others) + 1
+        jumps = [at for at in others if chain[at].line != job.source.next_filled(chain[at - 1].line, 1)]
+        cuts = [span for at in jumps for span in ((first, at), (at, stop))] + list(pairwise(jumps))
+        cuts += [(first, stop)] * (not any(map(job.is_unique, rows[first:stop])) or stop - first < _RUN)
+        hunk = snippet.hunk_at(rows[first])
+        spans += [(first, stop)] * (2 * job.new_rows(hunk.start, hunk.stop) > job.filled_rows(hunk.start, hunk.stop))
+        spans += [(start, end) for start, end in cuts if end - start <= _FEW_ANCHORS]
+    return ((chain[start - 1], chain[stop]) for start, stop in spans if stop > start)
+
+
+def _pins(pairs: Pairs, chain: list[Anchor], steps: dict[Step, float]) -> list[Anchor]:
+    job, rival_rows = pairs.job, set[int]()
+    on_chain = set(chain)
+    for (above, below), behind in steps.items():
+        if behind <= ESTIMATES["horizon"] / 2:
+            rival_rows.update(range(above.row + 1, below.row + (below not in on_chain)))
+    inner = [own for own in chain[1:-1] if own.row not in rival_rows and job.is_quote(*own)]
+    return [chain[0], *(own for own in inner if own.row not in job.in_lookalike), chain[-1]]

@@ -1,67 +1,81 @@
-"""A marker inside a new block stands for the lines that the block now wraps."""
+"""A marker inside a new block stands for the lines that the block now wraps.
 
-from dataclasses import replace
-from itertools import groupby
+try:
+    # ... existing code ...
+finally:
+"""
 
-from applier.align import costs, refusals
-from applier.align.plan import Alignment, Choice, Gap
+from collections.abc import Iterator
+from itertools import takewhile
+from typing import NamedTuple
+
+from applier.align.plan import Anchor, Plan
 from applier.snippet.lines import Role, Sign
 from applier.syntax.outline import NO_LINE
+from applier.text import indent_of
 
 
-def with_wraps(alignment: Alignment, gap: Gap, choice: Choice) -> Choice:
-    source, snippet = alignment.source, alignment.snippet
-    positions = {row: insert.position for insert in choice.inserts for row in insert.rows}
-    marked = (list(rows) for is_marker, rows in groupby(gap.rows, snippet.is_blank) if is_marker)
-    for rows in marked:
-        above, below = rows[0] - 1, rows[-1] + 1
-        header = _new_block_around(alignment, range(rows[0], below)) if above >= 0 else NO_LINE
-        if header == NO_LINE:
+class Wrap(NamedTuple):
+    header: int  # the row that opens the new block
+    lines: range | None  # None if the snippet does not show what the marker stands for
+
+
+def wraps(plan: Plan, first_row: int = NO_LINE) -> Iterator[Wrap]:
+    """Of the blocks that open after `first_row`."""
+    snippet = plan.snippet
+    for hunk in sorted({snippet.hunk_of[row] for row in (*plan.position_of, *plan.line_of)}):
+        above = plan.job.hunk_rows[hunk][-1]
+        header = _new_block_around(plan, above, first_row)
+        if header != NO_LINE and (above in plan.line_of or above in plan.position_of):
+            yield Wrap(header, _wrapped(plan, header, above))
+
+
+def unresolved_marker(plan: Plan, first: Anchor) -> int | None:
+    return next((header for header, lines in wraps(plan, first.row) if lines is None), None)
+
+
+def _new_block_around(plan: Plan, above: int, first_row: int) -> int:
+    """The innermost row with no anchor whose block holds the marker after row `above`."""
+    snippet, marker = plan.snippet, plan.snippet.row_after(above)
+    if marker is None or marker.role is not Role.MARKER:
+        return NO_LINE
+    for header in snippet.lineage(above):
+        if header <= first_row or header not in plan.position_of or not snippet.is_code(header):
             continue
-        start = positions.get(above, gap.lines.start)
-        kept = [line for line in range(start, positions.get(below, gap.below.line)) if not source.is_blank(line)]
-        depth = min(
-            (source.indents[line] for line in alignment.row_of if header < alignment.row_of[line] <= above),
-            default=source.indents[kept[0]] if kept else 0,
-        )
-        wrapped = [line for line in kept if source.indents[line] >= depth or source.quoted[line]]
-        bounded = below < len(snippet) and len(wrapped) == len(kept)
-        nothing = not kept and above == header
-        shows_old_lines = any(header < row <= above for row in alignment.line_of)
-        if (header in snippet.definitions and not shows_old_lines) or not bounded or nothing:
-            fault = refusals.marker_in_new_block(alignment, header)
-            in_file = len(alignment.snippet.places[header]) == 1
-            return replace(choice, cost=choice.cost + costs.FAULT + costs.EVIDENT * in_file, fault=fault)
-        choice.wraps += [(header, range(kept[0], kept[-1] + 1))] if kept else []
-    return choice
-
-
-def _new_block_around(alignment: Alignment, rows: range) -> int:
-    """The innermost row without an anchor whose block holds a marker among these rows."""
-    snippet, above = alignment.snippet, rows.start - 1
-    markers = [snippet.rows[row].text for row in rows if snippet.rows[row].role is Role.MARKER]
-    for header in snippet.lineage(above) if markers else ():
-        if header in alignment.line_of or not snippet.is_code(header):
+        shown, end = range(header, above + 1), snippet.ends[header]
+        has_closer = snippet.closes(end) == header
+        if has_closer and end <= above and snippet.balance(shown) <= 0 and not snippet.opens(above):
             continue
-        shown = range(header, above + 1)
-        if (
-            snippet.ends[header] <= above
-            and snippet.closes(snippet.ends[header]) == header
-            and snippet.balance(shown) <= 0
-            and not snippet.opens(above)
-        ):
-            continue
-        awaits_body = header == above and snippet.opens(header) and snippet.language.name != "yaml"  # `key:` is null
-        unclosed = snippet.balance(shown) > 0 or awaits_body
-        closes_later = snippet.ends[header] > above and snippet.closes(snippet.ends[header]) == header
-        indented = snippet.opens(header) and len(markers[0]) - len(markers[0].lstrip()) > snippet.indents[header]
-        replaces = any(snippet.sign(row) is not Sign.NONE for row in shown)
-        if (unclosed or closes_later or indented) and not replaces and not _takes_over(alignment, header):
+        awaits_body = header == above and snippet.opens(header) and not snippet.language.dash_lists  # `key:` is null
+        is_deeper = snippet.opens(header) and indent_of(marker.text) > snippet.indents[header]
+        is_open = snippet.balance(shown) > 0 or awaits_body or (has_closer and end > above) or is_deeper
+        if is_open and all(snippet.sign(row) is Sign.NONE for row in shown) and not _takes_over(plan, header):
             return header
     return NO_LINE
 
 
-def _takes_over(alignment: Alignment, header: int) -> bool:
-    """Whether a new header stands in for one that the snippet leaves out: the context under it keeps its depth."""
-    gap = next(gap for gap in alignment.gaps if header in gap.rows)
-    return not alignment.is_open(gap) and bool(gap.lines) and gap.below.shift == gap.above.shift
+def _takes_over(plan: Plan, header: int) -> bool:
+    """Whether a new header stands in for a deleted one, whose block goes on under the marker."""
+    source, position = plan.source, plan.position_of[header]
+    deleted = list(takewhile(lambda line: line in plan.deleted or source.is_blank(line), range(position, len(source))))
+    return any(source.ends[line] > deleted[-1] for line in deleted)
+
+
+def _wrapped(plan: Plan, header: int, above: int) -> range | None:
+    source, snippet = plan.source, plan.snippet
+    below = snippet.next_filled(above, 1)
+    start = plan.line_of[above] + 1 if above in plan.line_of else plan.position_of[above]
+    stop = plan.line_of.get(below, plan.position_of.get(below, len(source)))
+    shown = [plan.line_of[row] for row in range(header, above + 1) if row in plan.line_of]
+    kept = [line for line in range(start, stop) if not source.is_blank(line) and line not in plan.deleted]
+    if not kept:
+        return None if above == header or (header in snippet.definitions and not shown) else range(0)
+    depth = min(source.indents[line] for line in shown or kept[:1])
+    inside = list(takewhile(lambda line: source.indents[line] >= depth or source.quoted[line], kept))
+    is_bounded = below < len(snippet) and len(inside) == len(kept)
+    # With no end shown, it wraps the whole body of the block whose header is right above it.
+    wraps_body = plan.line_of.get(snippet.previous_code(header), len(source)) in source.ancestors(kept[0])[:1]
+    is_unended = snippet.language.offside and wraps_body and snippet.ends[header] <= above
+    if (header in snippet.definitions and not shown) or not inside or not (is_bounded or is_unended):
+        return None
+    return range(inside[0], inside[-1] + 1)

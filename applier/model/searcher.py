@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from time import perf_counter
 
-from applier.align.costs import MARGIN
+from applier.align.decide import THRESHOLDS
 from applier.errors import Reason, Refused
 from applier.model.batch import BatchSampling
 from applier.model.beam import BeamSearch
@@ -23,6 +23,7 @@ from applier.model.stats import Stats
 from applier.model.strategy import Hypothesis, SearchRequest, SearchStrategy
 from applier.model.stream import TextStream
 
+_MARGIN = THRESHOLDS["model_margin"]
 Outcome = Callable[[str], str | None]  # None for a text that fails verification; equal for texts that merge alike
 
 
@@ -101,7 +102,7 @@ class Searcher:
             answers = [prompter.answer(text) for text, _ in task.readings]
             costs = [cost for _, cost in task.readings]
             # The model may veto only where the aligner is in doubt itself.
-            surprise = profile.surprise if min(costs[1:], default=math.inf) <= MARGIN else math.inf
+            surprise = profile.surprise if min(costs[1:], default=math.inf) <= _MARGIN else math.inf
             guide = Guide(answers, costs, profile.trust, profile.margin, surprise)
         if not guide or not isinstance(self._options.strategy, str):  # a guided search drafts from the readings
             target, edits = prompter.answer(task.code), prompter.hunks(task)
@@ -173,7 +174,7 @@ class Searcher:
             text = self._text_of(task, request.guide, found.tokens) if found.finished and not found.doubt else None
             if text is not None and (merged := outcome(text)) is not None:
                 verified.setdefault(merged, (found.score, text))
-        ranked, margin = list(verified.values()), request.guide.margin if request.guide else MARGIN
+        ranked, margin = list(verified.values()), request.guide.margin if request.guide else _MARGIN
         return ranked[0][1] if len(ranked) == 1 or (ranked and ranked[0][0] - ranked[1][0] >= margin) else None
 
     def _surprises(self, request: SearchRequest, text: str) -> bool:

@@ -14,7 +14,7 @@ from applier.snippet.fences import FENCE, closing_fence
 from applier.snippet.lines import Line
 from applier.snippet.markers import comment_body
 from applier.snippet.signs import REPLACE, SEARCH
-from applier.syntax.languages import language_of
+from applier.syntax.languages import PLAIN_TEXT, language_of
 
 _FILE_START = lazy(r"diff --git |\*\*\* (?:Update|Add|Delete) File: ")
 _EXTENDED = lazy(
@@ -65,7 +65,9 @@ def read_blocks(lines: list[Line], exists: names.Exists) -> tuple[list[Block], l
             header = opener["header"]
             tag, name = names.tag_of(header), names.in_header(header, exists)
             kinds = (names.language_tagged(tag), language_of(name or ""))
-            stop = 1 + closing_fence(lines, index, opener, is_document=any(own.name == "markdown" for own in kinds))
+            stop = 1 + closing_fence(
+                lines, index, opener, is_document=any(own.prose and own is not PLAIN_TEXT for own in kinds)
+            )
             body = [
                 line._replace(text=line.text.removeprefix(opener["margin"])) for line in lines[index + 1 : stop - 1]
             ]

@@ -204,7 +204,7 @@ class _Router:
         """How many of its lines and definitions the file has; 0 if an example could share as many."""
         source = Source(self._text(name), name)
         texts = [line.text[block.form == "diff" :] for line in block.lines]
-        own = {text for text in telling(texts) if not heads.is_import(text)} or telling(texts)
+        own = {text for text in telling(texts) if not heads.looks_like_import(text)} or telling(texts)
         quoted = sum(bool(source.find(text)) for text in own)
         restated = len(Source("\n".join(texts), name).defined.keys() & source.defined.keys())
         return quoted + restated if _is_lazy(block) or restated or 2 * quoted >= len(own) + (not block.tag) else 0

@@ -85,7 +85,7 @@ def _expand(line: Line, lines: list[Line], source: Source) -> list[Line]:
         markers.comment_body(comment) or "",
         line._replace(text=margin + lexed.code.removesuffix(comment).rstrip()),
     )
-    if body and line.sign is Sign.NONE and _DELETE_NOTE.fullmatch(body) and source.find(bare.text):
+    if body and line.sign is Sign.NONE and _DELETE_NOTE.fullmatch(body) and (source.find(bare.text) or "this" in body):
         return [bare._replace(sign=Sign.DELETE)]
     if body and markers.is_marker_wording(body) and is_placeholder(bare.text):
         return [line._replace(text=margin + comment, role=Role.MARKER)]
@@ -115,7 +115,7 @@ def _split(line: Line, lines: list[Line], source: Source) -> list[Line]:
             return [marker_at(line.number, margin), line._replace(text=margin + after)]
         if line.sign is Sign.ADD and not sure:
             continue
-        if source.language.name == "python" and not sure:
+        if source.language.stubs and not sure:
             if before.endswith(":") and not after and not is_stub(before, lines, source):
                 return [line._replace(text=margin + before), marker_at(line.number, margin + "    ")]
             if not (before.endswith(("(", "{")) and after.startswith((")", "}"))):
@@ -169,7 +169,7 @@ def _resolve(line: Line, before: str, after: str, source: Source, *, sure: bool)
     if not after:
         return [whole, marker]
     joined = _joined(before, after, source.lexed[place].code, source.lexed[place].bare)
-    real_code = not sure and after.startswith(")") and language.name in ("c", "cpp", "lua") and before.endswith(",")
+    real_code = not sure and after.startswith(")") and language.variadics and before.endswith(",")
     return [line._replace(text=margin + joined)] if joined and not real_code else None
 
 

@@ -22,7 +22,7 @@ def classify(rows: list[Line], source: Source) -> tuple[list[Kind], list[bool]]:
         known = [_state_in_file(text, source) for text in texts]
         scans = (_scan(texts, known, start, source) for start in (None, Kind.COMMENT, Kind.CODE))
         own = min(scans, key=lambda scan: scan[0])[1] if any(known) else next(scans)[1]
-        if source.language.name == "yaml":
+        if source.language.dash_lists:
             own = _with_block_scalars(lines, own, source)
         for index in heredoc_lines(lines, source.language):
             own[index] = Kind.CODE if texts[index] else Kind.BLANK, True
@@ -59,7 +59,7 @@ def _scan(
 ) -> tuple[int, list[_State]]:
     """(How often the file disagrees, the states), starting inside a string or comment of the given kind."""
     language, states, disagreements = source.language, list[_State](), 0
-    delimiters = ("```",) if language.name == "markdown" else ('"""', "'''", "`")
+    delimiters = ("```",) if language.prose else ('"""', "'''", "`")
     awaited, code_above, just_opened = "", "", False
     for text, state in zip(texts, known):
         if state and state != (inside or state[0], inside is not None):
@@ -70,7 +70,7 @@ def _scan(
             states.append((Kind.BLANK, inside is not None))
         elif inside:
             states.append((inside, True))
-            ends = [awaited] if awaited else ["*/", "-->", *delimiters[: 1 + (language.name == "python")], "`"]
+            ends = [awaited] if awaited else ["*/", "-->", *delimiters[: 1 + language.docstrings], "`"]
             if any(text.count(end) % 2 for end in ends if end != "`" or (inside is Kind.CODE and not language.offside)):
                 inside, awaited, just_opened = None, "", False
         elif "/*" in language.comments and (text.startswith(("* ", "*/")) or text == "*") and text[-1] not in ";{":

@@ -71,6 +71,17 @@ _NARRATION = lazy(
     r"|(?:later|further down|elsewhere) in .*|around line \d+.*"
     r"|(?:renamed (?:from|to)|formerly|was:) \S+(?: (?:to|->) \S+)?|renamed \S+ (?:to|->) \S+)"
 )
+_FRAMED = lazy(
+    rf"[^\w\s]{{1,4}} +({_DOTS} ?existing code ?{_DOTS})[^\w,]*|\{{\{{\s*({_DOTS}.*?)\s*\}}\}}|\* +({_DOTS}.*)|\.\. +(.+)|\{{%-? *({_DOTS}.*?) *-?%\}}"
+)
+_ASKS_FOR_MORE = lazy(
+    r"(?i)\b(?:(?:same|similar|this) (?:\w+ )?(?:changes?|edits?|fix|updates?|treatment|pattern|renames?|thing) (?:in|for|to|on"
+    r"|appl)|(?:do|apply|make) the same\b|(?:renamed|replaced|updated|changed) .*\b(?:everywhere|throughout|accordingly"
+    r"|similarly|likewise|the same way)\b)|^\W*(?:and )?(?:repeat(?: this| the same)?|same|likewise|similarly|ditto"
+    r"|and so on) (?:for|in|on|with) (?:the |all |every |each )*(?:other|rest|remaining|all|every|each|\w+(?:,| and) )"
+    r"|^(?:\.\.\.|…)\W*(?:and )?(?:likewise|similarly|ditto)\b"
+    r"|^\W*(?:update|change|rename|convert|fix) (?:the |all )*(?:other|rest|remaining)\b"
+)
 _ANY_DOTS = lazy(_DOTS)
 _DOTS_IN_CODE = lazy(rf"(?:\{{|\):)\s*{_DOTS}\s*(?:\W|$)|{_DOTS} ?(?:existing|other|same|rest of|unchanged)\b|…")
 _TRAILING = lazy(r"\s(?:#|//|--)\s*([^#/]+)$|/\*([^*]+)\*/|<!--(.+?)-->")
@@ -123,6 +134,18 @@ def is_bare_marker(text: str) -> bool:
     inner = re.fullmatch(rf"[\[(<{{]?{_DOTS}\s*(\(?\w+ [\w ,()-]+?)\s*({_DOTS})?[\])>}}]?", text)
     quoted = re.fullmatch(rf'"(?:{_DOTS}|//)[^"]*"(?:: *"[^"]*")?,?', text) and re.search(_DOTS, text)
     return is_dots(text) or bool(quoted) or bool(inner and (inner[2] or _ELIDES.search(inner[1])))
+
+
+def is_framed_marker(text: str) -> bool:
+    """`{{ ... }}`, a marker in a doc comment (` * ... existing docs ...`), or one behind a rare comment sign."""
+    found = _FRAMED.fullmatch(text.strip())
+    words = next(filter(None, found.groups())) if found else ""
+    return is_bare_marker(words) or (is_marker_wording(words) and is_unmistakable(words))
+
+
+def asks_for_more(body: str) -> bool:
+    """`same change in save and drop`: the writer leaves edits to the merger."""
+    return bool(_ASKS_FOR_MORE.search(body))
 
 
 def is_unmistakable(words: str) -> bool:

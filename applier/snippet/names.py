@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from applier.patterns import lazy
 from applier.snippet.markers import comment_body
-from applier.syntax.languages import LANGUAGES, PLAIN_TEXT, Language, language_of
+from applier.syntax.languages import BY_NAME, PLAIN_TEXT, Language, language_of
 
 Exists = Callable[[str], bool]
 
@@ -17,10 +17,6 @@ _LABELLED = lazy(rf"{_LABEL}: +`?(?P<path>[^`]+?)`?")
 _ATTRIBUTE = lazy(r"""\b(?:title|file|filename|filepath|path|name)=(?:"([^"]+)"|'([^']+)'|([^\s}]+))""")
 _DECORATION = lazy(r"^\s*(?:\d+[.)] |[^\w\s./`\[~]+ |\*\*)*|\*\*|</?(?:summary|code|b|strong)>")
 _SHELL = ("sh", "bash", "shell", "console", "zsh", "text", "output", "plaintext", "txt")
-_TAGS = {language.name: language for language in LANGUAGES} | {
-    tag: language_of(file) for tag, file in (("shell", "a.sh"), ("c++", "a.cpp"), ("c#", "a.cs"), ("golang", "a.go"))
-}
-_KIN = ({"javascript", "typescript", "tsx", "component"}, {"c", "cpp"}, {"css", "scss"}, {"html", "component", "xml"})
 
 
 def _never(name: str) -> bool:
@@ -99,7 +95,7 @@ def heading_level(line: str) -> int:
 
 
 def language_tagged(tag: str) -> Language:
-    return _TAGS.get(tag) or language_of(f"file.{tag}")
+    return BY_NAME.get(tag) or language_of(f"file.{tag}")
 
 
 def is_shell(tag: str) -> bool:
@@ -114,4 +110,4 @@ def suits(tag: str, name: str) -> bool:
     if tagged is PLAIN_TEXT or tagged is own or PurePosixPath(name).suffix == f".{tag}":
         return True
     could_be_script = not is_shell(tag) or "." not in PurePosixPath(name).name
-    return any({tagged.name, own.name} <= kin for kin in _KIN) or (own is PLAIN_TEXT and could_be_script)
+    return tagged.family == own.family != "" or (own is PLAIN_TEXT and could_be_script)

@@ -1,18 +1,23 @@
 """From a snippet's text to its outline, read against the file that it edits."""
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 
 from applier.errors import InputError
 from applier.snippet.inline import expand_inline
+from applier.snippet.intent import Intent
 from applier.snippet.kinds import classify
 from applier.snippet.lines import Line, Role, Sign, numbered
 from applier.snippet.margins import normalise_margins
+from applier.snippet.moves import with_moved_bodies
+from applier.snippet.partial import with_whole_edges
 from applier.snippet.roles import assign_roles
 from applier.snippet.signs import check_added_markers, read_signs, settle_applied
 from applier.snippet.unwrap import unwrap
-from applier.syntax import heads
-from applier.syntax.outline import Kind, Outline
+from applier.syntax import fragments, heads
+from applier.syntax.captures import Captures
+from applier.syntax.outline import NO_LINE, Kind, Outline
 from applier.syntax.source import Source
 from applier.syntax.tokens import WORD
 from applier.text import indent_of
@@ -23,13 +28,16 @@ _UNSIGNED = Sign.NONE  # looking a member up on its enum is slow
 class Snippet(Outline):
     """Its lines are called rows, to tell them from the file's. Markers and notes are blank in the outline."""
 
-    def __init__(self, rows: list[Line], source: Source) -> None:
+    def __init__(self, rows: list[Line], source: Source, instruction: str | None) -> None:
         self.rows = rows
+        self.was_reindented = False  # its writer used other units than the file
+        self.intent = Intent(instruction, rows)
         self._signs = {index: row.sign for index, row in enumerate(rows)}
         texts = [row.text if row.role is Role.TEXT else "" for row in rows]
         markers = frozenset(index for index, row in enumerate(rows) if row.role is Role.MARKER)
         super().__init__(texts, source.language, *classify(rows, source), markers)
         self.places = [source.places.get(key, []) for key in self.keys]  # the file's lines that mean the same
+        self._adopt(self._structure(source))
         self.hunks: list[range] = []  # the runs between markers, from the first row with text or a removal to the last
         self.hunk_of: list[int] = []
         open_hunk = False
@@ -42,10 +50,31 @@ class Snippet(Outline):
                 open_hunk = True
             self.hunk_of.append(len(self.hunks) - 1)
 
+    def _structure(self, source: Source) -> Captures:
+        """A row that the file has is what it is there. Blocks with new rows are parsed."""
+        code = [row for row in range(len(self)) if self.is_code(row) and not self.quoted[row]]
+        found = fragments.in_blocks(self, {self.lineage(row)[-1] for row in code if not self.places[row]})
+        for row in code:
+            known = self.places[row][0] if self.places[row] else NO_LINE
+            if known in source.definitions:
+                found.definitions[row] = source.definitions[known]
+            elif source.is_import(known):
+                found.imports.append(row)
+        # Parsed without its function, a local variable looks like a constant of the file.
+        local = [
+            row
+            for row, definition in found.definitions.items()
+            if definition.kind == "variable"
+            and self.indents[row]
+            and not self.places[row]
+            and (self.parents[row] not in found.definitions or found.definitions[self.parents[row]].is_function)
+        ]
+        return Captures({row: own for row, own in found.definitions.items() if row not in local}, {}, found.imports)
+
     def has(self, role: Role, rows: range) -> bool:
         return any(self.rows[row].role is role for row in rows)
 
-    def filled(self, rows: range) -> list[int]:
+    def filled(self, rows: Iterable[int]) -> list[int]:
         kinds, blank = self.kinds, Kind.BLANK
         return [row for row in rows if kinds[row] is not blank]
 
@@ -54,7 +83,10 @@ class Snippet(Outline):
 
     def row_after(self, row: int) -> Line | None:
         """The next text, marker or note."""
-        return next((below for below in self.rows[row + 1 :] if not below.is_blank), None)
+        return next((self.rows[at] for at in range(row + 1, len(self)) if not self.rows[at].is_blank), None)
+
+    def row_before(self, row: int) -> Line | None:
+        return next((self.rows[at] for at in range(row - 1, -1, -1) if not self.rows[at].is_blank), None)
 
     def is_weak(self, row: int) -> bool:
         """Brackets or a closing word, which the file has in many places."""
@@ -93,15 +125,19 @@ class Snippet(Outline):
         return self._signs.get(row, _UNSIGNED)
 
 
-def read_snippet(text: str, source: Source) -> Snippet:
+def read_snippet(text: str, source: Source, instruction: str | None) -> Snippet:
+    intent = Intent(instruction, [])
     rows = unwrap(numbered(text), source)
     if not any(row.is_filled for row in rows):
         raise InputError("the snippet is empty")
-    rows = assign_roles(read_signs(rows, source), source)
-    rows = expand_inline(rows, source)
+    rows = assign_roles(read_signs(rows, source, intent), source)
+    rows = with_whole_edges(expand_inline(rows, source), source)
     check_added_markers(rows)
-    rows = settle_applied(rows, source)
-    return Snippet(normalise_margins(_without_doubled_blanks(rows), source), source)
+    rows = _without_doubled_blanks(settle_applied(rows, source))
+    snippet = Snippet(rows if intent.reindents else normalise_margins(rows, source), source, instruction)
+    snippet.was_reindented = rows[1:] != snippet.rows[1:]
+    rows = with_moved_bodies(snippet, source)
+    return snippet if rows == snippet.rows else Snippet(rows, source, instruction)
 
 
 def _without_doubled_blanks(rows: list[Line]) -> list[Line]:

@@ -6,6 +6,7 @@ from applier.patterns import lazy
 from applier.snippet import markers
 from applier.snippet.lines import Line, Role, Sign
 from applier.syntax import heads
+from applier.syntax.fragments import definition_on
 from applier.syntax.outline import Kind
 from applier.syntax.source import Source, kind_of
 from applier.syntax.tokens import WORD, lex
@@ -33,6 +34,8 @@ def role_of(lines: list[Line], index: int, source: Source) -> Role:
     line = lines[index]
     if is_allowed(lines, index):
         return Role.TEXT
+    if markers.is_framed_marker(line.text) and markers.comment_body(line.text) is None and not source.find(line.text):
+        return Role.MARKER
     if markers.is_bare_marker(line.text):
         return Role.TEXT if _dots_are_code(lines, index, source) else Role.MARKER
     body = markers.comment_body(line.text)
@@ -41,16 +44,20 @@ def role_of(lines: list[Line], index: int, source: Source) -> Role:
     if markers.is_canonical(body):
         # Where the file has this very line, the marker keeps it like any other.
         return Role.TEXT if line.sign is Sign.DELETE and source.find(line.text) else Role.MARKER
+    if any(map(source.is_telling, source.find(body))):
+        return Role.TEXT  # a line that is commented out, whatever its words
     if source.find(line.text):
         quotes_it = line.sign is not Sign.NONE or not markers.is_marker_wording(body)
         return Role.TEXT if quotes_it or _is_in_its_place(lines, index, source) else Role.MARKER
     if line.sign is Sign.ADD and markers.is_marker_wording(body) and markers.is_unmistakable(body):
         return Role.MARKER
-    heading = source.language.name == "markdown" and line.text.startswith("#")
+    heading = source.language.prose and line.text.startswith("#")
     if (heading or line.sign is Sign.ADD or _continues_comment(lines, index, source)) and not body.startswith(
         ("...", "…")
     ):
         return Role.TEXT
+    if markers.asks_for_more(body) and not _is_new_code(_neighbour(lines, index, 1), source):
+        return Role.MARKER
     if markers.tells_of_removal(body) and _is_removal(lines, index, body, source, past=True):
         return Role.REMOVAL
     if markers.is_marker_wording(body) and not _heads_new_code(lines, index, body, source):
@@ -111,13 +118,15 @@ def _heads_new_code(lines: list[Line], index: int, body: str, source: Source) ->
 
 def _dots_are_code(lines: list[Line], index: int, source: Source) -> bool:
     line = lines[index]
-    if line.text.strip().startswith('"') and source.language.name != "json":
+    if line.text.strip().startswith('"') and not source.language.strict_commas:
         return True
     if index and re.match(r"\s*(?:>>> |\.\.\.  +)\S", lines[index - 1].text):
         return True  # a doctest
+    if source.language.prose and line.text.strip() == "..." and _is_in_new_sample(lines, index, source):
+        return True
     if line.sign in (Sign.ADD, Sign.DELETE) and line.text.strip() == "...":
-        return source.language.name == "python" or source.language.markup or bool(source.find(line.text))
-    if source.language.name != "python" or line.text.strip() != "...":
+        return source.language.stubs or source.language.markup or bool(source.find(line.text))
+    if not source.language.stubs or line.text.strip() != "...":
         return _is_in_its_place(lines, index, source)
     header = _stub_header(lines, index)
     if header is None:
@@ -125,9 +134,18 @@ def _dots_are_code(lines: list[Line], index: int, source: Source) -> bool:
     return is_stub(header.text, lines, source)
 
 
+def _is_in_new_sample(lines: list[Line], index: int, source: Source) -> bool:
+    """Between two new lines of a fenced or an indented example."""
+    is_sample = sum(line.text.lstrip().startswith("```") for line in lines[:index]) % 2 or indent_of(lines[index].text)
+    beside = lines[max(index - 1, 0) : index + 2 : 2]
+    return (
+        bool(is_sample) and len(beside) == 2 and all(line.is_filled and not source.find(line.text) for line in beside)
+    )
+
+
 def is_stub(header: str, lines: list[Line], source: Source) -> bool:
     """Whether `...` as the whole body of this Python definition is meant literally."""
-    definition = heads.definition_in(header.strip(), source.language, has_body=False, top_level=False)
+    definition = definition_on(header, source.language)
     if definition is None:
         return False
     same = [line for line in source.find(header) if line in source.definitions] or source.defined.get(definition.name)
@@ -180,5 +198,5 @@ def _narrates(lines: list[Line], index: int, body: str, source: Source) -> bool:
         return above is None or _is_elision(above) or bool(speaks_of_edit) or indent_of(lines[index].text) == 0
     # "Update foo to ..." directly above foo describes the edit, not foo.
     about = re.match(r"(?i)(?:update|modify|change|replace|rename|rewrite)d? (?:the )?`?(\w+)", body)
-    defined = below and heads.definition_in(below.text.strip(), source.language, has_body=True, top_level=False)
+    defined = about and below and definition_on(below.text, source.language)
     return bool(about and defined and about[1] == defined.short_name and defined.name in source.defined)

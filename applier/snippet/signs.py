@@ -2,16 +2,17 @@
 
 import re
 from collections import Counter
-from itertools import groupby, pairwise, takewhile
+from itertools import accumulate, groupby, pairwise, takewhile
 
 from rapidfuzz.distance import Indel
 
 from applier.errors import Reason, Refused
 from applier.patterns import lazy
 from applier.snippet import markers
+from applier.snippet.intent import Intent
 from applier.snippet.lines import Line, Role, Sign, marker_at
 from applier.snippet.unwrap import names_another_file, wrong_file
-from applier.syntax import heads
+from applier.syntax.fragments import definition_on
 from applier.syntax.source import Source
 from applier.syntax.tokens import lex
 from applier.text import indent_of, with_indent
@@ -25,14 +26,14 @@ _TRAILER = lazy(r"\\ No newline at end|\*\*\* End (?:Patch|of File)")
 SEARCH, DIVIDER, REPLACE = (lazy(text) for text in (r"[<-]{5,} ?SEARCH", r"={5,}\s*$", r"[>+]{5,} ?REPLACE"))
 
 
-def read_signs(lines: list[Line], source: Source) -> list[Line]:
+def read_signs(lines: list[Line], source: Source, intent: Intent) -> list[Line]:
     if any(SEARCH.match(line.text) and not source.find(line.text) for line in lines):
         return _search_and_replace(lines)
     if any(line.sign is not Sign.NONE for line in lines):
         return lines
     lines, is_diff = _without_headers(lines, source)
     hunks = [list(group) for _, group in groupby(lines, _separates)]
-    signed = [hunk for hunk in hunks if not _separates(hunk[0]) and (is_diff or _has_signs(hunk, source))]
+    signed = [hunk for hunk in hunks if not _separates(hunk[0]) and (is_diff or _has_signs(hunk, source, intent))]
     if not signed:
         return lines
     # Once one hunk is surely signed, a lone `+` elsewhere is a sign too.
@@ -47,7 +48,11 @@ def _separates(line: Line) -> bool:
     if line.role is not Role.TEXT:
         return True
     body = markers.comment_body(line.text) if not line.text.startswith("-- ") or "..." in line.text else None
-    return markers.is_dots(line.text) or bool(body and body.startswith(("...", "…")))
+    return (
+        markers.is_dots(line.text)
+        or markers.is_framed_marker(line.text)
+        or bool(body and body.startswith(("...", "…")))
+    )
 
 
 def _without_headers(lines: list[Line], source: Source) -> tuple[list[Line], bool]:
@@ -84,7 +89,7 @@ def _check_scope(header: Line, lines: list[Line], source: Source) -> None:
     scope = header.text.strip("@ ")
     hunk = list(takewhile(lambda line: not line.text.startswith(("@@", "***")), lines[lines.index(header) + 1 :]))
     gone = [place for line in hunk if line.text.startswith("-") for place in source.find(line.text[1:])]
-    is_definition = heads.definition_in(scope, source.language, has_body=True, top_level=False)
+    is_definition = definition_on(scope, source.language)
     if not gone or not is_definition or any(line.is_filled and line.text[0] not in "+-" for line in hunk):
         return
     homes = source.find(scope) or source.defined.get(is_definition.name, [])
@@ -118,14 +123,48 @@ def _is_content(line: Line, source: Source) -> bool:
     return line.text[0] in source.initials and any(source.lines[at][0] == line.text[0] for at in source.find(line.text))
 
 
-def _has_signs(hunk: list[Line], source: Source) -> bool:
-    if any(_deletes(line, source) for line in hunk):
+def _has_signs(hunk: list[Line], source: Source, intent: Intent) -> bool:
+    hunk = _outside_fences(hunk) if source.language.prose else hunk
+    plain = [line for line in hunk if not _may_be_text(line, source)]
+    if any(_deletes(line, source) for line in plain):
         return True
-    if "+" not in source.initials and any(_adds(line, source) for line in hunk):
+    if "+" not in source.initials and any(_adds(line, source) for line in plain):
         return True
     # A `-` line that the file lacks: in code it can only be a deletion that no longer applies.
     minus_is_content = source.language.offside or "-" in source.initials
-    return not minus_is_content and any(re.match(r"-(?!-)", line.text) for line in hunk)
+    if not minus_is_content and any(re.match(r"-(?!-)", line.text) for line in plain):
+        return True
+    return _are_signs_in_text(hunk, source, intent)
+
+
+def _may_be_text(line: Line, source: Source) -> bool:
+    """A bullet, a negative number, `-include`: what the language itself starts with a sign."""
+    pattern = source.language.signed_text
+    is_indented_quote = line.text[1:2].isspace() and any(
+        source.lines[place] == line.text[1:] for place in source.find(line.text[1:])
+    )
+    return bool(pattern and re.match(pattern, line.text)) and not is_indented_quote
+
+
+def _are_signs_in_text(hunk: list[Line], source: Source, intent: Intent) -> bool:
+    """Where each sign could be content, it takes a diff's margin, a `-` and `+` pair, or a removal to make it one."""
+    gone, added = ([line for line in hunk if says(line, source)] for says in (_deletes, _adds))
+    if not gone and not added:
+        return False
+    has_margin = _offset([line.text for line in hunk if line.text[:1] not in "+-"], source) in (1, 2)
+    if has_margin or (gone and (added or intent.removes_something)):
+        return True
+    if gone and not intent.instruction:
+        problem = f"`{gone[0].text.strip()[:100]}` may delete its line, or be that line's new text"
+        remedy = "Say which in the instruction, or send a diff with an @@ header"
+        raise Refused(Reason.AMBIGUOUS, problem, remedy=remedy, snippet_line=gone[0].number)
+    # `+ - item` adds a bullet, and so does `+ item` in a list of dashes.
+    return any(re.match(r"\+ *(?:[-*#|]|\d+\.) ", line.text) for line in added)
+
+
+def _outside_fences(hunk: list[Line]) -> list[Line]:
+    fences = accumulate(line.text.lstrip().startswith("```") for line in hunk)
+    return [line for line, count in zip(hunk, fences) if count % 2 == 0]
 
 
 def _offset(texts: list[str], source: Source) -> int | None:

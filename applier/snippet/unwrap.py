@@ -10,6 +10,7 @@ from applier.snippet import names
 from applier.snippet.fences import FENCE, closing_fence
 from applier.snippet.lines import Line, Role, Sign, marker_at
 from applier.snippet.markers import comment_body
+from applier.syntax.languages import PLAIN_TEXT
 from applier.syntax.source import Source
 
 _REASONING = lazy(r"\s*<(think|thinking|reasoning)>")
@@ -76,17 +77,21 @@ def _blocks(lines: list[Line], source: Source) -> list[list[Line]]:
     blocks, stop = [], -1
     for start, opener in fences:
         if start > stop:
-            stop = closing_fence(lines, start, opener, is_document=source.language.name == "markdown")
+            stop = closing_fence(lines, start, opener, is_document=source.language.prose)
             blocks.append((opener, lines[start].number, lines[start + 1 : stop]))
     return _for_this_file(blocks, source)
 
 
 def _fences_wrap(lines: list[Line], fences: list[tuple[int, re.Match[str]]], source: Source) -> bool:
     first, opener = fences[0]
-    if source.language.name in ("markdown", "text"):
+    if source.language.prose:
+        if any(source.find(line.text) for line in (*lines[:first], *lines[fences[-1][0] + 1 :]) if line.is_filled):
+            return False  # the page's own text stands around the fence
         tag, is_long = names.tag_of(opener["header"]), len(opener["bar"]) > 3
         encloses = first == 0 and fences[-1][0] == len(lines) - 1 and (not tag or is_long)
         return tag in ("markdown", "md", "mdx", "diff") or (encloses and (len(fences) == 2 or is_long))
+    if source.find(lines[first].text) and opener["bar"].startswith("~"):
+        return False  # a heading's underline in a docstring
     # Code before the first fence means that the fence is inside a string or a comment.
     before = [line.text for line in lines[:first] if line.is_filled]
     return not any(source.find(text) or '"""' in text or (comment_body(text) and text[0] != "#") for text in before)
@@ -100,7 +105,9 @@ def _for_this_file(blocks: list[tuple[re.Match[str], int, list[Line]]], source: 
         named = named or (names.in_comment(block[0].text) if block and len(blocks) > 1 else None)
         if named and names_another_file(named, source):
             refusal = wrong_file(named, source, number)
-        elif not (names.is_shell(tag) and len(blocks) > 1 and source.language.name not in ("bash", "text")):
+        elif not (
+            names.is_shell(tag) and len(blocks) > 1 and not source.language.shell and source.language is not PLAIN_TEXT
+        ):
             chosen.append([line._replace(text=line.text.removeprefix(opener["margin"])) for line in block])
     if refusal and not chosen:
         raise refusal

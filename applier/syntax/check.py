@@ -3,14 +3,28 @@
 from bisect import bisect_left
 from functools import cached_property
 
+from tree_sitter import Node
+
 from applier.diff import changes
+from applier.patterns import lazy
 from applier.syntax import parse
+from applier.syntax.captures import captures
+from applier.syntax.languages import Language
 from applier.syntax.source import Source
 from applier.syntax.tokens import WORD
 from applier.text import BOM, bare_lines, margin_of
 
 # Valid only where a definition is: inside a bracket or a string that an edit opened, it is an error.
 _STUB = "def _(): ''' a $ ''' " + '""" a $ """'
+_MACRO = lazy(r"^\s*#\s*(?:if|el|endif)|\b[A-Z][A-Z\d]*_[A-Z\d_]+\b|\b__\w")
+
+
+def _error_rows(root: Node, lines: list[str], language: Language) -> list[int]:
+    rows = parse.error_rows(root, lines, language) if language.judges_syntax else []
+    for part in captures(root, language).embedded if language.embeds else ():
+        if part.language.judges_syntax:
+            rows += [part.first_row + row for row in parse.error_rows(part.root, part.lines, part.language)]
+    return sorted(rows)
 
 
 class SyntaxCheck:
@@ -28,21 +42,19 @@ class SyntaxCheck:
     @cached_property
     def _strictly_valid(self) -> bool:
         language = self._source.language
-        return parse.has_strict_parser(language) and parse.strict_error_row(self._source.lines, language) is None
+        return bool(language.strict_parser) and parse.strict_error_row(self._source.lines, language) is None
 
     @cached_property
     def _old_errors(self) -> list[int]:
         source = self._source
-        return parse.error_rows(source.tree, source.lines, source.language) if source.tree else []
+        return _error_rows(source.tree, source.lines, source.language) if source.tree else []
 
     def _is_plainly_sound(self, lines: list[str]) -> bool:
         """By a look at little more than what changed. If that fails, the whole text decides."""
         source, language = self._source, self._source.language
-        if parse.has_strict_parser(language):
-            return (
-                parse.strict_error_row(self._abridged(lines) if language.name == "python" else lines, language) is None
-            )
-        if source.parsed is None or self._old_errors:
+        if language.strict_parser:
+            return parse.strict_error_row(self._abridged(lines) if language.stubs else lines, language) is None
+        if source.parsed is None or self._old_errors or language.embeds or not language.judges_syntax:
             return False
         old = parse.edited(source.parsed, source.lines, lines, changes(source.lines, lines))
         tree = parse.parse_tree(lines, language, old)
@@ -66,39 +78,51 @@ class SyntaxCheck:
     @cached_property
     def _headers(self) -> list[int]:
         source = self._source
-        return [line for line in source.definitions if source.keys[line].startswith(("def ", "class ", "async def "))]
+        return [line for line, definition in source.definitions.items() if definition.kind != "variable"]
 
     def _new_error_row(self, text: str) -> int | None:
-        source = self._source
+        source, language = self._source, self._source.language
         lines = bare_lines(text.removeprefix(BOM))
         if self._is_plainly_sound(lines):
             return None
         if self._strictly_valid:
             return parse.strict_error_row(lines, source.language)
-        first_change = next((row for row, pair in enumerate(zip(lines, source.lines)) if pair[0] != pair[1]), 0)
-        tree = parse.parse(lines, source.language)
-        if tree and source.tree:
-            before = self._old_errors
-            after = self._without_dialect(parse.error_rows(tree, lines, source.language), lines)
-            if len(after) > len(before):
+        changed = changes(source.lines, lines)
+        first_change = changed[0][2] if changed else 0
+        tree = parse.parse(lines, language) if language.judges_syntax or language.embeds else None
+        if tree and source.tree and not self._is_within_an_error(changed):
+            errors = _error_rows(tree, lines, language)
+            after = self._without_dialect(errors, lines)
+            if len(errors) > len(self._old_errors) and len(after) > len(
+                self._without_dialect(self._old_errors, source.lines)
+            ):
                 return next((row for row in after if row >= first_change), after[-1])
-            if not before:
+            if not errors:
                 return None
-        # With no grammar, or one that already fails on the file, brackets are the evidence that is left.
-        if source.language.markup:
+        # With no grammar, or one that already fails here, brackets are the evidence that is left.
+        if language.markup or language.embeds:
             return None
         result = Source(text, source.path)
         before_balance, after_balance = source.balance(range(len(source))), result.balance(range(len(result)))
         return first_change if abs(after_balance) > abs(before_balance) else None
 
+    def _is_within_an_error(self, changed: list[tuple[int, int, int, int]]) -> bool:
+        """Inside text that the grammar has given up on, any line changes the number of errors."""
+        nodes = parse.error_nodes(self._source.tree) if self._source.tree else ()
+        spans = [(node.start_point[0], node.end_point[0]) for node in nodes]
+        return any(
+            first < stop and start <= last for first, last in spans if first < last for start, stop, _, _ in changed
+        )
+
     def _without_dialect(self, errors: list[int], lines: list[str]) -> list[int]:
-        """A macro that the grammar stumbles on in the file, as in `local void f()`, is no error in a new line."""
+        """Grammars stumble over macros and `#if`. So does the file's own `local void f()` in a new line."""
         source = self._source
-        if source.language.name not in ("c", "cpp"):
+        if not source.language.macros:
             return errors
         known = {word for row in self._old_errors if row < len(source) for word in WORD.findall(source.lines[row])[:1]}
 
-        def is_known(line: str) -> bool:
-            return not source.find(line) and not known.isdisjoint(WORD.findall(line)[:1])
+        def is_dialect(row: int) -> bool:
+            is_near_macro = any(map(_MACRO.search, lines[max(row - 1, 0) : row + 2]))
+            return is_near_macro or not known.isdisjoint(WORD.findall("".join(lines[row : row + 1]))[:1])
 
-        return [row for row in errors if row >= len(lines) or not is_known(lines[row])]
+        return [row for row in errors if not is_dialect(row)]

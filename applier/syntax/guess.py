@@ -97,7 +97,7 @@ def guess_suffix(text: str, edit: str = "") -> str:
 def _accepts(lines: list[str], suffix: str) -> bool | None:
     """None where no grammar can say."""
     language = language_of(f"file{suffix}")
-    if parse.has_strict_parser(language) and language.name != "json":  # which may have comments
+    if language.strict_parser and not language.strict_commas:  # JSON may have comments
         return parse.strict_error_row(lines, language) is None
-    tree = None if language.markup else parse.parse(lines, language)
+    tree = None if language.markup or not language.judges_syntax else parse.parse(lines, language)
     return None if tree is None else not tree.has_error

@@ -1,4 +1,4 @@
-"""The block structure of some lines, by indentation. It holds for fragments, so snippets have one too."""
+"""The blocks of some lines, by indentation, so that a snippet has them too. Definitions come from a tree."""
 
 import re
 from collections import defaultdict
@@ -7,6 +7,7 @@ from functools import cached_property
 
 from applier.patterns import lazy
 from applier.syntax import heads
+from applier.syntax.captures import Captures, Definition
 from applier.syntax.languages import Language
 from applier.syntax.tokens import lex_all
 from applier.text import indent_of
@@ -54,6 +55,9 @@ class Outline:
         self.parents = [NO_LINE] * len(lines)  # a closer's parent is the line that it closes
         self.ends = list(range(len(lines)))  # the last line of the block that each line heads
         self.closers = [False] * len(lines)
+        self.definitions: dict[int, Definition] = {}  # by header line, in order
+        self.imports: list[int] = []
+        self._firsts: dict[int, int] = {}  # of the definitions that start above their header
         self._entries: dict[int, str | None] = {}
         self._ancestors: dict[int, tuple[int, ...]] = {NO_LINE: ()}  # by parent
         self._nest()
@@ -61,14 +65,33 @@ class Outline:
     def __len__(self) -> int:
         return len(self.lines)
 
+    def _adopt(self, found: Captures) -> None:
+        """Take a tree's definitions. Where indentation ends one too soon, as at a label in C, the tree is right."""
+        self.imports = sorted({line for line in found.imports if line < len(self) and not self.quoted[line]})
+        headers = sorted(found.definitions.keys() - self.imports)
+        self.definitions = {line: found.definitions[line] for line in headers if self.is_code(line)}
+        for header in reversed(self.definitions):
+            lines = found.extents.get(header, range(header, header + 1))
+            if lines.start < header:
+                self._firsts[header] = lines.start
+            last = self.above_blanks(min(lines.stop, len(self))) - 1
+            if last > self.ends[header] and self.is_code(last) and not self.language.section:
+                for line in range(self.ends[header] + 1, last + 1):
+                    is_outside = self.parents[line] < header or (line == last and self.closers[line])
+                    self.parents[line] = header if is_outside and not self.is_blank(line) else self.parents[line]
+                    self.ends[line] = min(self.ends[line], max(line, last - self.closers[last]))
+                self._ancestors = {NO_LINE: ()}
+                for line in self.lineage(header):
+                    self.ends[line] = max(self.ends[line], last)
+
     def _level(self, index: int) -> int:
         section = self.language.section and re.match(self.language.section, self.lines[index])
         if section and not self.quoted[index]:
             return section[1].count("#") + _TOP_SECTION
-        if self.language.name == "sql" and not self.indents[index] and self._follows_statement(index):
+        if self.language.flat_statements and not self.indents[index] and self._follows_statement(index):
             return _TOP_SECTION
         # A YAML list may stand at the depth of its key.
-        return 2 * self.indents[index] + (self.language.name == "yaml" and self.lexed[index].code.startswith("- "))
+        return 2 * self.indents[index] + (self.language.dash_lists and self.lexed[index].code.startswith("- "))
 
     def _follows_statement(self, index: int) -> bool:
         above = self.previous_code(index)
@@ -78,7 +101,7 @@ class Outline:
     def _nest(self) -> None:
         stack: list[int] = []  # the headers of the open blocks
         around: list[int] = []
-        is_ruled = self.language.section or self.language.name == "yaml"
+        is_ruled = self.language.section or self.language.dash_lists
         levels = [self._level(index) for index in range(len(self))] if is_ruled else self.indents
         parents, ends, quoted, lexed = self.parents, self.ends, self.quoted, self.lexed
         blank, comment = Kind.BLANK, Kind.COMMENT
@@ -86,7 +109,7 @@ class Outline:
             if index in self._breaks:
                 around = []
                 stack = [line for line in stack if ends[line] > line or self._may_open(line)]
-                stack = [] if self.language.name == "sql" and self._follows_statement(index) else stack
+                stack = [] if self.language.flat_statements and self._follows_statement(index) else stack
             if kind is blank:
                 continue
             code = lexed[index].code
@@ -107,7 +130,7 @@ class Outline:
     def _enter(self, index: int, code: str, levels: list[int], stack: list[int]) -> list[int]:
         """Update the stack of open blocks for a line of code, and return the blocks around it."""
         level = levels[index]
-        closes = self.closers[index] = heads.is_closer(code) and self.language.name != "markdown"
+        closes = self.closers[index] = heads.is_closer(code) and not self.language.prose
         while stack and levels[stack[-1]] > level:
             stack.pop()
         beside = stack[-1] if stack and levels[stack[-1]] == level else NO_LINE
@@ -125,7 +148,7 @@ class Outline:
 
     def _may_open(self, index: int) -> bool:
         lexed = self.lexed[index]
-        ruled = self.language.section or self.language.name == "make"
+        ruled = self.language.section or self.language.bare_headers
         return self.opens(index) or lexed.balance > 0 or bool(ruled) or bool(_KEYWORD_BLOCK.match(lexed.bare))
 
     def _awaits_brace(self, index: int) -> bool:
@@ -149,6 +172,24 @@ class Outline:
         while line >= 0 and self.kinds[line] is not _CODE:
             line -= 1
         return max(line, NO_LINE)
+
+    def next_filled(self, index: int, direction: int) -> int:
+        """The nearest line below (1) or above (-1) that is not blank; past the ends, the length or NO_LINE."""
+        return self.below_blanks(index + 1) if direction > 0 else self.above_blanks(index) - 1
+
+    def below_blanks(self, position: int) -> int:
+        kinds = self.kinds
+        while position < len(kinds) and kinds[position] is _BLANK:
+            position += 1
+        return position
+
+    def is_telling(self, index: int) -> bool:
+        """Code that says more than that a block ends."""
+        return (
+            self.kinds[index] is _CODE
+            and any(map(str.isalnum, self.keys[index]))
+            and not (self.closers[index] and self.keys[index].isalpha())
+        )
 
     def above_blanks(self, position: int) -> int:
         while position > 0 and self.is_blank(position - 1):
@@ -180,6 +221,7 @@ class Outline:
 
     def start(self, index: int) -> int:
         """The first line of the comments and decorators that belong to a line."""
+        index = self._firsts.get(index, index)
         while index > 0 and not self.is_blank(above := index - 1):
             header = above if self.is_code(above) and self.indents[above] == self.indents[index] else NO_LINE
             if self.is_code(above) and (self.closers[above] or header == NO_LINE):
@@ -196,7 +238,7 @@ class Outline:
         return not self.language.keyed and heads.is_decorator(self.lexed[index].code)
 
     def is_docstring(self, index: int) -> bool:
-        if self.language.name != "python" or self.kinds[index] is not Kind.COMMENT:
+        if not self.language.docstrings or self.kinds[index] is not Kind.COMMENT:
             return False
         return self.quoted[index] or not self.keys[index].startswith("#")
 
@@ -222,33 +264,6 @@ class Outline:
         by_word = bare.endswith(("do", "then", "else", "begin", "|")) and _OPENING_WORD.search(bare)
         return self.is_code(index) and (bare.endswith(("{", "(", "[", ":")) or bool(by_word))
 
-    def _has_body(self, header: int) -> bool:
-        """Whether a `{` follows once the header's round brackets are closed."""
-        depth = 0
-        for index in range(header, min(self.ends[header], header + 30) + 1):
-            bare = self.lexed[index].bare
-            depth += bare.count("(") - bare.count(")")
-            if depth <= 0:
-                below = self.lexed[index + 1].code if index + 1 < len(self) else ""
-                return ("{" in bare and bool(re.search(r"\)[^()=]*\{(?:.*\})?$", bare))) or below == "{"
-        return False
-
-    @cached_property
-    def definitions(self) -> dict[int, heads.Definition]:
-        """By header line, in order."""
-        found, language, hint = {}, self.language, heads.definition_hint(self.language).search
-        for index, lexed in enumerate(self.lexed):
-            top_level = self.ends[index] > index and self.indents[index] == 0
-            if (
-                (top_level or hint(lexed.code))
-                and self.is_code(index)
-                and not (self.quoted[index] or self.closers[index])
-            ):
-                has_body = "(" in lexed.bare and not language.definition and self._has_body(index)
-                if definition := heads.definition_in(lexed.code, language, has_body=has_body, top_level=top_level):
-                    found[index] = definition
-        return found
-
     @cached_property
     def defined(self) -> dict[str, list[int]]:
         """Header lines by name."""
@@ -258,9 +273,15 @@ class Outline:
         return dict(names)
 
     @cached_property
-    def imports(self) -> list[int]:
-        likely = (index for index, lexed in enumerate(self.lexed) if lexed.code.startswith(heads.IMPORT_STARTS))
-        return [index for index in likely if self.is_code(index) and heads.is_import(self.lexed[index].code)]
+    def _import_lines(self) -> set[int]:
+        return set(self.imports)
+
+    def is_import(self, index: int) -> bool:
+        return index in self._import_lines
+
+    def imported(self, index: int) -> set[str]:
+        """The names that an import brings."""
+        return heads.imported_names(" ".join(lexed.code for lexed in self.lexed[index : self.ends[index] + 1]))
 
     def head(self, index: int) -> str | None:
         """The name that a line defines or assigns."""

@@ -1,4 +1,4 @@
-"""Tree-sitter: parsing, where comments and strings lie, and syntax errors."""
+"""Tree-sitter: parsing, and syntax errors."""
 
 import importlib
 import sys
@@ -16,19 +16,10 @@ from applier.text import BOM
 
 _DEEPEST_YAML = 200  # its scanner overflows a fixed buffer at about 250 levels and kills the process
 _YAML_OPENERS = lazy(r"[ \t]*(?:[-?:](?:[ \t]+|$))*")
-_COMMENTS = ("comment", "line_comment", "block_comment", "multiline_comment")
-_STRINGS = (
-    "string", "template_string", "raw_string_literal", "string_literal", "text_block", "block_scalar",
-    "verbatim_string_literal", "multi_line_string_literal", "multiline_string_literal", "fenced_code_block",
-)  # fmt: skip
-_QUOTING = frozenset((*_COMMENTS, *_STRINGS))
-_UNRESERVED = {"ruby": ("end", "else", "ensure"), "bash": ("fi", "done", "esac", "else", "}")}
-# These grammars accept text that the language's own parser rejects.
-_STRICT = {"python": ("ast", "parse"), "json": ("json", "loads"), "toml": ("tomllib", "loads")}
 
 
 @cache
-def _grammar(language: Language) -> tree_sitter.Language:
+def grammar(language: Language) -> tree_sitter.Language:
     module, _, function = (language.grammar or "").partition(":")
     return tree_sitter.Language(getattr(_binding(f"tree_sitter_{module}"), function)())
 
@@ -50,9 +41,9 @@ def parse(lines: list[str], language: Language) -> tree_sitter.Node | None:
 
 
 def parse_tree(lines: list[str], language: Language, old: tree_sitter.Tree | None = None) -> tree_sitter.Tree | None:
-    if language.grammar is None or (language.name == "yaml" and _most_levels(lines) > _DEEPEST_YAML):
+    if language.grammar is None or (language.dash_lists and _most_levels(lines) > _DEEPEST_YAML):
         return None
-    parser = tree_sitter.Parser(_grammar(language))
+    parser = tree_sitter.Parser(grammar(language))
     return parser.parse(_encoded(lines), old) if old else parser.parse(_encoded(lines))
 
 
@@ -84,31 +75,32 @@ def last_row(node: tree_sitter.Node) -> int:
     return row - 1 if column == 0 and row > node.start_point[0] else row
 
 
-def comments_and_strings(root: tree_sitter.Node) -> Iterator[tuple[bool, tree_sitter.Node]]:
-    """Yield (is a comment, node) for each that spans several lines."""
-    pending = [root]
-    while pending:
-        node = pending.pop()
-        if (kind := node.type) in _QUOTING:
-            yield kind in _COMMENTS, node
-        else:
-            pending += [child for child in node.named_children if child.end_point[0] > child.start_point[0]]
+def has_stray_text(root: tree_sitter.Node, language: Language) -> bool:
+    """Whether a fragment fails to parse. Its last `;` may be missing, and a loose grammar has errors anyway."""
+    return any(
+        (node.is_error and (language.judges_syntax or node.start_point[0] == root.start_point[0]))
+        or (node.is_missing and node.end_byte < root.end_byte - 1 and language.judges_syntax)
+        for node in error_nodes(root)
+    )
 
 
-def error_rows(root: tree_sitter.Node, lines: list[str], language: Language) -> list[int]:
-    rows, pending = _stray_keyword_rows(root, lines, language), [root]
+def error_nodes(root: tree_sitter.Node) -> Iterator[tree_sitter.Node]:
+    pending = [root] if root.has_error else []
     while pending:
         node = pending.pop()
         faulty = [child for child in node.children if child.has_error]
-        if node.is_error or node.is_missing or (node.has_error and not faulty):
-            rows.append(node.start_point[0])
+        if node.is_error or node.is_missing or not faulty:
+            yield node
         pending += faulty
-    return sorted(rows)
+
+
+def error_rows(root: tree_sitter.Node, lines: list[str], language: Language) -> list[int]:
+    return sorted([*_stray_keyword_rows(root, lines, language), *(node.start_point[0] for node in error_nodes(root))])
 
 
 def _stray_keyword_rows(root: tree_sitter.Node, lines: list[str], language: Language) -> list[int]:
     """Some grammars take an `end` or a `fi` that closes nothing for a name."""
-    keywords, rows = _UNRESERVED.get(language.name, ()), []
+    keywords, rows = language.stray_closers, []
     for row, line in enumerate(lines) if keywords else ():
         if line.strip() in keywords:
             point = row, len(line) - len(line.lstrip())
@@ -119,9 +111,9 @@ def _stray_keyword_rows(root: tree_sitter.Node, lines: list[str], language: Lang
 
 def strict_error_row(lines: list[str], language: Language) -> int | None:
     """Where the language's own parser stops, if the standard library has one."""
-    if language.name not in _STRICT:
+    if not language.strict_parser:
         return None
-    module, function = _STRICT[language.name]
+    module, function = language.strict_parser.split(":")
     parser = getattr(importlib.import_module(module), function)
     try:
         with warnings.catch_warnings():
@@ -130,7 +122,3 @@ def strict_error_row(lines: list[str], language: Language) -> int | None:
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         return (getattr(error, "lineno", None) or 1) - 1
     return None
-
-
-def has_strict_parser(language: Language) -> bool:
-    return language.name in _STRICT

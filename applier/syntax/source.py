@@ -1,7 +1,7 @@
 """The file being edited: its bytes as lines, their outline, and an index of them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate, compress, count, repeat
 from operator import contains, is_
@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, TypeVar
 
 from applier.errors import Candidate
 from applier.patterns import lazy
-from applier.syntax import parse
+from applier.syntax import fragments, parse
+from applier.syntax.captures import Captures, captures
 from applier.syntax.languages import Language, language_of
-from applier.syntax.outline import Kind, Outline
-from applier.syntax.tokens import WORD, lex, python_strings
+from applier.syntax.outline import NO_LINE, Kind, Outline
+from applier.syntax.tokens import WORD, lex
 from applier.text import BOM, TAB_WIDTH, bare_lines, indent_step, source_lines, usual_ending
 
 if TYPE_CHECKING:
@@ -62,7 +63,7 @@ def heredoc_lines(lines: list[str], language: Language) -> set[int]:
 
 def starts_docstring(line: str, code_above: str, language: Language) -> bool:
     quoted = line.strip().lstrip("ru").startswith(('"""', "'''"))
-    return language.name == "python" and quoted and not lex(code_above, language).code.endswith(tuple("(,=[\\+"))
+    return language.docstrings and quoted and not lex(code_above, language).code.endswith(tuple("(,=[\\+"))
 
 
 class Source(Outline):
@@ -74,15 +75,15 @@ class Source(Outline):
         self.ending = usual_ending(self.raw)
         language, lines = language_of(path), bare_lines(text.removeprefix(BOM))
         self.language, self.lines = language, lines  # the tree needs them
+        self.captures = captures(self.tree, language) if self.tree else fragments.by_patterns(lines, language)
         super().__init__(lines, language, *self._classify(lines, language))
+        self._adopt(self._with_unparsed(self.captures))
         self.places: dict[str, list[int]] = defaultdict(list)
         for index, key in enumerate(self.keys):
             if key:
                 self.places[key].append(index)
         self.places = dict(self.places)
-        # The aligner's memos, which depend on the file's words.
-        self.resemblances: dict[tuple[str, str], float] = {}
-        self.weights: dict[str, tuple[dict[str, tuple[int, float]], float]] = {}
+        self._using: dict[str, list[int]] = {}
         self._headed: dict[str, list[int]] = {}
         self._code_before = [0, *accumulate(map(is_, self.kinds, repeat(Kind.CODE)))]
 
@@ -94,36 +95,35 @@ class Source(Outline):
     def tree(self) -> "Node | None":
         return self.parsed.root_node if self.parsed else None
 
-    def _spans(self) -> dict[int, tuple[bool, int]]:
-        """By its first line, of each comment and string of several lines: (is it a comment, its last line)."""
-        if self.language.name == "python":
-            return {first: (False, last) for first, last in python_strings("\n".join(self.lines))}
-        found = parse.comments_and_strings(self.tree) if self.tree else ()
-        return {node.start_point[0]: (comment, parse.last_row(node)) for comment, node in found}
+    def _with_unparsed(self, found: Captures) -> Captures:
+        """A syntax error can hide the definitions around it from the tree, so its blocks are parsed one by one."""
+        errors = parse.error_nodes(self.tree) if self.tree and not self.language.markup else ()
+        lines = {row for node in errors if node.is_error for row in range(node.start_point[0], parse.last_row(node))}
+        outermost = {self.lineage(line)[-1] for line in lines if line < len(self) and self.is_code(line)}
+        more = fragments.in_blocks(self, outermost - {NO_LINE})
+        return Captures(more.definitions | found.definitions, found.extents, found.imports + more.imports)
 
     def _classify(self, lines: list[str], language: Language) -> tuple[list[Kind], list[bool]]:
         texts, code, blank = list(map(str.strip, lines)), Kind.CODE, Kind.BLANK
-        starts = language.comments + ('"""', "'''", "r", "u") * (language.name == "python")
+        starts = language.comments
         special = {index for index, text in enumerate(texts) if text.startswith(starts)}  # the others need no look
         kinds, quoted = [code if text else blank for text in texts], [False] * len(lines)
         for index in special:
             kinds[index] = kind_of(lines[index], language)
-        spans, awaited, code_above = self._spans(), None, ""
+        spans, awaited = self.captures.quoting, None
         for index, line in enumerate(lines):
             if awaited:
                 kinds[index], quoted[index] = Kind.COMMENT if line.strip() else Kind.BLANK, True
                 awaited = None if awaited in line else awaited
             elif index in special and not quoted[index]:
                 awaited = unclosed_comment(line, language)
-                if starts_docstring(line, code_above, language):
-                    kinds[index] = Kind.COMMENT
             if index in spans and not awaited:
                 comment, last = spans[index]
+                if comment and starts_docstring(line, "", language):
+                    kinds[index] = Kind.COMMENT
                 inner = Kind.COMMENT if comment or kinds[index] is Kind.COMMENT else Kind.CODE
                 for row in range(index + 1, min(last + 1, len(lines))):
                     kinds[row], quoted[row] = inner if lines[row].strip() else Kind.BLANK, True
-            if kinds[index] is code:
-                code_above = line
         for index in heredoc_lines(lines, language):
             kinds[index], quoted[index] = Kind.CODE if lines[index].strip() else Kind.BLANK, True
         return kinds, quoted
@@ -140,8 +140,12 @@ class Source(Outline):
             self._headed[name] = [line for line in lines if self.head(line) == name]
         return self._headed.get(name, [])
 
-    def lines_with(self, texts: Iterable[str]) -> Iterator[int]:
-        return (line for text in texts for line in compress(count(), map(contains, self.lines, repeat(text))))
+    def lines_using(self, name: str) -> list[int]:
+        """The lines of code that have this word."""
+        if name not in self._using:
+            lines = compress(count(), map(contains, self.keys, repeat(name))) if name in self.word_counts else ()
+            self._using[name] = [line for line in lines if self.is_code(line) and name in WORD.findall(self.keys[line])]
+        return self._using[name]
 
     def code_count(self, start: int, stop: int) -> int:
         return self._code_before[stop] - self._code_before[start] if stop > start else 0
@@ -156,7 +160,7 @@ class Source(Outline):
     @cached_property
     def uses_tabs(self) -> bool:
         margins = Counter([line[0] for line in self._of_code(self.lines)])
-        return margins["\t"] > margins[" "] or (self.language.name in ("make", "go") and not margins[" "])
+        return margins["\t"] > margins[" "] or (self.language.tabs and not margins[" "])
 
     @cached_property
     def step(self) -> int:

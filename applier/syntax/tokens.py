@@ -1,7 +1,6 @@
 """What one line says by itself. A snippet is no parsable whole, so file and snippet are compared this way."""
 
 import re
-from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import repeat
 from typing import NamedTuple
@@ -19,8 +18,6 @@ _IDLE_SPACE = lazy(r" (?:(?!\w)|(?<!\w ))")
 _SPACES = lazy(r"\s+")
 _STYLE_SPACE = lazy(r" (?=[{};,])|(?<=[{};,:]) ")
 _FLOW_SPACE = lazy(r"(?<=[\[{,]) +| +(?=[\]},])")
-_PYTHON_STRING = r"QQQ[^Q\\]*+(?:(?:\\.|Q(?!QQ))[^Q\\]*+)*+QQQ|Q[^Q\\\n]*+(?:\\.[^Q\\\n]*+)*+Q"
-_PYTHON_QUOTING = lazy("|".join(["#[^\n]*", *(_PYTHON_STRING.replace("Q", quote) for quote in "\"'")]), re.DOTALL)
 _INTERPOLATION = lazy(r"[$\\`!]|#\{")
 
 
@@ -36,7 +33,7 @@ class Lexed(NamedTuple):
 def _strings_and_comments(language: Language) -> tuple[re.Pattern[str], re.Pattern[str]]:
     """A pattern for the characters that may start one, which is quick to search for, and one for the whole."""
     strings = f"{_DOUBLE}|{_CHARACTER if language.quotes == 'char' else _SINGLE}"
-    if language.name in ("javascript", "typescript", "tsx", "component"):
+    if language.regex_literals:
         strings += f"|{_REGEX_LITERAL}"
     starts = "|".join(re.escape(start) for start in language.comments if start not in ("/*", "{/*", "<!--"))
     comments = [rf"(?:{starts}).*"] if starts and not language.markup else []
@@ -59,7 +56,7 @@ def _squeezed(code: str, language: Language) -> str:
         words = code.split()
         return _IDLE_SPACE.sub("", " ".join(words)) if len(words) > 1 else "".join(words)
     code = _SPACES.sub(" ", code)
-    return _STYLE_SPACE.sub("", code) if language.name in ("css", "scss") else code
+    return _STYLE_SPACE.sub("", code) if language.spacing == "style" else code
 
 
 @lru_cache(maxsize=1 << 16)
@@ -83,7 +80,7 @@ def _lex(line: str, language: Language) -> Lexed:
         # Curly quotes stand for straight ones around a string, but are only characters inside one.
         plain = line.translate(_TYPOGRAPHY).strip()
         text = text.translate(_TYPOGRAPHY) if key or plain == line else _lex(plain, language).key
-    if language.name == "yaml" and re.match(r"(?:- |[\w-]+: )[\[{]", skeleton):
+    if language.dash_lists and re.match(r"(?:- |[\w-]+: )[\[{]", skeleton):
         text = "".join(
             _FLOW_SPACE.sub("", part) if index % 2 == 0 else part for index, part in enumerate(key)
         ) + _FLOW_SPACE.sub("", line[position:end])
@@ -91,16 +88,6 @@ def _lex(line: str, language: Language) -> Lexed:
     count = skeleton.count
     balance = count("(") + count("[") + count("{") - count(")") - count("]") - count("}")
     return tuple.__new__(Lexed, (text, line[:end], skeleton, comment, balance))  # its own constructor is slow
-
-
-def python_strings(text: str) -> Iterator[tuple[int, int]]:
-    """The first and last line of each string that spans lines. A parse would take ten times as long."""
-    row, position = 0, 0
-    for found in _PYTHON_QUOTING.finditer(text):
-        if "\n" in found[0]:
-            first = row + text.count("\n", position, found.start())
-            row, position = first + found[0].count("\n"), found.end()
-            yield first, row
 
 
 def forget_lines() -> None:

@@ -5,6 +5,7 @@ import json
 import sys
 from pathlib import Path
 
+from bench.commits.careless import careless
 from bench.commits.generate import cases
 from bench.commits.repositories import SPLITS, GitError, git_directory, pinned
 
@@ -19,13 +20,15 @@ def main() -> None:
         help="has git directories at OWNER+NAME/repo or OWNER+NAME (default: clone into ~/.cache/apply-edit-bench)",
     )
     parser.add_argument("--per-repository", type=int, default=100, metavar="N", help="cases, at most (default: 100)")
+    parser.add_argument("--careless", action="store_true", help="with less context, or without the outer markers")
     args = parser.parse_args()
     if args.per_repository < 1:
         parser.error("--per-repository must be at least 1")
     try:
         for repository in pinned(args.split):
             for case in cases(repository, git_directory(repository, args.clones), args.per_repository):
-                print(json.dumps(case))
+                if shown := careless(case) if args.careless else case:
+                    print(json.dumps(shown))
     except GitError as error:
         sys.exit(str(error))
 

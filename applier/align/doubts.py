@@ -1,0 +1,190 @@
+"""Splits the job at the pins, and lists the candidates between each two."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+from applier import limits
+from applier.align import refusals
+from applier.align.decide import ESTIMATES, Doubt, score
+from applier.align.features import anchors, between
+from applier.align.features.outcome import Outcome, Rest, none_of_these, not_literal
+from applier.align.gaps import readings_of_gap
+from applier.align.job import Job
+from applier.align.pairs import Pairs
+from applier.align.plan import Anchor, Change, Facts, Plan, combined
+from applier.align.search import Step, lattice
+from applier.align.wraps import unresolved_marker
+from applier.snippet.lines import Sign
+
+_MOST_STEPS = 50  # in a doubt, and two more for each of its rows
+_MOST_PATHS = 16
+_MOST_OF_A_CHAIN = 4
+_NOT_LITERAL = ("forgotten.marker", "kept_comment.comment", "tail.", "overwrite.", "move.", "before.replaces")
+_REFUSED = -1  # the result of every candidate with a fault
+
+
+class _Edge(NamedTuple):
+    above: Anchor
+    below: Anchor
+    change: Change
+    score: float
+
+
+_Path = tuple[int, ...]  # indices of edges
+
+
+class Stretch:
+    """The steps between two pins, with every way to read each."""
+
+    def __init__(self, job: Job, first: Anchor, last: Anchor, steps: list[Step], chains: list[set[Step]]) -> None:
+        self._job, self.first, self._last = job, first, last
+        self._edges: list[_Edge] = []
+        self._plans: dict[_Path, Plan] = {}
+        by_anchor: dict[Anchor, Facts] = {}
+        for above, below in sorted(steps):
+            is_anchor = below.row < len(job.snippet)
+            if below not in by_anchor:
+                by_anchor[below] = anchors.anchor(job, below) if is_anchor and below != last else {}
+            step = Change(by_anchor[below] | between.step(job, above, below), anchors=[below] * is_anchor)
+            for change in readings_of_gap(job, above, below):
+                change = combined([change, step])
+                self._edges.append(_Edge(above, below, change, score(change.facts)))
+        changes = [edge.change for edge in self._edges]
+        touched = [line for own in changes for line in (*own.deleted, *(insert.position for insert in own.inserts))]
+        touched += [
+            line
+            for row, line in by_anchor
+            if row < len(job.snippet) and (job.snippet.sign(row) is Sign.DELETE or not job.is_quote(row, line))
+        ]
+        self._span = range(min(touched, default=0), max(touched, default=0) + 1)
+        self.draft = self._add_paths(lambda edge: edge.score, _MOST_PATHS)
+        for chain in chains if len(steps) > 1 and len(chains) > 1 else ():
+            self._add_paths(
+                lambda edge, chain=chain: edge.score - 1000 * ((edge.above, edge.below) not in chain), _MOST_OF_A_CHAIN
+            )
+        self._literal = self.draft
+        if len(self._edges) > 1:  # the literal reading, the whole file, and the one that deletes least
+            self._literal = self._add_paths(lambda edge: edge.score - 1000 * _departures(job, edge, chains[-1]), 1)
+            self._add_paths(lambda edge: edge.score - 1000 * _keeps_unmarked(edge.change), 1)
+            self._add_paths(lambda edge: edge.score - 1000 * len(Plan(job, edge.change).gone), 1)
+
+    def _add_paths(self, worth: Callable[[_Edge], float], most: int) -> Plan:
+        """The best path, which is returned, and then the best through each edge that no path has had yet."""
+        edges, values = self._edges, list(map(worth, self._edges))
+        before: dict[Anchor, tuple[float, _Path]] = {self.first: (0.0, ())}
+        after: dict[Anchor, tuple[float, _Path]] = {self._last: (0.0, ())}
+        for at, edge in enumerate(edges):
+            total, path = before.get(edge.above, (-math.inf, ()))
+            if total + values[at] > before.get(edge.below, (-math.inf,))[0]:
+                before[edge.below] = total + values[at], (*path, at)
+        for at, edge in reversed(list(enumerate(edges))):
+            total, path = after.get(edge.below, (-math.inf, ()))
+            if total + values[at] >= after.get(edge.above, (-1e300,))[0]:
+                after[edge.above] = total + values[at], (at, *path)
+        through = [
+            (before[edge.above][0] + values[at] + after[edge.below][0], at)
+            for at, edge in enumerate(edges)
+            if edge.above in before and edge.below in after
+        ]
+        results: set[int] = set()
+        used: set[int] = set()
+        paths: list[_Path] = []
+        for total, at in sorted(through, key=lambda found: -found[0]):
+            if (
+                len(results) == most
+                or len(used) > 40 * most + len(before)
+                or total < before[self._last][0] - ESTIMATES["reach"]
+            ):
+                break
+            if at not in used:
+                path = (*before[edges[at].above][1], at, *after[edges[at].below][1])
+                used.update(path)
+                paths.append(path)
+                if path not in self._plans:
+                    plan = self._plans[path] = Plan(self._job, combined(edges[index].change for index in path))
+                    plan.change.result = hash(tuple(keys := plan.keys(self._span)))
+                    plan.change.code = hash(tuple(key for key in keys if key not in self._job.comments))
+                results.add(self._plans[path].change.result)
+        return self._plans[paths[0]]
+
+    def doubt(self, rest: Rest) -> Doubt:
+        """Features of a whole result can favour a path that its steps do not, so that path's neighbours join."""
+        if len(self._plans) == 1 and not self.draft.added and not self.draft.gone:
+            return Doubt([self.draft.change], self.first.row + 1)
+        judged = {path: self._judged(plan, rest) for path, plan in self._plans.items()}
+        leader = max(judged, key=lambda path: score(judged[path].facts))
+        if self._plans[leader].change.result != self.draft.change.result:
+            favoured = {id(self._edges[at]) for at in leader}
+            self._add_paths(lambda edge: edge.score + ESTIMATES["favour"] * (id(edge) in favoured), _MOST_PATHS // 2)
+            judged |= {path: self._judged(plan, rest) for path, plan in self._plans.items() if path not in judged}
+        doubt = Doubt(list(judged.values()), self.first.row + 1)
+        self.draft = next(self._plans[path] for path in judged if judged[path] is doubt.leader)
+        return doubt
+
+    def _judged(self, plan: Plan, rest: Rest) -> Change:
+        outcome, fault = Outcome(plan, rest, self.first), plan.change.fault
+        found = outcome.facts() | (
+            not_literal(self._job, self._literal) if plan.change.result != self._literal.change.result else {}
+        )
+        if "result.hunks_overlap" in found and (anchor := outcome.overlap()):
+            fault = fault or refusals.overlap(self._job, *anchor)
+        if (header := unresolved_marker(plan, self.first)) is not None:
+            found["result.marker_in_new_block"], fault = 1, fault or refusals.marker_in_new_block(self._job, header)
+        return replace(
+            plan.change,
+            facts=plan.change.facts | found,
+            fault=fault,
+            **({"result": _REFUSED, "code": _REFUSED} if fault else {}),
+        )
+
+
+def _departures(job: Job, edge: _Edge, literal: set[Step]) -> int:
+    """From the reading in which each hunk replaces its frame, and nothing else changes."""
+    names, frames = edge.change.facts, job.frames or [None]
+    count = 10 * ((edge.above, edge.below) not in literal) + sum(name.startswith(_NOT_LITERAL) for name in names)
+    is_start, is_end = edge.above.row < 0, edge.below.row == len(job.snippet)
+    reaches = (is_start and frames[0] and frames[0].top < 0) or (
+        is_end and frames[-1] and frames[-1].bottom == len(job.source)
+    )
+    kept = edge.below.line - edge.above.line - 1 - len(edge.change.deleted)
+    return count + (min(kept, 9) if reaches else bool(edge.change.deleted) * (is_start or is_end))
+
+
+def _keeps_unmarked(change: Change) -> int:
+    return len(change.breaks) + sum(name.startswith("marker.missing_at") for name in change.facts)
+
+
+def _stretches(job: Job) -> Iterator[Stretch]:
+    steps, found, pins = lattice(Pairs(job))
+    chains = [set(pairwise(chain)) for chain in found]
+    rows, groups = [pin.row for pin in pins], [list[Step]() for _ in pins]
+    for step in sorted(steps, key=steps.__getitem__):
+        at = bisect_right(rows, step[0].row) - 1
+        first, last = pins[at], pins[at + 1]
+        if (step[0] == first or step[0].row > first.row) and (step[1] == last or step[1].row < last.row):
+            groups[at].append(step)
+    budget = limits.Budget()
+    for (first, last), group in zip(pairwise(pins), groups):
+        most = _MOST_STEPS + 2 * (last.row - first.row)
+        kept = [step for at, step in enumerate(group) if at < most or (at < 4 * most and not steps[step])]
+        budget.spend(sum(below.row - above.row for above, below in kept))
+        yield Stretch(job, first, last, kept, chains)
+
+
+def find_doubts(job: Job) -> list[Doubt]:
+    stretches = list(_stretches(job))
+    for _ in range(2):  # each doubt is judged with the others at their best, which the first round may change
+        drafts = [stretch.draft for stretch in stretches]
+        draft = Plan(job, combined(plan.change for plan in drafts))
+        doubts = [stretch.doubt(Rest(draft, stretch.draft)) for stretch in stretches]
+        if all(stretch.draft.change.result == plan.change.result for stretch, plan in zip(stretches, drafts)):
+            break
+    whole = Plan(job, combined(doubt.leader for doubt in doubts))
+    for doubt in doubts:
+        leader = Plan(job, doubt.leader)
+        doubt.none = none_of_these(job, whole, leader) if leader.added or leader.gone else None
+    return doubts

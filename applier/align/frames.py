@@ -1,0 +1,80 @@
+"""The literal reading of a hunk: it stands unbroken between the context that it begins and ends with."""
+
+from bisect import bisect_left
+from typing import NamedTuple
+
+from applier.diff import changes
+from applier.snippet.lines import Role, Sign
+from applier.snippet.read import Snippet
+from applier.syntax.source import Source
+
+_MOST_PLACES = 1000
+_LONGEST_CONTEXT = 24  # rows
+
+
+class Frame(NamedTuple):
+    top: int  # the line of the hunk's first row, or -1 for the file's start
+    bottom: int  # of its last, or the file's length
+    is_exact: bool  # the file has both ends once, to the byte, as when a careful writer quotes it
+
+
+def frame_of(source: Source, snippet: Snippet, rows: list[int]) -> Frame | None:
+    """Where a writer of markers leaves out the first or the last, that end of the file serves as context."""
+    rows = [row for row in rows if snippet.sign(row) is not Sign.ADD]
+    if len(rows) < 2 or all(map(snippet.is_weak, rows)):
+        return None
+    (tops, above), (bottoms, below) = (
+        _longest_runs(source, snippet, rows, 1),
+        _longest_runs(source, snippet, rows[::-1], -1),
+    )
+    # The two ends may share rows only if the hunk changes nothing.
+    length = max(min(above + below, len(rows)) - 1, 1)
+    pairs = [(top, bottoms[at]) for top in tops if (at := bisect_left(bottoms, top + length)) < len(bottoms)]
+    spans = sorted((bottom - top, top, bottom) for top, bottom in pairs)
+    is_marked = [snippet.has(Role.MARKER, own) for own in (range(rows[0]), range(rows[-1], len(snippet)))]
+    if spans and len(tops) == len(bottoms) == 1:
+        _, top, bottom = spans[0]
+        return Frame(
+            top, bottom, _is_verbatim(source, snippet, rows[0], top) and _is_verbatim(source, snippet, rows[-1], bottom)
+        )
+    if is_marked == [False, True] and len(bottoms) == 1:
+        return Frame(-1, bottoms[0], _is_verbatim(source, snippet, rows[-1], bottoms[0]))
+    if (
+        is_marked == [True, False]
+        and len(tops) == 1
+        and (not spans or not source.code_count(bottoms[-1] + 1, len(source)))
+    ):
+        return Frame(tops[0], len(source), _is_verbatim(source, snippet, rows[0], tops[0]))
+    return Frame(*spans[0][1:], False) if spans and (len(spans) == 1 or spans[0][0] < spans[1][0]) else None
+
+
+def _is_verbatim(source: Source, snippet: Snippet, row: int, line: int) -> bool:
+    return source.lines[line] == snippet.lines[row]
+
+
+def _longest_runs(source: Source, snippet: Snippet, rows: list[int], direction: int) -> tuple[list[int], int]:
+    """The lines from which the most rows follow each other as in the file, and how many rows that takes to tell."""
+    places = snippet.places[rows[0]][:_MOST_PLACES]
+    runs = [(line, line) for line in [at for at in places if source.indents[at] == snippet.indents[rows[0]]] or places]
+    length = 1
+    for row in rows[1:_LONGEST_CONTEXT] if len(runs) > 1 else ():
+        longer = [(first, source.next_filled(line, direction)) for first, line in runs]
+        longer = [run for run in longer if 0 <= run[1] < len(source) and source.keys[run[1]] == snippet.keys[row]]
+        if not longer:
+            break
+        runs, length = longer, length + 1
+        if len(runs) == 1:
+            break
+    return [first for first, _ in runs], length
+
+
+def literal_pairs(source: Source, snippet: Snippet, rows: list[int], frame: Frame) -> list[tuple[int, int]]:
+    """(Row, line) for what a diff finds in both the hunk and its frame."""
+    rows = [row for row in rows if snippet.sign(row) is not Sign.ADD]
+    lines = [line for line in range(max(frame.top, 0), min(frame.bottom + 1, len(source))) if source.keys[line]]
+    old, new = [source.keys[line] for line in lines], [snippet.keys[row] for row in rows]
+    pairs, old_at, new_at = list[tuple[int, int]](), 0, 0
+    for old_start, old_stop, new_start, new_stop in [*changes(old, new), (len(old), 0, len(new), 0)]:
+        pairs += zip(rows[new_at:new_start], lines[old_at:old_start])
+        old_at, new_at = old_stop, new_stop
+    return pairs

@@ -1,0 +1,267 @@
+"""The file and the snippet, with what is known of each row before any reading."""
+
+import math
+import re
+from collections import Counter
+from functools import cached_property
+from itertools import accumulate, takewhile
+
+from applier.align.frames import frame_of
+from applier.align.likeness import Likeness
+from applier.snippet.intent import Removal
+from applier.snippet.lines import Role, Sign
+from applier.snippet.read import Snippet
+from applier.syntax.outline import NO_LINE, Kind
+from applier.syntax.source import Source
+from applier.syntax.tokens import WORD
+
+MOST_PLACES = 24  # a line with more is looked for only near other anchors
+_EDGE = 3  # lines of code that count as the start or the end of a text
+
+
+class Job:
+    def __init__(self, source: Source, snippet: Snippet) -> None:
+        self.source, self.snippet, self.intent = source, snippet, snippet.intent
+        self.likeness = Likeness(source, snippet)
+        self.filled = snippet.filled(range(len(snippet)))
+        self.hunk_rows = [snippet.filled(hunk) for hunk in snippet.hunks]
+        self.firsts = {rows[0] for rows in self.hunk_rows if rows}
+        self.lasts = {rows[-1] for rows in self.hunk_rows if rows}
+        self._markers = [0, *accumulate(row.role is Role.MARKER for row in snippet.rows)]
+        self._filled = [0, *accumulate(kind is not Kind.BLANK for kind in snippet.kinds)]
+        self._new = [0, *accumulate(bool(key and not places) for key, places in zip(snippet.keys, snippet.places))]
+        self._named: dict[Removal, list[int]] = {}
+        self._words: dict[int, frozenset[str]] = {}
+        self._partial: dict[int, bool] = {}
+        self.key_counts = Counter(snippet.keys)
+        self.has_markers, self.has_new_rows = self._markers[-1] > 0, self._new[-1] > 0
+        self.has_signs = any(row.sign is not Sign.NONE for row in snippet.rows)
+        self.whole = {row for row in self.filled if snippet.is_code(row) and snippet.is_whole(row)}
+        self.frames = [frame_of(source, snippet, rows) for rows in self.hunk_rows]
+        self.framed = [bool(frame and frame.is_exact) for frame in self.frames]  # by hunk
+
+    def markers(self, start: int, stop: int) -> int:
+        return self._markers[stop] - self._markers[start]
+
+    def filled_rows(self, start: int, stop: int) -> int:
+        return self._filled[stop] - self._filled[start]
+
+    def new_rows(self, start: int, stop: int) -> int:
+        """Those that the file has nowhere."""
+        return self._new[stop] - self._new[start]
+
+    def is_quote(self, row: int, line: int) -> bool:
+        return self.snippet.keys[row] == self.source.keys[line]
+
+    def is_unique(self, row: int) -> bool:
+        """Whether both texts have the row once."""
+        return len(self.snippet.places[row]) == 1 == self.key_counts[self.snippet.keys[row]]
+
+    def shift(self, row: int, line: int) -> int:
+        """The file's indentation less the snippet's. The two ends of the texts have none."""
+        return self.source.indents[line] - self.snippet.indents[row] if 0 <= row < len(self.snippet) else 0
+
+    def is_marked(self, hunk: int) -> bool:
+        """Whether it has a marker, or an end of the file, on both sides."""
+        rows, frame, source = self.snippet.hunks[hunk], self.frames[hunk], self.source
+        if frame is None:
+            return False
+        starts = self.markers(0, rows.start) or not source.code_count(0, frame.top)
+        return bool(
+            starts
+            and (self.markers(rows.stop, len(self.snippet)) or not source.code_count(frame.bottom + 1, len(source)))
+        )
+
+    def counterpart(self, header: int, row: int, line: int) -> int:
+        """If `row` stands at `line`: the line of the block that the snippet opens at `header`, around that row."""
+        source, snippet = self.source, self.snippet
+        if header == row:
+            return line
+        around = source.ancestors(line)
+        alike = next((up for up in around if source.keys[up] == snippet.keys[header]), None)
+        depth = snippet.indents[header] + self.shift(row, line)
+        return alike if alike is not None else next((up for up in around if source.indents[up] == depth), NO_LINE)
+
+    @cached_property
+    def new_definitions(self) -> dict[int, int]:
+        """For each row in a definition that the file lacks, the header of the outermost one."""
+        snippet, found = self.snippet, dict[int, int]()
+        for header, definition in snippet.definitions.items():
+            olds = (self.source.definitions[line] for line in self.source.defined.get(definition.name, ()))
+            if header not in found and snippet.sign(header) is Sign.NONE and definition not in olds:
+                rows = snippet.extent(header)
+                # A new banner comment belongs to it too, though a blank line sets it off.
+                banner = range(snippet.below_blanks(snippet.previous_code(rows.start) + 1), rows.start)
+                is_new = self.new_rows(banner.start, rows.start) > 0 and not self.markers(banner.start, rows.start)
+                found |= dict.fromkeys(range(banner.start, rows.stop) if banner and is_new else rows, header)
+        return found
+
+    def is_in_new_definition(self, row: int) -> bool:
+        """In the body of one that the snippet shows whole."""
+        header = self.new_definitions.get(row, row)
+        return header < row and header in self.whole and not self.snippet.language.prose
+
+    def is_outside_exact_frame(self, row: int, line: int) -> bool:
+        frame = self.frames[self.snippet.hunk_of[row]]
+        return frame is not None and frame.is_exact and not frame.top <= line <= frame.bottom
+
+    @cached_property
+    def is_careful(self) -> bool:
+        """Whether every hunk has an exact frame, and a marker or an end of the file on each side."""
+        return (
+            all(self.framed) and all(map(self.is_marked, range(len(self.frames)))) and not self.snippet.was_reindented
+        )
+
+    def homes(self, row: int) -> list[int]:
+        """The file's definitions that the snippet may show a row in; none if it shows the row in no known one."""
+        owner = next((up for up in self.snippet.ancestors(row) if up in self.snippet.definitions), NO_LINE)
+        if owner == NO_LINE or owner in self.new_definitions:
+            return []
+        return self.snippet.places[owner] or self.source.defined.get(self.snippet.definitions[owner].name, [])
+
+    def is_partial_mapping(self, header: int) -> bool:
+        """Whether a block of keys, or the whole of a keyed snippet, shows only members that are new or changed."""
+        if header not in self._partial:
+            snippet = self.snippet
+            inside = range(len(snippet)) if header == NO_LINE else range(header + 1, snippet.inside_end(header))
+            members = [
+                row
+                for row in inside
+                if snippet.is_code(row) and snippet.parents[row] == header and not snippet.closers[row]
+            ]
+            blocks = (range(row, snippet.ends[row] + 1) for row in members)
+            is_edited = (self.new_rows(own.start, own.stop) or self.markers(own.start, own.stop) for own in blocks)
+            is_keyed = snippet.language.keyed or (
+                header != NO_LINE and not snippet.is_function(header) and all(map(snippet.head, members))
+            )
+            self._partial[header] = bool(members) and is_keyed and (all(is_edited) or not self.has_new_rows)
+        return self._partial[header]
+
+    @cached_property
+    def misquotes(self) -> bool:
+        """Whether the writer spells or indents two or more lines of context otherwise than the file does."""
+        snippet, source = self.snippet, self.source
+        quotes = ((row, snippet.places[row][0]) for row in self.filled if len(snippet.places[row]) == 1)
+        differing = [
+            row
+            for row, line in quotes
+            if snippet.lines[row].strip().rstrip(",") != source.lines[line].strip().rstrip(",")
+        ]
+        return snippet.was_reindented or len(differing) > 1
+
+    @cached_property
+    def lookalikes(self) -> list[range]:
+        """The outermost blocks that may be new, however many of their rows the file has."""
+        snippet, found = self.snippet, list[range]()
+        for row in self.filled:
+            end = snippet.ends[row]
+            if end == row or (found and row in found[-1]) or not self.new_rows(row, end + 1):
+                continue
+            definition = snippet.definitions.get(row)
+            is_known = len(snippet.places[row]) == 1 and snippet.head(row) is not None
+            if definition and row not in self.new_definitions:
+                may_repeat = definition.kind == "extension" and self.new_rows(row, min(row + 3, end + 1))
+                is_known = not may_repeat and (bool(snippet.places[row]) or not snippet.language.overloads)
+            elif not definition and snippet.places[row]:
+                is_known = (
+                    is_known
+                    or self.markers(row, end) > 0
+                    or any(map(self.is_unique, takewhile(self._is_old, range(row + 1, end + 1))))
+                )
+            if not is_known and snippet.sign(row) is Sign.NONE and not snippet.closers[row]:
+                found.append(snippet.extent(row))
+        return found
+
+    @cached_property
+    def in_lookalike(self) -> set[int]:
+        return {row for block in self.lookalikes for row in block}
+
+    def block_around(self, line: int) -> frozenset[str]:
+        """The words of the function around a line, or else of its block."""
+        source = self.source
+        header = next(filter(source.is_function, source.lineage(line)), source.parents[line])
+        if header not in self._words:
+            self._words[header] = frozenset(
+                WORD.findall(source.block_key(header)[:20_000]) if header != NO_LINE else ()
+            )
+        return self._words[header]
+
+    def lines_named(self, removal: Removal) -> list[int]:
+        if removal not in self._named:
+            self._named[removal] = removal.lines_in(self.source)
+        return self._named[removal]
+
+    def is_said_to_move(self, header: int) -> bool:
+        """A block with no name of its own is called by the first string in its header, such as a route or an id."""
+        definition, quoted = self.snippet.definitions.get(header), re.search('"([^"]+)"', self.snippet.keys[header])
+        names = [definition.short_name] if definition else []
+        return any(map(self.intent.moves, [*names, *(quoted.groups() if quoted else ())]))
+
+    def _is_old(self, row: int) -> bool:
+        return not self.new_rows(row, row + 1)
+
+    @cached_property
+    def starts_like_file(self) -> bool:
+        rows = self.filled[:_EDGE]
+        return any(self.source.code_count(0, line) < _EDGE for row in rows for line in self._telling_places(row)[:1])
+
+    @cached_property
+    def ends_like_file(self) -> bool:
+        source, rows = self.source, [row for row in self.filled if not self.snippet.is_weak(row)][-_EDGE:]
+        lasts = (line for row in rows for line in self._telling_places(row)[-1:])
+        return any(sum(map(source.is_telling, range(line + 1, len(source))[:40])) < _EDGE for line in lasts)
+
+    def _telling_places(self, row: int) -> list[int]:
+        return [] if self.snippet.is_weak(row) else self.snippet.places[row]
+
+    @cached_property
+    def could_be_a_file(self) -> bool:
+        """No markers, and whole statements from the margin on."""
+        snippet = self.snippet
+        if self.has_markers or not self.filled or snippet.indents[self.filled[0]] or snippet.closers[self.filled[0]]:
+            return False
+        return snippet.language.markup or not snippet.balance(range(len(snippet)))
+
+    @cached_property
+    def coverage(self) -> float:
+        """The share of the file's distinct lines that the snippet has."""
+        return sum(key in self.source.places for key in self.key_counts) / (len(self.source.places) or 1)
+
+    @cached_property
+    def size_ratio(self) -> float:
+        """The log of the snippet's length over the file's, from -3 to 0."""
+        ratio = (len(self.filled) or 1) / (len(self.source) - self.source.kinds.count(Kind.BLANK) or 1)
+        return max(-3.0, min(0.0, math.log(ratio)))
+
+    @cached_property
+    def is_whole_file(self) -> bool:
+        spans_it = self.starts_like_file and self.ends_like_file and self.size_ratio > -0.7
+        return self.could_be_a_file and (self.intent.rewrites_file or spans_it)
+
+    @cached_property
+    def rows_using(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for row in filter(self.snippet.is_code, self.filled):
+            for word in WORD.findall(self.snippet.keys[row]):
+                found.setdefault(word, []).append(row)
+        return found
+
+    @cached_property
+    def unknown_words(self) -> float:
+        """The share of the snippet's words that the file lacks."""
+        return sum(word not in self.source.word_counts for word in self.rows_using) / (len(self.rows_using) or 1)
+
+    @cached_property
+    def imported_anew(self) -> set[str]:
+        return {name for row in self.snippet.imports for name in self.snippet.imported(row)}
+
+    @cached_property
+    def comments(self) -> set[str]:
+        """The keys of the lines and rows that are comment."""
+        both = (self.source, self.snippet)
+        return {key for outline in both for key, kind in zip(outline.keys, outline.kinds) if kind is Kind.COMMENT}
+
+    @cached_property
+    def quotes_comments(self) -> bool:
+        snippet = self.snippet
+        return any(snippet.kinds[row] is Kind.COMMENT and snippet.places[row] for row in self.filled)

@@ -1,0 +1,137 @@
+"""Where each row could stand in the file, with a rough estimate of how well it fits there."""
+
+import math
+from bisect import bisect_left, bisect_right
+
+from rapidfuzz import fuzz, process
+
+from applier.align.decide import ESTIMATES
+from applier.align.job import MOST_PLACES, Job
+from applier.snippet.lines import Sign
+from applier.snippet.markers import comment_body
+from applier.syntax.outline import NO_LINE
+
+_MOST_SEEDS = 200
+_NEAREST = 2
+_SIMILAR = 5
+
+
+class Pairs:
+    def __init__(self, job: Job) -> None:
+        self.job, self._source, self._snippet = job, job.source, job.snippet
+        self.rows = [row for row in job.filled if job.snippet.sign(row) is not Sign.ADD]
+        self._gains: dict[tuple[int, int], float] = {}
+        keys = list(job.source.places)
+        self._likely = {row: self._own_places(row, keys) for row in self.rows}
+        for rows in job.hunk_rows:
+            self._spread([row for row in rows if row in self._likely])
+
+    def lines_for(self, row: int, after: int) -> set[int]:
+        """The places to try when the last anchor is at line `after`."""
+        source, places = self._source, self._snippet.places[row]
+        index = bisect_right(places, after)
+        found = self._likely[row].union(places[index : index + _NEAREST])
+        if after == NO_LINE:
+            return found.union(places[-1:])
+        nearby = [source.next_filled(after, 1), source.next_code(after)]
+        if self._snippet.closers[row]:
+            ends = [source.ends[up] for up in source.lineage(after)]
+            found.update(end for end in [*ends, *places[-1:]] if end > after and self.job.is_quote(row, end))
+            nearby += [end for end in ends[:2] if end > after and source.closers[end]]
+        return found.union(self._versions_among(row, nearby))
+
+    def gain(self, row: int, line: int) -> float:
+        if (gain := self._gains.get((row, line))) is None:
+            job, source, snippet = self.job, self._source, self._snippet
+            gain = self._quote_gain(row, line) if job.is_quote(row, line) else self._version_gain(row, line)
+            parent, old_parent = snippet.parents[row], source.parents[line]
+            if parent != NO_LINE and old_parent != NO_LINE and job.is_quote(parent, old_parent):
+                gain += ESTIMATES["same_parent"]
+            if (homes := job.homes(row)) and not any(home < line <= source.ends[home] for home in homes[:MOST_PLACES]):
+                gain = min(gain, ESTIMATES["other_definition"])
+            gain -= ESTIMATES["outside_frame"] * job.is_outside_exact_frame(row, line)
+            self._gains[row, line] = gain
+        return gain
+
+    def _quote_gain(self, row: int, line: int) -> float:
+        job, snippet = self.job, self._snippet
+        rarity = min(ESTIMATES["rare_quote"], ESTIMATES["quote"] + len(snippet.keys[row]) / 10)
+        gain = max(rarity - math.log(len(snippet.places[row])), ESTIMATES["quote"])
+        return (
+            (ESTIMATES["brackets"] if snippet.is_weak(row) else gain)
+            + ESTIMATES["same_depth"] * (job.shift(row, line) == 0)
+            + ESTIMATES["hunk_edge"] * (row in job.firsts or row in job.lasts)
+            + ESTIMATES["header"] * (row in snippet.definitions)
+            + ESTIMATES["signed"] * (snippet.sign(row) is not Sign.NONE)
+            + ESTIMATES["stated_line"] * (snippet.rows[row].hint == line)
+        )
+
+    def _version_gain(self, row: int, line: int) -> float:
+        source, snippet, likeness = self._source, self._snippet, self.job.likeness
+        name, old_name = snippet.head(row), source.head(line)
+        if snippet.is_import(row) and source.is_import(line):
+            is_plain = any(likeness.of_imports(row, line))
+        else:
+            is_plain = bool(old_name and name) and (name == old_name or self.job.intent.replaces(old_name or ""))
+        if is_plain or likeness.toggles_comment(row, line):
+            return ESTIMATES["plain_version"] * (1 + (row in snippet.definitions and line in source.definitions))
+        if snippet.kinds[row] is not source.kinds[line]:
+            return -math.inf
+        gain = ESTIMATES["likeness"] * (likeness.of(row, line) - ESTIMATES["even_likeness"])
+        floor = ESTIMATES["new_header"] if snippet.opens(row) and source.opens(line) else -math.inf
+        return max(min(gain, 0 if snippet.places[row] else ESTIMATES["plain_version"]), floor)
+
+    def _may_change(self, row: int) -> bool:
+        snippet = self._snippet
+        return snippet.sign(row) is Sign.NONE and (
+            not snippet.is_weak(row) or snippet.closers[row] or not snippet.places[row]
+        )
+
+    def _versions_among(self, row: int, lines: list[int]) -> list[int]:
+        lines = [line for line in lines if 0 <= line < len(self._source)] if self._may_change(row) else []
+        return [line for line in lines if self.gain(row, line) > ESTIMATES["unlike"]]
+
+    def _own_places(self, row: int, keys: list[str]) -> set[int]:
+        """The lines that are this row, or that it may be a new version of."""
+        job, source, snippet = self.job, self._source, self._snippet
+        places = set(snippet.places[row]) if len(snippet.places[row]) <= MOST_PLACES else set()
+        if not places and snippet.lexed[row].comment:
+            places = {line for line in snippet.places[row] if source.lexed[line].comment == snippet.lexed[row].comment}
+        if not self._may_change(row):
+            return places
+        lines = (
+            [line for line in source.imports if all(job.likeness.of_imports(row, line))]
+            if snippet.is_import(row)
+            else []
+        )
+        is_edge = row in job.firsts or row in job.lasts
+        is_inner = row in job.new_definitions and row not in snippet.definitions
+        if not snippet.places[row] and (is_edge or not is_inner):
+            similar = process.extract(snippet.keys[row], keys, scorer=fuzz.ratio, limit=_SIMILAR, score_cutoff=55)
+            lines += [line for key, _, _ in similar for line in source.places[key][:MOST_PLACES]]
+            lines += source.headed(snippet.head(row) or "")[:MOST_PLACES]
+            lines += source.find(comment_body(snippet.lines[row]) or "")[:MOST_PLACES]
+            if row in snippet.definitions and job.intent.outgoing_stems:
+                lines += [line for line, old in source.definitions.items() if job.intent.replaces(old.short_name)]
+        return places | {line for line in lines if self.gain(row, line) > ESTIMATES["unlike"] / 2}
+
+    def _spread(self, rows: list[int]) -> None:
+        """The search runs forwards, so a hunk's common lines are offered the places just above its telling ones."""
+        likely, places = self._likely, self._snippet.places
+        if rows and not any(likely[row] for row in rows):
+            rarest = min(rows, key=lambda row: len(places[row]) or math.inf)
+            likely[rarest] = {*places[rarest][:_MOST_SEEDS], *places[rarest][-1:]}
+        seeds: set[int] = set()
+        sure: set[int] = set()  # stays a seed, since the rows above it may be new ones that only look common
+        for row in reversed(rows):
+            found = {line for line in likely[row] if self.gain(row, line) > 0}
+            near = {line for seed in seeds | sure for line in self._just_above(row, seed)}
+            likely[row] |= near
+            sure = found if len(found) == 1 and row not in self.job.new_definitions else sure
+            seeds = set(sorted(found if len(found) == 1 else found | near or seeds)[:_MOST_SEEDS])
+
+    def _just_above(self, row: int, line: int) -> list[int]:
+        source, places = self._source, self._snippet.places[row]
+        index = bisect_left(places, line)
+        others = [source.next_filled(line, -1), source.previous_code(line), source.parents[line]]
+        return [*places[max(index - 1, 0) : index], *self._versions_among(row, others)]

@@ -1,0 +1,232 @@
+"""What the instruction and the snippet's notes ask for."""
+
+import re
+from functools import cached_property
+from typing import NamedTuple
+
+from applier.patterns import lazy
+from applier.snippet.lines import Line, Role
+from applier.snippet.markers import comment_body
+from applier.syntax.outline import Outline
+from applier.syntax.tokens import WORD
+
+_REMOVE = r"(?:remov(?:e[sd]?|ing)|delet(?:e[sd]?|ing)|drop(?:s|ped|ping)?|get(?:ting)? rid of|retire|take out)"
+_OTHER_VERB = (
+    r"(?:add|updat|chang|mak|us|keep|call|replac|renam|fix|switch|mov|rais|set|bump|return|pass|simplif|clean|import"
+    r"|adjust|ensur|creat|leav|inlin|rel|let|put|read|tak|log)(?:e|es|ed|s|ing|y|ying)?\b"
+)
+_OBJECT_END = (
+    rf"[;:\n(—]|\.(?:\s|$)| - |(?:,| and| then| but|, and) (?:also |then )?(?:{_OTHER_VERB} |{_REMOVE} |I\b|it\b)"
+    r"|,? (?:so|since|because|that|which|when|whenever|if|unless|as|while|now|by|to|for|before|after|with|on|at|once)(?![\w-])|$"
+)
+_REMOVAL = lazy(rf"(?i)(?<![\w`'.])(?<!not )(?<!n't )(?<!the ){_REMOVE}:? (?=(.+?)(?:{_OBJECT_END}))")
+_PASSIVE = lazy(r"(?i)(?:^|[.;] )([^.;]+?) (?:is|are|was|were|can|should)(?: be)? (?:no longer|removed|deleted|go\b)")
+_REPLACEMENT = lazy(r"(?i)\b(?:(?:replac|renam|swap|switch|chang)\w* (.+?) (?:with|by|to|for|->|→)\s|renamed from (\S+)"
+                    r"|(?:formerly|was:|instead of|in place of|replaces|replacing|supersedes) ([^,;]+))")  # fmt: skip
+_SCOPE = lazy(r" (?:from|in|inside|of|under|within) ")
+_ITEM_BREAK = lazy(r",? and |, | & |,? (?:along|together) with ")
+_FILLER = lazy(
+    r"(?i)(?:re)?mov\w*|delet\w*|drop(?:ped)?|the|an?|its|their|all|any|both|old|was|were|is|are|has|have|been|here"
+    r"|this|these|that|now|and|s|unused|entirely|whole|entire|obsolete|deprecated|redundant|dead|stale|leftover|stray"
+    r"|existing|related|unneeded|unnecessary|duplicated?|extra|last|first|too|also|completely"
+)
+# What an instruction calls a thing, by the kind of thing.
+_NOUNS = {
+    "definition": r"functions?|methods?|helpers?|class(?:es)?|structs?|enums?|interfaces?|types?|tests?|targets?|rules?"
+    r"|handlers?|components?|definitions?|implementations?|constants?|variables?|sections?|tables?|resources?|macros?",
+    "import": r"imports?|includes?|requires?",
+    "use": r"calls?|uses?|usages?|references?|arguments?|param(?:eter)?s?|checks?|logs?|logging|prints?|comments?"
+    r"|docs?|documentation|prefix|suffix|annotations?|decorators?|attributes?",
+    "block": r"branch(?:es)?|cases?|arms?|blocks?|routes?|endpoints?|services?|steps?|jobs?|stages?|elements?|tags?"
+    r"|commands?|entry|entries|keys?|fields?|columns?|lines?|options?|settings?|propert(?:y|ies)|items?|rows?"
+    r"|dependenc(?:y|ies)|statements?|flags?|links?|code",
+}
+_REMOVES = lazy(
+    rf"(?i)\b(?:{_REMOVE}|no longer|strip|inlin|retir|stop|simplif|eliminat|clean|revert|empty|nothing|reduc|just these|only these)"
+)
+_REPLACES = lazy(r"(?i)\b(?:replac|rewrit|instead|swap|switch|overhaul|convert|migrat|in place of)")
+_MOVES = lazy(r"(?i)\b(?:mov(?:e|ed|es|ing)|reorder|swap|hoist|sort)")
+_RENAMES = lazy(r"(?i)\b(?:renam|formerly|now called)")
+_ADDS = lazy(
+    r"(?i)(?:^\W*(?:\w+(?:\(.*?\))?: )?|\b(?:will|am|'m|'ll|have|'ve|to|also|now) )"
+    r"(?:also|add(?:ing|ed|s)?|append(?:ing)?|insert(?:ing)?|introduc\w+|register(?:ing)?|creat(?:e|ing)|new)\b"
+)
+_ALTERS = lazy(
+    r"(?i)\b(?:chang|updat|fix|mak(?:e|ing)|us(?:e|ing)\b|bump|rais|lower|modif|refactor|and (?:\w+ (?:it|the)|turn|set|enabl|disabl)\b)"
+)
+_RESPACES = lazy(r"(?i)(?:\b|re)(?:spac(?:es?|ing)\b|whitespace|format(?:ting|ter|ted)\b|align|hard break)|reformat")
+_REINDENTS = lazy(r"(?i)indent|dedent|\btabs?\b|reformat|\b(?:\d|two|four)[ -]spaces?\b")
+_RESTYLES = lazy(
+    r"(?i)\b(?:quot(?:es?|ing|ed)\b|semicolon|(?:code )?style\b|lint|typograph|apostroph|prettier|black\b)"
+)
+_COMMENTS = lazy(r"(?i)comment|docstring|\btodo|\bfixme|\bdocs?\b|noqa|ignore|suppress|pragma|disable|nolint|\bnote\b")
+_REWRITES_FILE = lazy(
+    r"(?i)\b(?:(?:whole|entire|complete|full) (?:new )?(?:file|contents?|document|module|script|page|config\w*)"
+    r"|from scratch|overhaul|completely re|start(?:ing)? over|(?:rewrit|rewrot|overwrit|replac)\w* (?:the |this )?"
+    r"(?:file|contents?|module|script|document|page|everything|all of|readme|\w*file\b|[\w/-]+\.\w+\b)"
+    r"|(?:turn|reduc|cut|convert|shrink)\w* (?:this|the) (?:file|script|module|page|config\w*) (?:into|to|down)"
+    r"|(?:whole|entire) \w+file\b|all that(?: is|'s) left|(?:reduce|trim|cut|strip|shrink|pare)\w* .{0,40}\b(?:down|to just|to only)|keep(?:ing)? only|nothing else)"
+)
+_CONTRAST = lazy(r"(?i)\b(?:like|unlike|as in|same as|similar to|not|except|instead of|matching|mirror\w*) [^,.;]*")
+_NEIGHBOUR = lazy(r"(?i)\b(?:(after|below|following|next to)|before|above) (?:the )?(?:existing )?[`'\"]?([\w.-]*\w)")
+_CODE_WORD = lazy(r"_|[a-z][A-Z]")
+_NAME_PART = lazy(r"[A-Z]?[^\W\dA-Z_]+|[A-Z]+(?![a-z])|\d+")
+
+
+def mentions(text: str, name: str) -> bool:
+    return (
+        name in text
+        and bool(WORD.search(name))
+        and bool(re.search(rf"(?<![\w/-]){re.escape(name)}(?![\w-]|/[\w:])", text))
+    )
+
+
+def stems(text: str) -> set[str]:
+    """`maxRetries` and "the max retries" have the same."""
+    return {part.lower().removesuffix("s") for part in _NAME_PART.findall(text)} - {""}
+
+
+class Removal(NamedTuple):
+    """One thing that is to go: "the unused json import from the header" is (json, import, header)."""
+
+    text: str
+    words: tuple[str, ...]
+    noun: str  # a key of _NOUNS, or ""
+    scope: str
+    row: int | None  # of the note that asks for it
+
+    def lines_in(self, outline: Outline) -> list[int]:
+        """The lines of code that have all its words, or that define one of them."""
+        wanted = stems(" ".join(self.words))
+        longest, joined = max(wanted, key=len, default="\n"), "".join(self.words).lower()
+        keys = ((at, key) for at, key in enumerate(outline.keys) if longest in key.lower())
+        # "jQuery" is `jquery`, and "the health check" is `HEALTHCHECK`.
+        lines = [
+            at
+            for at, key in keys
+            if wanted <= stems(key)
+            or joined in stems(key)
+            or {*map(str.lower, self.words)} <= {*WORD.findall(key.lower())}
+        ]
+        for word in filter(_CODE_WORD.search, self.words):
+            lines += outline.defined.get(word, ())
+        return sorted(set(filter(outline.is_code, lines)))
+
+    def is_name_of(self, outline: Outline, line: int) -> bool:
+        definition = outline.definitions.get(line)
+        names = (
+            outline.imported(line)
+            if outline.is_import(line)
+            else {definition.short_name if definition else outline.head(line) or ""}
+        )
+        wanted = stems(" ".join(self.words))
+        return any(stems(name) == wanted or (name in self.words and _CODE_WORD.search(name)) for name in names if name)
+
+
+def _removals(phrase: str, row: int | None) -> list[Removal]:
+    objects, *scope = _SCOPE.split(phrase, maxsplit=1)
+    items = [(item, scope[0] if scope else "") for item in _ITEM_BREAK.split(objects)]
+    if scope:  # "the call in run and the helper": the list goes on
+        items += [(item, "") for item in _ITEM_BREAK.split(scope[0])[1:] if item.startswith(("the ", "its "))]
+    found, noun = list[Removal](), ""
+    for item, where in reversed(items):  # "the os and sys imports": the last noun serves all
+        words = [word for word in WORD.findall(item) if not _FILLER.fullmatch(word)]
+        nouns = {word: kind for word in words for kind, own in _NOUNS.items() if re.fullmatch(own, word.lower())}
+        nouns = {word: kind for word, kind in nouns.items() if f"`{word}" not in item}
+        noun = list(nouns.values())[-1] if nouns else noun
+        found.insert(0, Removal(item, tuple(word for word in words if word not in nouns), noun, where, row))
+    return found
+
+
+class Intent:
+    def __init__(self, instruction: str | None, rows: list[Line]) -> None:
+        self.instruction = text = (instruction or "")[:4000]
+        self._notes = {at: row for at, row in enumerate(rows) if row.role in (Role.NOTE, Role.REMOVAL)}
+        labels = [row.text for row in self._notes.values() if row.role is Role.NOTE]
+        self._spoken = " . ".join([text, *labels])
+        self.removes_something = bool(text and _REMOVES.search(text))
+        self.replaces_something = bool(text and _REPLACES.search(text))
+        self.renames_something = bool(text and _RENAMES.search(text))
+        self.moves_something = bool(text and _MOVES.search(text))
+        self.adds_something = bool(text and _ADDS.search(text))
+        others = self.removes_something, self.replaces_something, self.renames_something, self.moves_something
+        self.only_adds = self.adds_something and not any(others) and not _ALTERS.search(text)
+        self.reindents = bool(text and _REINDENTS.search(text))
+
+    @cached_property
+    def removals(self) -> list[Removal]:
+        text = self.instruction
+        phrases = [*_REMOVAL.findall(text), *_PASSIVE.findall(text)] if self.removes_something else []
+        found = [removal for phrase in phrases for removal in _removals(phrase, None)]
+        for at, row in self._notes.items():
+            if row.role is Role.REMOVAL:
+                words = (comment_body(row.text) or "").strip(" ([.…])-").replace("()", "")
+                words = re.sub(r"(?i)^(?:removed?|deleted?|moved):", "", words)
+                found += _removals(re.split(f"{_OBJECT_END}|, (?:use|see)| replaced| in favou?r| into", words)[0], at)
+        return found
+
+    @cached_property
+    def _replaced(self) -> str:
+        phrases = ("".join(groups) for groups in _REPLACEMENT.findall(self._spoken))
+        return " . ".join(phrase for phrase in phrases if not re.search(r"(?i)\b(?:calls?|uses?|usages?)\b", phrase))
+
+    @cached_property
+    def _targets(self) -> str:
+        return _CONTRAST.sub("", self._spoken)
+
+    @cached_property
+    def stems(self) -> set[str]:
+        return stems(self._spoken)
+
+    @cached_property
+    def outgoing_stems(self) -> set[str]:
+        """Of all that is to be removed or replaced."""
+        return stems(" ".join([self._replaced, *(word for removal in self.removals for word in removal.words)]))
+
+    def targets(self, name: str) -> bool:
+        return mentions(self._targets, name)
+
+    def removes(self, name: str) -> bool:
+        """The name must be the verb's object: "remove the check from parse" does not remove parse."""
+        # A selector is called by its word: `&--blink` is "the blink modifier".
+        names = {name, name.lstrip("&-_.#:")} - {""}
+        return any(
+            removal.noun != "use"
+            and (any(mentions(removal.text, own) for own in names) or stems(name) == stems(" ".join(removal.words)))
+            for removal in self.removals
+            if removal.words
+        )
+
+    def replaces(self, name: str) -> bool:
+        """Or renames."""
+        return mentions(self._replaced, name)
+
+    def moves(self, name: str) -> bool:
+        return any(mentions(clause, name) for clause in self._moved)
+
+    @cached_property
+    def _moved(self) -> list[str]:
+        clauses = [*re.split(r"[;\n]|\.\s", self.instruction), *(row.text for row in self._notes.values())]
+        objects = (re.split(r" (?:above|below|before|after|to|into|from|so|next) ", own)[0] for own in clauses)
+        return list(filter(_MOVES.search, objects))
+
+    @cached_property
+    def respaces(self) -> bool:
+        return bool(_RESPACES.search(self.instruction))
+
+    @cached_property
+    def restyles(self) -> bool:
+        return self.respaces or bool(_RESTYLES.search(self.instruction))
+
+    @cached_property
+    def is_about_comments(self) -> bool:
+        return bool(_COMMENTS.search(self.instruction)) and not self.only_adds
+
+    @cached_property
+    def rewrites_file(self) -> bool:
+        return bool(_REWRITES_FILE.search(self.instruction))
+
+    @cached_property
+    def neighbours(self) -> list[tuple[bool, str]]:
+        """(Is it after?, name) for each "after foo" or "above foo"."""
+        return [(bool(after), name.split(".")[-1]) for after, name in _NEIGHBOUR.findall(self._targets)]

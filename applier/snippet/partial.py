@@ -1,0 +1,34 @@
+"""Context at a hunk's edge may quote only part of a line. It then stands for the whole line.
+
+fn run(                        the file has `fn run(job: Job) {`
+// ... existing code ...
+"""
+
+import re
+
+from applier.snippet.lines import Line, Role, Sign
+from applier.syntax.source import Source
+
+_SHORTEST = 8  # characters
+
+
+def with_whole_edges(lines: list[Line], source: Source) -> list[Line]:
+    shown = [at for at, line in enumerate(lines) if not line.is_blank]
+    lines = lines[:]
+    for above, at, below in zip([None, *shown], shown, [*shown[1:], None]):
+        starts, ends = (other is None or lines[other].role is Role.MARKER for other in (above, below))
+        text = lines[at].text.strip()
+        if (starts or ends) and lines[at].is_filled and lines[at].sign is Sign.NONE and len(text) >= _SHORTEST:
+            wholes = {own for own in source.lines if text in own} if not source.find(text) else set()
+            is_last = below is not None and ends and not any(line.text.lstrip()[:1] == ")" for line in lines[at:][:4])
+            if len(wholes) == 1 and _is_part(text, whole := wholes.pop(), starts=starts, ends=is_last):
+                lines[at] = lines[at]._replace(text=whole)
+    return lines
+
+
+def _is_part(text: str, line: str, *, starts: bool, ends: bool) -> bool:
+    """A call's opening, or one of two lines that were joined with their margin between them."""
+    before, _, after = line.strip().partition(text)
+    if not after:
+        return starts and bool(re.search(r"[{};]\s{2,}$", before))
+    return ends and not before and (text.endswith("(") or after.startswith("  "))
