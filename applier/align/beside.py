@@ -64,11 +64,9 @@ def _positions_after(job: Job, anchor: Anchor, filled: list[int], stop: int) -> 
         position += 1
     found, below = {position: "anchor"}, source.next_code(position - 1)
     depth = snippet.indents[first] + job.shift(*anchor)
-    blocks = (
-        [up for up in source.ancestors(below) if up < position and source.indents[up] >= depth] if below > 0 else []
-    )
-    for header in reversed(blocks):
-        found.setdefault(source.ends[header] + 1, "block")
+    for header in reversed(source.ancestors(below) if below > 0 else []):
+        if header < position and source.indents[header] >= depth:
+            found.setdefault(source.ends[header] + 1, "block")
     if first > anchor.row + 1:
         end = next((line for line in range(position, stop) if source.is_blank(line)), position)
         if all(source.indents[line] == depth for line in range(position, end)):
@@ -80,9 +78,8 @@ def _insert_before(job: Job, anchor: Anchor, rows: list[int], position: int, flo
     """Rows that end the block above, or carry on its paragraph, go above the blank lines."""
     source, snippet, filled = job.source, job.snippet, job.snippet.filled(rows)
     depth = min(snippet.indents[row] for row in filled)
-    defines = any(
-        row in snippet.definitions and snippet.indents[row] == depth and snippet.ends[row] > row for row in filled
-    )
+    outermost = (row for row in filled if snippet.indents[row] == depth)
+    defines = any(row in snippet.definitions and snippet.ends[row] > row for row in outermost)
     is_apart = defines or filled[-1] == rows[-1] or (filled[0] > 0 and snippet.rows[filled[0] - 1].is_blank)
     if snippet.indents[filled[0]] > snippet.indents[anchor.row] or snippet.closers[filled[0]] or not is_apart:
         position = max(source.above_blanks(position), floor)

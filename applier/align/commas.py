@@ -40,28 +40,16 @@ def toggle_comma(text: str, source: Source) -> str:
 
 def mend_commas(plan: Plan, pieces: dict[int, list[Piece]]) -> None:
     source = plan.source
-    if source.language.markup or source.language.spacing == "words":
+    if source.language.markup or source.language.spacing == "words" or not len(source):
         return
-    changed = (
-        [
-            line
-            for line, group in pieces.items()
-            if len(group) != 1 or group[0].text != source.lines[min(line, len(source) - 1)]
-        ]
-        if len(source)
-        else []
-    )
-    for line in changed:
+    for line in [line for line in pieces if [piece.text for piece in pieces[line]] != source.lines[line : line + 1]]:
         for other in (source.previous_code(line), source.next_code(line - 1), source.next_code(line)):
             if other != NO_LINE:
                 pieces.setdefault(other, [Piece(source.lines[other], other)])
     code = [(line, piece) for line in sorted(pieces) for piece in pieces[line] if _code(piece, source)]
     for (upper_line, upper), (lower_line, lower) in itertools.pairwise(code):
-        untouched = (
-            upper.line != NO_LINE
-            and lower.line == source.next_code(upper.line)
-            and (upper.text, lower.text) == (source.lines[upper.line], source.lines[lower.line])
-        )
+        were_neighbours = upper.line != NO_LINE and lower.line == source.next_code(upper.line)
+        untouched = were_neighbours and all(own.text == source.lines[own.line] for own in (upper, lower))
         apart = any(source.is_code(line) and line not in pieces for line in range(upper_line + 1, lower_line))
         if not untouched and not apart and _comma_is_wrong(plan, upper, lower):
             upper.text = toggle_comma(upper.text, source)
@@ -80,28 +68,17 @@ def _comma_is_wrong(plan: Plan, upper: Piece, lower: Piece) -> bool:
         if above.endswith(","):
             return closes and not re.search(r",\s*[}\]]", source.text)
         return not closes and not above.endswith(("{", "[", ":")) and not below.startswith(",")
-    shown_together = (
-        NO_LINE < upper.row < lower.row
-        and not plan.job.markers(upper.row, lower.row)
-        and lower.row not in plan.change.breaks
-    )
-    siblings = indent_of(upper.text) == indent_of(lower.text) and not closes
-    if (
-        shown_together
-        or not siblings
-        or not re.search(r"""[\w"'`)\]}]$""", above)
-        or above.startswith(("@", "#", "*", "/", "<"))
-    ):
+    is_unbroken = NO_LINE < upper.row < lower.row and not plan.job.markers(upper.row, lower.row)
+    shown_together = is_unbroken and lower.row not in plan.change.breaks
+    ends_item = re.search(r"""[\w"'`)\]}]$""", above) and not above.startswith(("@", "#", "*", "/", "<"))
+    if shown_together or closes or indent_of(upper.text) != indent_of(lower.text) or not ends_item:
         return False
     item = upper.line if upper.line != NO_LINE else lower.line
     if item == NO_LINE or source.quoted[item] or re.match(r"[^\w\"'`{\[(]", below):
         return False
     item = source.closes(item) if source.closes(item) != NO_LINE else item
     neighbour = source.previous_code(item)
-    in_list = (
-        neighbour != NO_LINE
-        and source.indents[neighbour] == source.indents[item]
-        and source.lexed[neighbour].code.endswith(",")
-    )
+    is_sibling = neighbour != NO_LINE and source.indents[neighbour] == source.indents[item]
+    in_list = is_sibling and source.lexed[neighbour].code.endswith(",")
     header = source.parents[item]
     return in_list and header != NO_LINE and (source.lexed[header].balance > 0 or source.keys[header + 1] == "{")

@@ -63,7 +63,7 @@ class Doubt:
 
     @property
     def confidence(self) -> float:
-        """That the leader's code is right. Whether a comment stays is settled by the odds, and is no reason to refuse."""
+        """That the leader's code is right. Whether a comment stays is left to the odds: no reason to refuse."""
         alike = sum(odds for odds, candidate in self._ranked if candidate.code == self.leader.code)
         return 1 / (sum(odds for odds, _ in self._ranked) / alike + self.none_odds)
 

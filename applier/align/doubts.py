@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -24,6 +24,7 @@ _MOST_STEPS = 50  # in a doubt, and two more for each of its rows
 _MOST_PATHS = 16
 _MOST_OF_A_CHAIN = 4
 _NOT_LITERAL = ("forgotten.marker", "kept_comment.comment", "tail.", "overwrite.", "move.", "before.replaces")
+_BARRED = -1000.0  # more than any score
 _REFUSED = -1  # the result of every candidate with a fault
 
 
@@ -55,26 +56,20 @@ class Stretch:
                 self._edges.append(_Edge(above, below, change, score(change.facts)))
         changes = [edge.change for edge in self._edges]
         touched = [line for own in changes for line in (*own.deleted, *(insert.position for insert in own.inserts))]
-        touched += [
-            line
-            for row, line in by_anchor
-            if row < len(job.snippet) and (job.snippet.sign(row) is Sign.DELETE or not job.is_quote(row, line))
-        ]
+        anchored = (own for own in by_anchor if own.row < len(job.snippet))
+        touched += [own.line for own in anchored if job.snippet.sign(own.row) is Sign.DELETE or not job.is_quote(*own)]
         self._span = range(min(touched, default=0), max(touched, default=0) + 1)
-        self.draft = self._add_paths(lambda edge: edge.score, _MOST_PATHS)
+        self.draft = self._literal = self._add_paths([0] * len(changes), _MOST_PATHS)
         for chain in chains if len(steps) > 1 and len(chains) > 1 else ():
-            self._add_paths(
-                lambda edge, chain=chain: edge.score - 1000 * ((edge.above, edge.below) not in chain), _MOST_OF_A_CHAIN
-            )
-        self._literal = self.draft
-        if len(self._edges) > 1:  # the literal reading, the whole file, and the one that deletes least
-            self._literal = self._add_paths(lambda edge: edge.score - 1000 * _departures(job, edge, chains[-1]), 1)
-            self._add_paths(lambda edge: edge.score - 1000 * _keeps_unmarked(edge.change), 1)
-            self._add_paths(lambda edge: edge.score - 1000 * len(Plan(job, edge.change).gone), 1)
+            self._add_paths([_BARRED * (edge[:2] not in chain) for edge in self._edges], _MOST_OF_A_CHAIN)
+        if len(changes) > 1:  # the literal reading, the whole file, and the one that deletes least
+            self._literal = self._add_paths([_BARRED * _departures(job, edge, chains[-1]) for edge in self._edges], 1)
+            self._add_paths([_BARRED * _keeps_unmarked(own) for own in changes], 1)
+            self._add_paths([_BARRED * len(Plan(job, own).gone) for own in changes], 1)
 
-    def _add_paths(self, worth: Callable[[_Edge], float], most: int) -> Plan:
+    def _add_paths(self, bonuses: list[float], most: int) -> Plan:
         """The best path, which is returned, and then the best through each edge that no path has had yet."""
-        edges, values = self._edges, list(map(worth, self._edges))
+        edges, values = self._edges, [edge.score + bonus for edge, bonus in zip(self._edges, bonuses)]
         before: dict[Anchor, tuple[float, _Path]] = {self.first: (0.0, ())}
         after: dict[Anchor, tuple[float, _Path]] = {self._last: (0.0, ())}
         for at, edge in enumerate(edges):
@@ -90,15 +85,10 @@ class Stretch:
             for at, edge in enumerate(edges)
             if edge.above in before and edge.below in after
         ]
-        results: set[int] = set()
-        used: set[int] = set()
-        paths: list[_Path] = []
+        results, used, paths = set[int](), set[int](), list[_Path]()
+        floor = before[self._last][0] - ESTIMATES["reach"]
         for total, at in sorted(through, key=lambda found: -found[0]):
-            if (
-                len(results) == most
-                or len(used) > 40 * most + len(before)
-                or total < before[self._last][0] - ESTIMATES["reach"]
-            ):
+            if len(results) == most or len(used) > 40 * most + len(before) or total < floor:
                 break
             if at not in used:
                 path = (*before[edges[at].above][1], at, *after[edges[at].below][1])
@@ -118,8 +108,8 @@ class Stretch:
         judged = {path: self._judged(plan, rest) for path, plan in self._plans.items()}
         leader = max(judged, key=lambda path: score(judged[path].facts))
         if self._plans[leader].change.result != self.draft.change.result:
-            favoured = {id(self._edges[at]) for at in leader}
-            self._add_paths(lambda edge: edge.score + ESTIMATES["favour"] * (id(edge) in favoured), _MOST_PATHS // 2)
+            bonuses = [ESTIMATES["favour"] * (at in leader) for at in range(len(self._edges))]
+            self._add_paths(bonuses, _MOST_PATHS // 2)
             judged |= {path: self._judged(plan, rest) for path, plan in self._plans.items() if path not in judged}
         doubt = Doubt(list(judged.values()), self.first.row + 1)
         self.draft = next(self._plans[path] for path in judged if judged[path] is doubt.leader)
@@ -127,19 +117,15 @@ class Stretch:
 
     def _judged(self, plan: Plan, rest: Rest) -> Change:
         outcome, fault = Outcome(plan, rest, self.first), plan.change.fault
-        found = outcome.facts() | (
-            not_literal(self._job, self._literal) if plan.change.result != self._literal.change.result else {}
-        )
+        found = plan.change.facts | outcome.facts()
+        if plan.change.result != self._literal.change.result:
+            found |= not_literal(self._job, self._literal)
         if "result.hunks_overlap" in found and (anchor := outcome.overlap()):
             fault = fault or refusals.overlap(self._job, *anchor)
         if (header := unresolved_marker(plan, self.first)) is not None:
             found["result.marker_in_new_block"], fault = 1, fault or refusals.marker_in_new_block(self._job, header)
-        return replace(
-            plan.change,
-            facts=plan.change.facts | found,
-            fault=fault,
-            **({"result": _REFUSED, "code": _REFUSED} if fault else {}),
-        )
+        judged = replace(plan.change, facts=found)
+        return replace(judged, fault=fault, result=_REFUSED, code=_REFUSED) if fault else judged
 
 
 def _departures(job: Job, edge: _Edge, literal: set[Step]) -> int:
@@ -147,9 +133,8 @@ def _departures(job: Job, edge: _Edge, literal: set[Step]) -> int:
     names, frames = edge.change.facts, job.frames or [None]
     count = 10 * ((edge.above, edge.below) not in literal) + sum(name.startswith(_NOT_LITERAL) for name in names)
     is_start, is_end = edge.above.row < 0, edge.below.row == len(job.snippet)
-    reaches = (is_start and frames[0] and frames[0].top < 0) or (
-        is_end and frames[-1] and frames[-1].bottom == len(job.source)
-    )
+    first, last = frames[0], frames[-1]
+    reaches = (is_start and first and first.top < 0) or (is_end and last and last.bottom == len(job.source))
     kept = edge.below.line - edge.above.line - 1 - len(edge.change.deleted)
     return count + (min(kept, 9) if reaches else bool(edge.change.deleted) * (is_start or is_end))
 

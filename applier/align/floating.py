@@ -1,6 +1,5 @@
 """Where rows may go that have no anchor in their hunk."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import groupby
@@ -30,16 +29,17 @@ def places(job: Job, above: Anchor, below: Anchor, rows: list[int]) -> Iterator[
     for (parent, is_import), group in groupby(_statements(job, rows), lambda part: _kind(job, part)):
         parts = list(group)
         members = [row for row in rows if parts[0].start - snippet.is_blank(row) <= row < parts[-1].stop]
-        headers = [
-            next((row for row in part if snippet.is_code(row) and not snippet.is_decorator(row)), part.start)
-            for part in parts
-        ]
+        headers = [next((row for row in part if _is_header(job, row)), part.start) for part in parts]
         spots = [_with_imports(job)] if is_import else _places(job, above, below, parent, headers, members)
         found = [Change(facts("float", no_place=1), fault=refusals.no_context(job, headers[0]))]
         for position, depth, place_facts in spots:
             insert = spaced(job, position, members, marker_above=True, marker_below=True)
             found.append(Change(place_facts, inserts=[insert._replace(depth=depth)]))
         yield found + list(_in_place_of_named(job, snippet.filled(members)))
+
+
+def _is_header(job: Job, row: int) -> bool:
+    return job.snippet.is_code(row) and not job.snippet.is_decorator(row)
 
 
 def _statements(job: Job, rows: list[int]) -> list[range]:
@@ -51,7 +51,7 @@ def _statements(job: Job, rows: list[int]) -> list[range]:
             parts[-1] = range(parts[-1].start, row + 1)
         else:
             parts.append(range(row, row + 1))
-        attaches = attaches if is_inner else not snippet.is_code(row) or snippet.is_decorator(row)
+        attaches = attaches if is_inner else not _is_header(job, row)
     return parts
 
 
@@ -88,10 +88,8 @@ def _places(job: Job, above: Anchor, below: Anchor, parent: int, headers: list[i
         return [(position, depth + shift, placed.end_of_shown_block(job, headers, filled, block))]
     found: list[Place] = []
     for scope, inner_depth in _scopes(job, above, below, depth).items() if defined and parent == NO_LINE else ():
-        position = _end_of(job, above, below, scope, defines=True)
-        found.append(
-            (position, inner_depth, placed.in_scope(job, above, below, defined[0], filled, scope, inner_depth))
-        )
+        scope_facts = placed.in_scope(job, above, below, defined[0], filled, scope, inner_depth)
+        found.append((_end_of(job, above, below, scope, defines=True), inner_depth, scope_facts))
     if not defined and parent == NO_LINE:
         spots = {"file_end": source.above_blanks(len(source)), "file_start": int(source.lines[0].startswith("#!"))}
         if (above.row >= 0 and snippet.is_import(above.row)) or snippet.is_import(snippet.previous_code(filled[0])):
@@ -103,7 +101,7 @@ def _places(job: Job, above: Anchor, below: Anchor, parent: int, headers: list[i
 
 
 def _beside_definition(job: Job, above: Anchor, header: int) -> Place | None:
-    """After the definition above it in the snippet, if only that one's body is left out, or where the instruction says."""
+    """After the snippet's previous definition, if only that one's body is left out, or where the instruction says."""
     source, snippet, depth = job.source, job.snippet, job.snippet.indents[header]
     markers = [row for row in snippet.rows[above.row + 1 : header] if row.role is Role.MARKER]
     if above.row >= 0 and all(indent_of(marker.text) > depth for marker in markers):
@@ -113,24 +111,12 @@ def _beside_definition(job: Job, above: Anchor, header: int) -> Place | None:
                 return source.ends[line] + 1, source.indents[line], facts("float", after_shown_sibling=1)
     if markers and "import" in markers[-1].text and not depth and snippet.row_after(snippet.ends[header]):
         return _with_imports(job)[0], 0, facts("float", after_marker_of_imports=1)
-    if source.language.prose and (number := _number(snippet.definitions[header].name)):
-        earlier = [
-            (own, line) for line, old in source.definitions.items() if (own := _number(old.name)) and own < number
-        ]
-        if earlier and max(earlier)[0][0] >= number[0] - 1:
-            return source.ends[max(earlier)[1]] + 1, 0, facts("float", by_its_number=1)
     for is_after, name in job.intent.neighbours:
         named = [line for line, definition in source.definitions.items() if definition.short_name == name]
         if len(named) == 1 and (snippet.parents[header] == NO_LINE or source.parents[named[0]] != NO_LINE):
             position = source.ends[named[0]] + 1 if is_after else source.above_blanks(source.start(named[0]))
             return position, source.indents[named[0]], facts("float", beside_named_definition=1)
     return None
-
-
-def _number(heading: str) -> list[int]:
-    """[3, 1] for `3.1 Setup` and for `3.a Setup`."""
-    found = re.match(r"\d{1,3}(?:\.(?:\d{1,3}|[a-z]))*(?=\.?\s)", heading)
-    return [int(part) if part.isdigit() else ord(part) - ord("a") + 1 for part in found[0].split(".")] if found else []
 
 
 def _scopes(job: Job, above: Anchor, below: Anchor, depth: int) -> dict[int, int]:
@@ -166,7 +152,7 @@ def _end_of(job: Job, above: Anchor, below: Anchor, block: int, *, defines: bool
 
 def _in_place_of_named(job: Job, rows: list[int]) -> Iterator[Change]:
     """As in "replace dump_cache with save_rows"."""
-    source, has_comment = job.source, not job.snippet.is_code(rows[0]) or job.snippet.is_decorator(rows[0])
+    source, has_comment = job.source, not _is_header(job, rows[0])
     for line, definition in source.definitions.items() if job.intent.outgoing_stems else ():
         if job.intent.replaces(definition.short_name):
             lines = source.extent(line) if has_comment else range(line, source.ends[line] + 1)

@@ -23,33 +23,24 @@ def frame_of(source: Source, snippet: Snippet, rows: list[int]) -> Frame | None:
     rows = [row for row in rows if snippet.sign(row) is not Sign.ADD]
     if len(rows) < 2 or all(map(snippet.is_weak, rows)):
         return None
-    (tops, above), (bottoms, below) = (
-        _longest_runs(source, snippet, rows, 1),
-        _longest_runs(source, snippet, rows[::-1], -1),
-    )
+    tops, above = _longest_runs(source, snippet, rows, 1)
+    bottoms, below = _longest_runs(source, snippet, rows[::-1], -1)
     # The two ends may share rows only if the hunk changes nothing.
     length = max(min(above + below, len(rows)) - 1, 1)
     pairs = [(top, bottoms[at]) for top in tops if (at := bisect_left(bottoms, top + length)) < len(bottoms)]
     spans = sorted((bottom - top, top, bottom) for top, bottom in pairs)
     is_marked = [snippet.has(Role.MARKER, own) for own in (range(rows[0]), range(rows[-1], len(snippet)))]
+    # Whether each end stands once in the file, and to the byte.
+    top_is_exact = len(tops) == 1 and source.lines[tops[0]] == snippet.lines[rows[0]]
+    bottom_is_exact = len(bottoms) == 1 and source.lines[bottoms[0]] == snippet.lines[rows[-1]]
     if spans and len(tops) == len(bottoms) == 1:
-        _, top, bottom = spans[0]
-        return Frame(
-            top, bottom, _is_verbatim(source, snippet, rows[0], top) and _is_verbatim(source, snippet, rows[-1], bottom)
-        )
+        return Frame(*spans[0][1:], top_is_exact and bottom_is_exact)
     if is_marked == [False, True] and len(bottoms) == 1:
-        return Frame(-1, bottoms[0], _is_verbatim(source, snippet, rows[-1], bottoms[0]))
-    if (
-        is_marked == [True, False]
-        and len(tops) == 1
-        and (not spans or not source.code_count(bottoms[-1] + 1, len(source)))
-    ):
-        return Frame(tops[0], len(source), _is_verbatim(source, snippet, rows[0], tops[0]))
+        return Frame(-1, bottoms[0], bottom_is_exact)
+    ends_sooner = spans and source.code_count(bottoms[-1] + 1, len(source))
+    if is_marked == [True, False] and len(tops) == 1 and not ends_sooner:
+        return Frame(tops[0], len(source), top_is_exact)
     return Frame(*spans[0][1:], False) if spans and (len(spans) == 1 or spans[0][0] < spans[1][0]) else None
-
-
-def _is_verbatim(source: Source, snippet: Snippet, row: int, line: int) -> bool:
-    return source.lines[line] == snippet.lines[row]
 
 
 def _longest_runs(source: Source, snippet: Snippet, rows: list[int], direction: int) -> tuple[list[int], int]:

@@ -6,7 +6,7 @@ from applier.align import beside, floating, refusals
 from applier.align.decide import best_first
 from applier.align.features import between, omitted
 from applier.align.job import Job
-from applier.align.plan import Anchor, Change, combined
+from applier.align.plan import Anchor, Change, combined, facts
 from applier.align.splicing import comment_runs, replacing, signed_after, signed_before, with_spacing
 from applier.snippet.lines import Role, Sign
 
@@ -19,7 +19,7 @@ def readings_of_gap(job: Job, above: Anchor, below: Anchor) -> list[Change]:
     if not rows and below.line == above.line + 1:
         return [Change()]
     if missing := [row for row in snippet.filled(rows) if snippet.sign(row) in (Sign.DELETE, Sign.CONTEXT)]:
-        return [Change(between.stale(len(missing)), fault=refusals.not_in_file(job, missing[0]))]
+        return [Change(facts("step", diff_line_not_found=1), fault=refusals.not_in_file(job, missing[0]))]
     if job.markers(rows.start, rows.stop) or is_edge:
         found = _around_markers(job, above, below, _runs(job, above, below))
         if not job.markers(rows.start, rows.stop) and not job.has_signs:
@@ -72,17 +72,13 @@ def _replacements(job: Job, above: Anchor, below: Anchor) -> list[Change]:
 def _forgotten_marker(job: Job, above: Anchor, below: Anchor) -> list[Change]:
     """Read the gap as if it had a marker. New rows could then stand on either side of it."""
     snippet, rows = job.snippet, list(range(above.row + 1, below.row))
-    pauses = [
-        at
-        for at, row in enumerate(rows)
-        if snippet.is_blank(row) and snippet.parents[snippet.next_filled(row, 1)] not in range(above.row + 1, row)
-    ]
+    blanks = filter(snippet.is_blank, rows)
+    pauses = [row - rows[0] for row in blanks if not above.row < snippet.parents[snippet.next_filled(row, 1)] < row]
     found = []
     for split in dict.fromkeys([*pauses[-1:], *pauses[:1], len(rows), 0] if snippet.filled(rows) else [0]):
         forgotten = Change(between.forgotten_marker(job, above, below, above.row + 1 + split), breaks=[below.row])
-        found += [
-            combined([own, forgotten]) for own in _around_markers(job, above, below, [rows[:split], rows[split:]])
-        ]
+        runs = [rows[:split], rows[split:]]
+        found += [combined([own, forgotten]) for own in _around_markers(job, above, below, runs)]
     return found
 
 
@@ -114,17 +110,10 @@ def _moves(job: Job, rows: range) -> list[Change]:
     source, snippet, found = job.source, job.snippet, list[Change]()
     for header in rows:
         is_block = header in snippet.definitions or snippet.ends[header] > header + 1
-        if (
-            is_block
-            and header in job.whole
-            and snippet.ends[header] < rows.stop
-            and snippet.parents[header] not in rows
-        ):
+        is_inside = snippet.ends[header] < rows.stop and snippet.parents[header] not in rows
+        if is_block and is_inside and header in job.whole:
             definition, homes = snippet.definitions.get(header), snippet.places[header]
-            if definition and len(homes) != 1:
-                homes = [
-                    line for line in source.defined.get(definition.name, ()) if source.definitions[line] == definition
-                ]
+            homes = job.namesakes(header) if definition and len(homes) != 1 else homes
             if len(homes) == 1 and snippet.sign(header) is Sign.NONE:
                 found.append(Change(between.move(job, header, homes[0]), with_spacing(source, source.extent(homes[0]))))
     return found[:3] + [combined(found)] * (len(found) > 1)

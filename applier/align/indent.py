@@ -17,11 +17,8 @@ class Indentation:
         self.depths: dict[int, int] = {}  # by row
         self.shifts: dict[int, int] = {}  # by line of the file
         self.bases: dict[int, int] = {}  # by hunk: its shift as a whole
-        placed = {
-            next(row for row in insert.rows if row != BLANK): insert.depth
-            for insert in plan.change.inserts
-            if insert.depth is not None
-        }
+        floating = (insert for insert in plan.change.inserts if insert.depth is not None)
+        placed = {next(row for row in rows if row != BLANK): depth or 0 for _, rows, depth in floating}
         base = 0
         for hunk, rows in enumerate(plan.job.hunk_rows):
             if rows:
@@ -44,9 +41,8 @@ class Indentation:
         anchored = [row for row in solid if row in line_of and not source.quoted[line_of[row]]]
         if not anchored or any(self._is_altered(up) and up in self.depths for up in snippet.ancestors(rows[0])):
             return carried
-        if (job.framed[hunk] and any(not job.shift(row, line_of[row]) for row in anchored[:1])) or (
-            job.intent.reindents and any(snippet.indents[row] for row in rows[:1])
-        ):
+        is_exact = job.framed[hunk] and not job.shift(anchored[0], line_of[anchored[0]])
+        if is_exact or (job.intent.reindents and snippet.indents[rows[0]]):
             return 0
         if len(anchored) > 2 and sum(not job.shift(row, line_of[row]) for row in anchored) > len(anchored) * 2 / 3:
             return 0
@@ -98,11 +94,8 @@ class Indentation:
         line, parent = plan.line_of[row], snippet.parents[row]
         old_parent = source.parents[line]
         old_header = plan.row_of.get(old_parent, NO_LINE)
-        if (
-            (parent != NO_LINE and self._is_altered(parent))
-            or old_parent in plan.deleted
-            or self.shifts.get(old_parent)
-        ):
+        old_parent_moves = old_parent in plan.deleted or self.shifts.get(old_parent)
+        if old_parent_moves or (parent != NO_LINE and self._is_altered(parent)):
             return True
         if not source.is_code(line):
             return False

@@ -1,6 +1,5 @@
 """The file and the snippet, with what is known of each row before any reading."""
 
-import math
 import re
 from collections import Counter
 from functools import cached_property
@@ -53,6 +52,17 @@ class Job:
     def is_quote(self, row: int, line: int) -> bool:
         return self.snippet.keys[row] == self.source.keys[line]
 
+    def has_same_name(self, row: int, line: int) -> bool:
+        return self.snippet.head(row) == self.source.head(line) is not None
+
+    def namesakes(self, header: int) -> list[int]:
+        """The lines that define what this row defines."""
+        definition, source = self.snippet.definitions[header], self.source
+        return [line for line in source.defined.get(definition.name, ()) if source.definitions[line] == definition]
+
+    def is_misquoted(self, row: int, line: int) -> bool:
+        return self.snippet.lines[row].strip().rstrip(",") != self.source.lines[line].strip().rstrip(",")
+
     def is_unique(self, row: int) -> bool:
         """Whether both texts have the row once."""
         return len(self.snippet.places[row]) == 1 == self.key_counts[self.snippet.keys[row]]
@@ -67,10 +77,8 @@ class Job:
         if frame is None:
             return False
         starts = self.markers(0, rows.start) or not source.code_count(0, frame.top)
-        return bool(
-            starts
-            and (self.markers(rows.stop, len(self.snippet)) or not source.code_count(frame.bottom + 1, len(source)))
-        )
+        ends = self.markers(rows.stop, len(self.snippet)) or not source.code_count(frame.bottom + 1, len(source))
+        return bool(starts and ends)
 
     def counterpart(self, header: int, row: int, line: int) -> int:
         """If `row` stands at `line`: the line of the block that the snippet opens at `header`, around that row."""
@@ -86,9 +94,8 @@ class Job:
     def new_definitions(self) -> dict[int, int]:
         """For each row in a definition that the file lacks, the header of the outermost one."""
         snippet, found = self.snippet, dict[int, int]()
-        for header, definition in snippet.definitions.items():
-            olds = (self.source.definitions[line] for line in self.source.defined.get(definition.name, ()))
-            if header not in found and snippet.sign(header) is Sign.NONE and definition not in olds:
+        for header in snippet.definitions:
+            if header not in found and snippet.sign(header) is Sign.NONE and not self.namesakes(header):
                 rows = snippet.extent(header)
                 # A new banner comment belongs to it too, though a blank line sets it off.
                 banner = range(snippet.below_blanks(snippet.previous_code(rows.start) + 1), rows.start)
@@ -108,9 +115,8 @@ class Job:
     @cached_property
     def is_careful(self) -> bool:
         """Whether every hunk has an exact frame, and a marker or an end of the file on each side."""
-        return (
-            all(self.framed) and all(map(self.is_marked, range(len(self.frames)))) and not self.snippet.was_reindented
-        )
+        is_marked = map(self.is_marked, range(len(self.frames)))
+        return all(self.framed) and all(is_marked) and not self.snippet.was_reindented
 
     def homes(self, row: int) -> list[int]:
         """The file's definitions that the snippet may show a row in; none if it shows the row in no known one."""
@@ -119,35 +125,32 @@ class Job:
             return []
         return self.snippet.places[owner] or self.source.defined.get(self.snippet.definitions[owner].name, [])
 
+    def members(self, header: int, inside: range) -> list[int]:
+        snippet = self.snippet
+        children = (row for row in inside if snippet.parents[row] == header)
+        return [row for row in children if snippet.is_code(row) and not snippet.closers[row]]
+
+    def is_edited(self, row: int) -> bool:
+        """Whether its block has a new row or a marker."""
+        stop = self.snippet.ends[row] + 1
+        return bool(self.new_rows(row, stop) or self.markers(row, stop))
+
     def is_partial_mapping(self, header: int) -> bool:
         """Whether a block of keys, or the whole of a keyed snippet, shows only members that are new or changed."""
         if header not in self._partial:
-            snippet = self.snippet
-            inside = range(len(snippet)) if header == NO_LINE else range(header + 1, snippet.inside_end(header))
-            members = [
-                row
-                for row in inside
-                if snippet.is_code(row) and snippet.parents[row] == header and not snippet.closers[row]
-            ]
-            blocks = (range(row, snippet.ends[row] + 1) for row in members)
-            is_edited = (self.new_rows(own.start, own.stop) or self.markers(own.start, own.stop) for own in blocks)
-            is_keyed = snippet.language.keyed or (
-                header != NO_LINE and not snippet.is_function(header) and all(map(snippet.head, members))
-            )
-            self._partial[header] = bool(members) and is_keyed and (all(is_edited) or not self.has_new_rows)
+            snippet, is_top = self.snippet, header == NO_LINE
+            members = self.members(header, range(header + 1, len(snippet) if is_top else snippet.inside_end(header)))
+            has_keys = not is_top and not snippet.is_function(header) and all(map(snippet.head, members))
+            is_partial = all(map(self.is_edited, members)) or not self.has_new_rows
+            self._partial[header] = bool(members) and (snippet.language.keyed or has_keys) and is_partial
         return self._partial[header]
 
     @cached_property
     def misquotes(self) -> bool:
         """Whether the writer spells or indents two or more lines of context otherwise than the file does."""
-        snippet, source = self.snippet, self.source
-        quotes = ((row, snippet.places[row][0]) for row in self.filled if len(snippet.places[row]) == 1)
-        differing = [
-            row
-            for row, line in quotes
-            if snippet.lines[row].strip().rstrip(",") != source.lines[line].strip().rstrip(",")
-        ]
-        return snippet.was_reindented or len(differing) > 1
+        places = self.snippet.places
+        count = sum(self.is_misquoted(row, places[row][0]) for row in self.filled if len(places[row]) == 1)
+        return self.snippet.was_reindented or count > 1
 
     @cached_property
     def lookalikes(self) -> list[range]:
@@ -163,11 +166,8 @@ class Job:
                 may_repeat = definition.kind == "extension" and self.new_rows(row, min(row + 3, end + 1))
                 is_known = not may_repeat and (bool(snippet.places[row]) or not snippet.language.overloads)
             elif not definition and snippet.places[row]:
-                is_known = (
-                    is_known
-                    or self.markers(row, end) > 0
-                    or any(map(self.is_unique, takewhile(self._is_old, range(row + 1, end + 1))))
-                )
+                old_rows = takewhile(lambda inner: not self.new_rows(inner, inner + 1), range(row + 1, end + 1))
+                is_known = is_known or self.markers(row, end) > 0 or any(map(self.is_unique, old_rows))
             if not is_known and snippet.sign(row) is Sign.NONE and not snippet.closers[row]:
                 found.append(snippet.extent(row))
         return found
@@ -181,9 +181,8 @@ class Job:
         source = self.source
         header = next(filter(source.is_function, source.lineage(line)), source.parents[line])
         if header not in self._words:
-            self._words[header] = frozenset(
-                WORD.findall(source.block_key(header)[:20_000]) if header != NO_LINE else ()
-            )
+            text = source.block_key(header)[:20_000] if header != NO_LINE else ""
+            self._words[header] = frozenset(WORD.findall(text))
         return self._words[header]
 
     def lines_named(self, removal: Removal) -> list[int]:
@@ -196,9 +195,6 @@ class Job:
         definition, quoted = self.snippet.definitions.get(header), re.search('"([^"]+)"', self.snippet.keys[header])
         names = [definition.short_name] if definition else []
         return any(map(self.intent.moves, [*names, *(quoted.groups() if quoted else ())]))
-
-    def _is_old(self, row: int) -> bool:
-        return not self.new_rows(row, row + 1)
 
     @cached_property
     def starts_like_file(self) -> bool:
@@ -228,14 +224,9 @@ class Job:
         return sum(key in self.source.places for key in self.key_counts) / (len(self.source.places) or 1)
 
     @cached_property
-    def size_ratio(self) -> float:
-        """The log of the snippet's length over the file's, from -3 to 0."""
-        ratio = (len(self.filled) or 1) / (len(self.source) - self.source.kinds.count(Kind.BLANK) or 1)
-        return max(-3.0, min(0.0, math.log(ratio)))
-
-    @cached_property
     def is_whole_file(self) -> bool:
-        spans_it = self.starts_like_file and self.ends_like_file and self.size_ratio > -0.7
+        is_long = 2 * len(self.filled) >= len(self.source) - self.source.kinds.count(Kind.BLANK)
+        spans_it = is_long and self.starts_like_file and self.ends_like_file
         return self.could_be_a_file and (self.intent.rewrites_file or spans_it)
 
     @cached_property

@@ -15,6 +15,7 @@ from applier.syntax.tokens import WORD, lex
 _TOKEN = lazy(r"\w+|[^\w\s]")
 _MODULE = lazy(r'"[^"]*"|<[^>]*>|^from ?[\w.]+|^(?:pub )?use [\w:]+::')
 _IMPORT_WORDS = frozenset(("import", "from", "type", "const", "require", "as", "var", "use", "pub", "include", "using"))
+_CHANCE = 0.3
 _LONGEST = 2000  # characters that are compared
 
 
@@ -30,6 +31,10 @@ class Likeness:
     def of_runs(self, rows: range | list[int], lines: range | list[int]) -> float:
         keys, old_keys = self._snippet.keys, self._source.keys
         return self.of_texts(" ".join([keys[row] for row in rows]), " ".join([old_keys[line] for line in lines]))
+
+    def beyond_chance(self, rows: range | list[int], lines: range | list[int]) -> float:
+        """Any two runs of code are somewhat alike."""
+        return max(self.of_runs(rows[:60], lines[:60]) - _CHANCE, 0) if rows else 0
 
     def of_texts(self, new: str, old: str) -> float:
         """From 0 to 1. Rare words count for more, and a line that only grew or shrank is still much the same."""

@@ -83,9 +83,8 @@ class Pairs:
 
     def _may_change(self, row: int) -> bool:
         snippet = self._snippet
-        return snippet.sign(row) is Sign.NONE and (
-            not snippet.is_weak(row) or snippet.closers[row] or not snippet.places[row]
-        )
+        is_filler = snippet.is_weak(row) and not snippet.closers[row] and snippet.places[row]
+        return snippet.sign(row) is Sign.NONE and not is_filler
 
     def _versions_among(self, row: int, lines: list[int]) -> list[int]:
         lines = [line for line in lines if 0 <= line < len(self._source)] if self._may_change(row) else []
@@ -99,11 +98,8 @@ class Pairs:
             places = {line for line in snippet.places[row] if source.lexed[line].comment == snippet.lexed[row].comment}
         if not self._may_change(row):
             return places
-        lines = (
-            [line for line in source.imports if all(job.likeness.of_imports(row, line))]
-            if snippet.is_import(row)
-            else []
-        )
+        imports = source.imports if snippet.is_import(row) else []
+        lines = [line for line in imports if all(job.likeness.of_imports(row, line))]
         is_edge = row in job.firsts or row in job.lasts
         is_inner = row in job.new_definitions and row not in snippet.definitions
         if not snippet.places[row] and (is_edge or not is_inner):

@@ -73,12 +73,8 @@ class Plan:
         self.versions = [anchor for anchor in change.anchors if not job.is_quote(*anchor)]
         signed = (line for row, line in change.anchors if job.snippet.sign(row) is Sign.DELETE)
         self.deleted = {*change.deleted, *signed}
-        self.position_of = {
-            row: insert.position
-            for insert in change.inserts
-            for row in insert.rows
-            if row != BLANK and not job.snippet.is_blank(row)
-        }
+        placed = ((row, insert.position) for insert in change.inserts for row in insert.rows if row != BLANK)
+        self.position_of = {row: position for row, position in placed if not job.snippet.is_blank(row)}
         self.gone = self.deleted.union(line for _, line in self.versions)  # the lines whose text goes
         self.added = {*self.position_of, *(row for row, _ in self.versions)}  # the rows whose text comes
 
@@ -89,7 +85,7 @@ class Plan:
             keys[line - span.start] = ""
         for row, line in self.versions:
             keys[line - span.start] = rows[row]
-        for position, inserted, _ in sorted(self.change.inserts[::-1], key=lambda insert: -insert.position):
+        for position, inserted, _ in sorted(self.change.inserts, key=lambda insert: insert.position)[::-1]:
             keys[position - span.start : position - span.start] = [rows[row] for row in inserted if row != BLANK]
         return list(filter(None, keys))
 

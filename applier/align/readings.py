@@ -73,9 +73,8 @@ def find_readings(source: Source, snippet: Snippet, syntax: SyntaxCheck, reach: 
     rivals = [rival for doubt in doubts for rival in _rivals(job, doubts, doubt, best, syntax, reach)]
     for doubt in best.removals:
         if not doubt.is_sure:
-            raise refusals.unsure_removal(
-                job, min(line for own in doubt.candidates for line in own.deleted if source.is_code(line))
-            )
+            lines = (line for own in doubt.candidates for line in own.deleted)
+            raise refusals.unsure_removal(job, min(filter(source.is_code, lines)))
     is_only_style = not best.plan.added and not best.plan.gone
     for doubt in best.restyles if is_only_style else ():
         if not doubt.is_sure or (not best.splices and any(own.retyped for own in doubt.candidates)):
@@ -92,15 +91,10 @@ def _repaired(job: Job, doubts: list[Doubt], syntax: SyntaxCheck) -> Reading:
     best = Reading(job, (doubt.leader for doubt in doubts))
     if (error := syntax.new_error(best.text)) is None:
         return best
-    options = [
-        (lead, doubt, rival)
-        for doubt in doubts
-        for lead, rival in doubt.rivals(THRESHOLDS["repair"])
-        if not rival.fault
-    ]
+    options = [(lead, doubt, rival) for doubt in doubts for lead, rival in doubt.rivals(THRESHOLDS["repair"])]
     tries, repaired = _MOST_REPAIRS, set[Doubt]()
     for _, doubt, rival in sorted(options, key=lambda option: option[0]):
-        if doubt in repaired or (tries := tries - 1) < 0:
+        if rival.fault or doubt in repaired or (tries := tries - 1) < 0:
             continue
         reading = _with(job, doubts, doubt, rival)
         later = syntax.new_error(reading.text)

@@ -62,9 +62,7 @@ def unsure_removal(job: Job, line: int) -> Refused:
 
 
 def cosmetic(plan: Plan, row: int) -> Refused:
-    problem = (
-        "the code from {} on differs from the file only in spacing, quotes or comments, so it may be applied already"
-    )
+    problem = "from {} on, only spacing, quotes or comments differ from the file, so it may be applied already"
     remedy = "If that difference is the edit, say so in the instruction or send it as `-` and `+` lines"
     return _refusal(plan.job, row, Reason.COSMETIC, problem, remedy, plan.line_of[row])
 
@@ -80,6 +78,5 @@ def broken(plan: Plan, line: int, text: str) -> Refused:
     shown = "".join(bare_lines(text)[line - 1 : line]).strip()
     row = next((row for row in rows if snippet.lines[row].strip() == shown), min(plan.added, default=rows[0]))
     problem = f"merging {{}} would leave a syntax error at line {line} of the result"
-    return _refusal(
-        job, row, Reason.SYNTAX, problem, "Close every block that the snippet opens, and show whole statements"
-    )
+    remedy = "Close every block that the snippet opens, and show whole statements"
+    return _refusal(job, row, Reason.SYNTAX, problem, remedy)

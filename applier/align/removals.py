@@ -38,12 +38,8 @@ def _is_hidden(plan: Plan, line: int) -> bool:
     """Whether the snippet shows nothing of a statement, and it can go by itself."""
     source = plan.source
     inside = range(line, source.ends[line] + 1)
-    if (
-        source.closers[line]
-        or (source.balance(inside) and not source.language.markup)
-        or line in plan.gone
-        or source.quoted[line]
-    ):
+    is_torn = source.closers[line] or (source.balance(inside) and not source.language.markup)
+    if is_torn or line in plan.gone or source.quoted[line]:
         return False
     return plan.row_of.keys().isdisjoint(inside) and not any(at in inside[1:] for at in plan.position_of.values())
 
@@ -57,16 +53,10 @@ def _kind(source: Source, line: int) -> str:
 def _facts(plan: Plan, removal: Removal, line: int, count: int, outgoing: set[int]) -> Facts:
     job, source, snippet = plan.job, plan.source, plan.snippet
     kind, is_name = _kind(source, line), removal.is_name_of(source, line)
-    names = (
-        source.imported(line)
-        if kind == "import"
-        else {source.definitions[line].short_name}
-        if kind == "definition"
-        else set()
-    )
-    is_used = any(
-        set(source.lines_using(name)) - outgoing or plan.added & set(job.rows_using.get(name, ())) for name in names
-    )
+    names = {source.definitions[line].short_name} if kind == "definition" else set()
+    names = source.imported(line) if kind == "import" else names
+    is_used = any(set(source.lines_using(name)) - outgoing for name in names)
+    is_used = is_used or any(row in plan.added for name in names for row in job.rows_using.get(name, ()))
     scopes = [source.head(up) or source.keys[up] for up in source.ancestors(line)]
     in_scope = any(stems(name) & stems(removal.scope) for name in scopes)
     is_elsewhere = not in_scope and any(mentions(removal.scope, name) for name in source.defined)
@@ -79,7 +69,6 @@ def _facts(plan: Plan, removal: Removal, line: int, count: int, outgoing: set[in
         by_its_name=is_name,
         by_code_word=any(re.search(r"_|[a-z][A-Z]", word) for word in removal.words),
         noted=removal.row is not None,
-        noted_elsewhere=removal.row is not None and not _is_beside_note(plan, removal.row, line),
         noun_agrees=removal.noun == kind or (removal.noun, kind) == ("block", "line"),
         noun_disagrees=removal.noun in ("definition", "import") and removal.noun != kind,
         noun_is_a_use=removal.noun == "use" and kind in ("definition", "import"),
@@ -91,15 +80,7 @@ def _facts(plan: Plan, removal: Removal, line: int, count: int, outgoing: set[in
         outside_named_scope=is_elsewhere,
         snippet_removes_one_already=bool(done),
         snippet_removes_its_namesake=any(_kind(source, other) == kind for other in done),
-        snippet_removes_nothing=not any(map(source.is_code, plan.gone)),
-        snippet_changes_nothing=not plan.gone and not plan.added,
         beside_an_anchor=any(other in plan.row_of for other in beside),
         in_shown_block=source.parents[line] != NO_LINE and source.parents[line] in plan.row_of,
         new_rows_have_its_words=any(stems(" ".join(removal.words)) <= stems(snippet.keys[row]) for row in plan.added),
-        instruction_adds=job.intent.adds_something,
     )
-
-
-def _is_beside_note(plan: Plan, note: int, line: int) -> bool:
-    above = max((at for row, at in plan.change.anchors if row < note), default=NO_LINE)
-    return above < line < min((at for row, at in plan.change.anchors if row > note), default=len(plan.source))

@@ -41,9 +41,8 @@ def render(plan: Plan, indentation: Indentation) -> tuple[Splice, ...]:
 
     def from_snippet(row: int) -> str:
         text = "" if row == BLANK else snippet.lines[row]
-        if not text.strip() or (
-            indentation.depths[row] == snippet.indents[row] and plan.job.framed[snippet.hunk_of[row]]
-        ):
+        is_exact = text.strip() and plan.job.framed[snippet.hunk_of[row]]
+        if not text.strip() or (is_exact and indentation.depths[row] == snippet.indents[row]):
             return text
         return with_indent(text, indentation.depths[row], tabs=source.uses_tabs or "\t" in margin_of(text))
 
@@ -51,20 +50,16 @@ def render(plan: Plan, indentation: Indentation) -> tuple[Splice, ...]:
     for insert in plan.change.inserts:
         pieces.setdefault(insert.position, []).extend(Piece(from_snippet(row), row=row) for row in insert.rows)
     rows_at = plan.row_of | {plan.line_of[row]: row for row in retyped}
-    shifted = {
-        line for line, shift in indentation.shifts.items() if shift and (line in rows_at or _can_shift(source, line))
-    }
+    shifts = indentation.shifts
+    shifted = {line for line in shifts if shifts[line] and (line in rows_at or _can_shift(source, line))}
     for line in {*pieces, *plan.deleted, *shifted, *rows_at} - {len(source)}:
         row, text = rows_at.get(line, NO_LINE), source.lines[line]
         margin = margin_of(from_snippet(row) if line in shifted and row != NO_LINE else text)
-        if row != NO_LINE and (
-            snippet.hunk_of[row] in as_written or (row in retyped and snippet.quoted[row] and not snippet.indents[row])
-        ):
+        is_flush_string = row in retyped and snippet.quoted[row] and not snippet.indents[row]
+        if is_flush_string or (row != NO_LINE and snippet.hunk_of[row] in as_written):
             margin = margin_of(snippet.lines[row])
         elif line in shifted and row == NO_LINE:
-            margin = margin_of(
-                with_indent(text, source.indents[line] + indentation.shifts[line], tabs=source.uses_tabs)
-            )
+            margin = margin_of(with_indent(text, source.indents[line] + shifts[line], tabs=source.uses_tabs))
         text = margin + (snippet.lines[row] if row in retyped else text).lstrip(" \t")
         if row != NO_LINE and row not in retyped and comma_differs(plan, row, line):
             text = toggle_comma(text, source)

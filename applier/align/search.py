@@ -79,9 +79,8 @@ def _search(pairs: Pairs, steps: dict[Step, float], banned: Container[int], *, i
                 continue
             for line in pairs.lines_for(row, after):
                 is_allowed = line > after or (not in_order and line != after)
-                if is_allowed and (
-                    source.next_filled(line, -1) == after or not _passes_its_line(pairs, banned, row, above, line, -1)
-                ):
+                is_next = source.next_filled(line, -1) == after
+                if is_allowed and (is_next or not _passes_its_line(pairs, banned, row, above, line, -1)):
                     node = reached.get(line) or reached.setdefault(line, _Node(Anchor(row, line)))
                     node.arrive(previous, pairs.gain(row, line) - _step_cost(pairs, previous.anchor, row, line))
         for node in reached.values():
@@ -121,9 +120,8 @@ def _passes_its_line(pairs: Pairs, banned: Container[int], row: int, other: int,
         return False
     if job.markers(min(row, skipped), max(row, skipped)) or skipped in banned or job.snippet.sign(skipped) is Sign.ADD:
         return False
-    is_alone = job.snippet.next_filled(skipped, direction) == other and not job.markers(
-        min(row, other) + 1, max(row, other)
-    )
+    is_unbroken = not job.markers(min(row, other) + 1, max(row, other))
+    is_alone = is_unbroken and job.snippet.next_filled(skipped, direction) == other
     return job.is_unique(skipped) or (is_alone and direction < 0 and other >= 0)
 
 
@@ -131,13 +129,8 @@ def _step_cost(pairs: Pairs, previous: Anchor, row: int, line: int) -> float:
     job, source, snippet = pairs.job, pairs.job.source, pairs.job.snippet
     above, after = previous
     cost = ESTIMATES["edit"] if job.filled_rows(above + 1, row) else 0.0
-    parent = snippet.parents[row]
-    if (
-        parent > above
-        and not snippet.closers[row]
-        and (old := source.parents[line]) > after
-        and job.is_quote(parent, old)
-    ):
+    parent, old_parent = snippet.parents[row], source.parents[line]
+    if parent > above and old_parent > after and not snippet.closers[row] and job.is_quote(parent, old_parent):
         cost += ESTIMATES["escape"]  # the row's header is the line's, yet it has no anchor
     if above < 0:
         return cost
@@ -151,9 +144,8 @@ def _step_cost(pairs: Pairs, previous: Anchor, row: int, line: int) -> float:
         are_keys = source.language.keyed and not job.is_quote(row, line) and not job.is_quote(above, after)
         return cost + ESTIMATES["backward"] + ESTIMATES["forgotten_marker"] * (not are_keys)
     if left_out := source.code_count(after + 1, line):
-        cost = min(
-            max(cost, ESTIMATES["edit"]) + ESTIMATES["edit"] + math.log(left_out), cost + ESTIMATES["forgotten_marker"]
-        )
+        deletion = max(cost, ESTIMATES["edit"]) + ESTIMATES["edit"] + math.log(left_out)
+        cost = min(deletion, cost + ESTIMATES["forgotten_marker"])
     else:
         cost += math.log(line - after) / 2
     return cost + ESTIMATES["shift"] * (job.shift(row, line) != job.shift(above, after))
@@ -171,11 +163,7 @@ def _literal(job: Job, chain: list[Anchor]) -> list[Anchor]:
 
 def _fills(job: Job, anchors: list[Anchor], rows: list[int], frame: Frame) -> bool:
     lines = [frame.top - 1, *(anchor.line for anchor in anchors), frame.bottom + 1]
-    ends = {
-        Anchor(row, line)
-        for row, line in ((rows[0], frame.top), (rows[-1], frame.bottom))
-        if 0 <= line < len(job.source)
-    }
+    ends = {end for end in ((rows[0], frame.top), (rows[-1], frame.bottom)) if 0 <= end[1] < len(job.source)}
     return ends <= set(anchors) and all(above < below for above, below in pairwise(lines))
 
 

@@ -17,7 +17,8 @@ _OTHER_VERB = (
 )
 _OBJECT_END = (
     rf"[;:\n(—]|\.(?:\s|$)| - |(?:,| and| then| but|, and) (?:also |then )?(?:{_OTHER_VERB} |{_REMOVE} |I\b|it\b)"
-    r"|,? (?:so|since|because|that|which|when|whenever|if|unless|as|while|now|by|to|for|before|after|with|on|at|once)(?![\w-])|$"
+    r"|,? (?:so|since|because|that|which|when|whenever|if|unless|as|while|now|by|to|for|before|after|with|on|at"
+    r"|once)(?![\w-])|$"
 )
 _REMOVAL = lazy(rf"(?i)(?<![\w`'.])(?<!not )(?<!n't )(?<!the ){_REMOVE}:? (?=(.+?)(?:{_OBJECT_END}))")
 _PASSIVE = lazy(r"(?i)(?:^|[.;] )([^.;]+?) (?:is|are|was|were|can|should)(?: be)? (?:no longer|removed|deleted|go\b)")
@@ -42,7 +43,8 @@ _NOUNS = {
     r"|dependenc(?:y|ies)|statements?|flags?|links?|code",
 }
 _REMOVES = lazy(
-    rf"(?i)\b(?:{_REMOVE}|no longer|strip|inlin|retir|stop|simplif|eliminat|clean|revert|empty|nothing|reduc|just these|only these)"
+    rf"(?i)\b(?:{_REMOVE}|no longer|strip|inlin|retir|stop|simplif|eliminat|clean|revert|empty|nothing|reduc"
+    r"|just these|only these)"
 )
 _REPLACES = lazy(r"(?i)\b(?:replac|rewrit|instead|swap|switch|overhaul|convert|migrat|in place of)")
 _MOVES = lazy(r"(?i)\b(?:mov(?:e|ed|es|ing)|reorder|swap|hoist|sort)")
@@ -52,7 +54,8 @@ _ADDS = lazy(
     r"(?:also|add(?:ing|ed|s)?|append(?:ing)?|insert(?:ing)?|introduc\w+|register(?:ing)?|creat(?:e|ing)|new)\b"
 )
 _ALTERS = lazy(
-    r"(?i)\b(?:chang|updat|fix|mak(?:e|ing)|us(?:e|ing)\b|bump|rais|lower|modif|refactor|and (?:\w+ (?:it|the)|turn|set|enabl|disabl)\b)"
+    r"(?i)\b(?:chang|updat|fix|mak(?:e|ing)|us(?:e|ing)\b|bump|rais|lower|modif|refactor"
+    r"|and (?:\w+ (?:it|the)|turn|set|enabl|disabl)\b)"
 )
 _RESPACES = lazy(r"(?i)(?:\b|re)(?:spac(?:es?|ing)\b|whitespace|format(?:ting|ter|ted)\b|align|hard break)|reformat")
 _REINDENTS = lazy(r"(?i)indent|dedent|\btabs?\b|reformat|\b(?:\d|two|four)[ -]spaces?\b")
@@ -65,7 +68,8 @@ _REWRITES_FILE = lazy(
     r"|from scratch|overhaul|completely re|start(?:ing)? over|(?:rewrit|rewrot|overwrit|replac)\w* (?:the |this )?"
     r"(?:file|contents?|module|script|document|page|everything|all of|readme|\w*file\b|[\w/-]+\.\w+\b)"
     r"|(?:turn|reduc|cut|convert|shrink)\w* (?:this|the) (?:file|script|module|page|config\w*) (?:into|to|down)"
-    r"|(?:whole|entire) \w+file\b|all that(?: is|'s) left|(?:reduce|trim|cut|strip|shrink|pare)\w* .{0,40}\b(?:down|to just|to only)|keep(?:ing)? only|nothing else)"
+    r"|(?:whole|entire) \w+file\b|all that(?: is|'s) left"
+    r"|(?:reduce|trim|cut|strip|shrink|pare)\w* .{0,40}\b(?:down|to just|to only)|keep(?:ing)? only|nothing else)"
 )
 _CONTRAST = lazy(r"(?i)\b(?:like|unlike|as in|same as|similar to|not|except|instead of|matching|mirror\w*) [^,.;]*")
 _NEIGHBOUR = lazy(r"(?i)\b(?:(after|below|following|next to)|before|above) (?:the )?(?:existing )?[`'\"]?([\w.-]*\w)")

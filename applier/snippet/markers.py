@@ -72,11 +72,13 @@ _NARRATION = lazy(
     r"|(?:renamed (?:from|to)|formerly|was:) \S+(?: (?:to|->) \S+)?|renamed \S+ (?:to|->) \S+)"
 )
 _FRAMED = lazy(
-    rf"[^\w\s]{{1,4}} +({_DOTS} ?existing code ?{_DOTS})[^\w,]*|\{{\{{\s*({_DOTS}.*?)\s*\}}\}}|\* +({_DOTS}.*)|\.\. +(.+)|\{{%-? *({_DOTS}.*?) *-?%\}}"
+    rf"[^\w\s]{{1,4}} +({_DOTS} ?existing code ?{_DOTS})[^\w,]*|\{{\{{\s*({_DOTS}.*?)\s*\}}\}}"
+    rf"|\* +({_DOTS}.*)|\.\. +(.+)|\{{%-? *({_DOTS}.*?) *-?%\}}"
 )
 _ASKS_FOR_MORE = lazy(
-    r"(?i)\b(?:(?:same|similar|this) (?:\w+ )?(?:changes?|edits?|fix|updates?|treatment|pattern|renames?|thing) (?:in|for|to|on"
-    r"|appl)|(?:do|apply|make) the same\b|(?:renamed|replaced|updated|changed) .*\b(?:everywhere|throughout|accordingly"
+    r"(?i)\b(?:(?:same|similar|this) (?:\w+ )?(?:changes?|edits?|fix|updates?|treatment|pattern|renames?|thing)"
+    r" (?:in|for|to|on|appl)|(?:do|apply|make) the same\b"
+    r"|(?:renamed|replaced|updated|changed) .*\b(?:everywhere|throughout|accordingly"
     r"|similarly|likewise|the same way)\b)|^\W*(?:and )?(?:repeat(?: this| the same)?|same|likewise|similarly|ditto"
     r"|and so on) (?:for|in|on|with) (?:the |all |every |each )*(?:other|rest|remaining|all|every|each|\w+(?:,| and) )"
     r"|^(?:\.\.\.|…)\W*(?:and )?(?:likewise|similarly|ditto)\b"

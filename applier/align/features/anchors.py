@@ -17,10 +17,7 @@ _LONG_LINE = 40  # characters
 def anchor(job: Job, at: Anchor) -> Facts:
     if job.is_in_new_definition(at.row):  # a copy of old code would match as well
         is_quote, is_weak = job.is_quote(*at), job.snippet.is_weak(at.row)
-        found = facts("copied", quote=is_quote and not is_weak, brackets=is_quote and is_weak, version=not is_quote)
-        return found | facts(
-            "copied", unique=len(job.snippet.places[at.row]) == 1, outside_exact_frame=job.is_outside_exact_frame(*at)
-        )
+        return facts("copied", quote=is_quote and not is_weak, brackets=is_quote and is_weak, version=not is_quote)
     return (_quote(job, *at) if job.is_quote(*at) else _version(job, *at)) | _surroundings(job, *at)
 
 
@@ -33,29 +30,19 @@ def _quote(job: Job, row: int, line: int) -> Facts:
         line=not is_weak,
         brackets=is_weak,
         length=min(len(snippet.keys[row]) / _LONG_LINE, 1) * (not is_weak),
-        goes_on_with_run=_goes_on(job, row, line) and not is_weak,
         unique=len(snippet.places[row]) == 1,
         log_places=math.log(len(snippet.places[row])) * (not is_weak),
         comment=not snippet.is_code(row),
-        definition=row in snippet.definitions,
         starts_hunk=row in job.firsts and opener == NO_LINE,
         ends_hunk=row in job.lasts and opener == NO_LINE,
-        in_new_definition=row in job.new_definitions and not is_weak,
         in_lookalike=row in job.in_lookalike and row not in job.new_definitions and not is_weak,
-        closes_same_block=same_opener,
         closes_other_block=opener != NO_LINE and not same_opener,
         other_depth=job.shift(row, line) != 0,
-        misquoted=snippet.lines[row].strip().rstrip(",") != source.lines[line].strip().rstrip(","),
+        misquoted=job.is_misquoted(row, line),
         new_trailing_comment=snippet.lexed[row].comment not in ("", source.lexed[line].comment),
         signed=snippet.sign(row) is not Sign.NONE,
         at_stated_line=snippet.rows[row].hint == line,
     )
-
-
-def _goes_on(job: Job, row: int, line: int) -> bool:
-    """New code is often copied, so each further line of a run says less than the first."""
-    above, old = job.snippet.next_filled(row, -1), job.source.next_filled(line, -1)
-    return row not in job.firsts and old >= 0 and job.is_quote(above, old) and not job.snippet.is_weak(above)
 
 
 def _are_alike(job: Job, row: int, line: int) -> bool:
@@ -66,36 +53,27 @@ def _are_alike(job: Job, row: int, line: int) -> bool:
 
 
 def _surroundings(job: Job, row: int, line: int) -> Facts:
-    """Whether the blocks that the snippet shows around the row are those around the line."""
-    source, snippet = job.source, job.snippet
-    parent, old_parent = snippet.parents[row], source.parents[line]
-    is_shown = parent != NO_LINE and not snippet.closers[row]
-    same_parent = is_shown and old_parent != NO_LINE and _are_alike(job, parent, old_parent)
-    homes = job.homes(row)
-    frame = job.frames[snippet.hunk_of[row]]
-    is_outside = frame is not None and not frame.top <= line <= frame.bottom
-    is_its_edge = frame is not None and (
-        (row in job.firsts and line == frame.top) or (row in job.lasts and line == frame.bottom)
-    )
-    is_exact = job.framed[snippet.hunk_of[row]]
+    """Whether the line lies in its hunk's frame, and in a string if the row does."""
+    frame = job.frames[job.snippet.hunk_of[row]]
+    is_edge = frame and ((row in job.firsts and line == frame.top) or (row in job.lasts and line == frame.bottom))
     return facts(
         "block",
-        edge_of_frame=is_its_edge,
-        edge_of_exact_frame=is_its_edge and is_exact,
-        outside_frame=is_outside,
+        edge_of_exact_frame=bool(is_edge) and job.framed[job.snippet.hunk_of[row]],
+        outside_frame=frame is not None and not frame.top <= line <= frame.bottom,
         outside_exact_frame=job.is_outside_exact_frame(row, line),
-        same_parent=same_parent,
-        other_parent=is_shown and not same_parent,
-        other_definition=bool(homes) and not any(up in homes for up in source.ancestors(line)),
-        code_for_string=snippet.quoted[row] != source.quoted[line],
+        code_for_string=job.snippet.quoted[row] != job.source.quoted[line],
     )
 
 
 def _version(job: Job, row: int, line: int) -> Facts:
     source, snippet, intent = job.source, job.snippet, job.intent
     if job.likeness.toggles_comment(row, line):
-        return facts("version", toggles_comment=1, toggles_as_asked=intent.is_about_comments,
-                     toggles_though_instruction_only_adds=intent.only_adds)  # fmt: skip
+        return facts(
+            "version",
+            toggles_comment=1,
+            toggles_as_asked=intent.is_about_comments,
+            toggles_though_instruction_only_adds=intent.only_adds,
+        )
     new, old, alike = snippet.keys[row], source.keys[line], job.likeness.of(row, line)
     gained, lost = stems(new) - stems(old), stems(old) - stems(new)
     is_edge = row in job.firsts or row in job.lasts
@@ -104,7 +82,6 @@ def _version(job: Job, row: int, line: int) -> Facts:
         "version",
         line=1,
         likeness=alike - 0.6,
-        likeness_above_three_quarters=max(alike - 0.75, 0),
         at_hunk_edge=is_edge,
         likeness_at_hunk_edge=(alike - 0.6) * is_edge,
         only_grew=len(new) > len(old) and only_grew(new, old) and not lost,
@@ -114,10 +91,8 @@ def _version(job: Job, row: int, line: int) -> Facts:
         sibling_is_as_alike=rival > alike - 0.1,
         sibling_is_more_alike=rival > alike,
         row_is_elsewhere=bool(snippet.places[row]) and not snippet.is_weak(row),
-        line_is_quoted_too=job.key_counts[old] >= len(source.places[old]),
         other_shape=(snippet.closers[row] != source.closers[line]) + (snippet.opens(row) != source.opens(line)),
         other_depth=job.shift(row, line) != 0,
-        comment=not snippet.is_code(row),
         in_new_definition=row in job.new_definitions and row not in snippet.definitions,
         heads_same_body=snippet.opens(row) and _heads_same_body(job, row, line),
         follows_marker_of_old_items=_follows_old_items(job, row),
@@ -125,8 +100,6 @@ def _version(job: Job, row: int, line: int) -> Facts:
         lost_and_gained_words_named=bool(lost & intent.stems) and bool(gained & intent.stems),
         gained_words_are_to_be_added=bool(lost) and bool(gained & intent.stems) and intent.only_adds,
         loses_a_word_but_only_adds=intent.only_adds and not set(WORD.findall(old)) <= set(WORD.findall(new)),
-        share_of_line_named=len(stems(old) & intent.stems) / (len(stems(old)) or 1),
-        instruction_alters=bool(intent.instruction) and not intent.adds_something and is_edge,
     )
     return general | _names(job, row, line, alike)
 
@@ -135,8 +108,12 @@ def _names(job: Job, row: int, line: int, alike: float) -> Facts:
     source, snippet, intent = job.source, job.snippet, job.intent
     if snippet.is_import(row) and source.is_import(line):
         same_module, same_names = job.likeness.of_imports(row, line)
-        return facts("import", same_module_and_names=same_module and same_names, only_same_module=same_module > same_names,
-                     only_same_names=same_names > same_module, unrelated=not (same_module or same_names))  # fmt: skip
+        return facts(
+            "import",
+            same_module_and_names=same_module and same_names,
+            only_same_names=same_names > same_module,
+            unrelated=not (same_module or same_names),
+        )
     name, old_name = snippet.head(row), source.head(line)
     new, old = snippet.definitions.get(row), source.definitions.get(line)
     if not name or not old_name:
@@ -147,9 +124,15 @@ def _names(job: Job, row: int, line: int, alike: float) -> Facts:
     if not (new and old):
         new_repeats = any(snippet.head(other) == name for other in _siblings(snippet, row))
         repeats = any(source.head(other) == old_name for other in _siblings(source, line)) or new_repeats
-        return facts("key", same=name == old_name and not repeats, same_as_its_siblings=name == old_name and repeats,
-                     other=name != old_name, other_as_asked=is_asked, respelled=is_respelled,
-                     other_with_same_value=same_rest * min(len(source.keys[line]) / _LONG_LINE, 1))  # fmt: skip
+        return facts(
+            "key",
+            same=name == old_name and not repeats,
+            same_as_its_siblings=name == old_name and repeats,
+            other=name != old_name,
+            other_as_asked=is_asked,
+            respelled=is_respelled,
+            other_with_same_value=same_rest * min(len(source.keys[line]) / _LONG_LINE, 1),
+        )
     body = job.likeness.of_runs(range(row + 1, snippet.ends[row] + 1), range(line + 1, source.ends[line] + 1))
     is_new = name != old_name
     return facts(
@@ -161,16 +144,10 @@ def _names(job: Job, row: int, line: int, alike: float) -> Facts:
         other_name=is_new,
         other_name_as_asked=is_asked,
         other_name_and_instruction_renames=is_new and intent.renames_something,
-        other_name_and_instruction_replaces=is_new and intent.replaces_something,
         other_name_and_instruction_adds=is_new and intent.adds_something and not is_asked,
         other_name_over_elided_body=is_new and row not in job.whole,
         other_name_over_like_body=is_new * max(body - 0.5, 0),
-        other_name_over_same_body=is_new and body == 1,
         other_name_of_a_heading=is_new and snippet.language.prose,
-        other_name_and_other_words=is_new
-        and row not in job.whole
-        and stems(name).isdisjoint(stems(old.short_name))
-        and not is_asked,
         old_name_is_shown_too=is_new and old_name in snippet.defined,
         name_respelled=is_respelled,
         only_name_differs=same_rest * alike,
@@ -190,10 +167,8 @@ def _siblings(source: Outline, line: int) -> list[int]:
     """The statements before and after a line, at its depth."""
     above = source.previous_code(line)
     before = [up for up in source.lineage(above) if not source.closers[up]] if above >= 0 else []
-    others = (other for other in (*before, source.next_code(source.ends[line])) if other >= 0)
-    return [
-        other for other in others if source.indents[other] == source.indents[line] and WORD.search(source.keys[other])
-    ]
+    others = (own for own in (*before, source.next_code(source.ends[line])) if own >= 0)
+    return [own for own in others if source.indents[own] == source.indents[line] and WORD.search(source.keys[own])]
 
 
 def _heads_same_body(job: Job, row: int, line: int) -> bool:

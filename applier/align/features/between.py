@@ -10,25 +10,17 @@ from applier.syntax.outline import NO_LINE
 
 def step(job: Job, above: Anchor, below: Anchor) -> Facts:
     source, snippet = job.source, job.snippet
-    new_rows = job.filled_rows(above.row + 1, below.row)
-    rows = range(above.row + 1, below.row)
+    rows = snippet.filled(range(above.row + 1, below.row))
     # Rows that open or close a block whose other end lies outside the gap, as in a wrap.
-    halves = [
-        row
-        for row in rows
-        if NO_LINE < snippet.closes(row) <= above.row or (snippet.ends[row] >= below.row and snippet.opens(row))
-    ]
-    shared = facts("step", adds_rows=new_rows > 0, adds_half_a_block=min(len(halves), 3))
+    halves = sum(NO_LINE < snippet.closes(row) <= above.row for row in rows)
+    halves += sum(snippet.ends[row] >= below.row and snippet.opens(row) for row in rows)
+    shared = facts("step", adds_rows=bool(rows), adds_half_a_block=min(halves, 3))
     if below.row < len(snippet) and (parent := snippet.parents[below.row]) > above.row:
-        old = source.parents[below.line]
+        old, shift = source.parents[below.line], job.shift(*above)
         old_stays = old != NO_LINE and (old <= above.line or above.row < 0 or job.markers(above.row, below.row) > 0)
-        shared |= facts(
-            "step",
-            header_read_as_new=old > above.line and job.is_quote(parent, old),
-            new_header_takes_old_body=old_stays
-            and snippet.indents[parent] + job.shift(*above) == source.indents[old]
-            and job.shift(*above) == job.shift(*below),
-        )
+        takes_body = old_stays and snippet.indents[parent] + shift == source.indents[old] and shift == job.shift(*below)
+        is_doubled = old > above.line and job.is_quote(parent, old)
+        shared |= facts("step", header_read_as_new=is_doubled, new_header_takes_old_body=takes_body)
     if above.row < 0 or below.row == len(snippet):
         return shared
     same_hunk = not job.markers(above.row, below.row)
@@ -37,25 +29,17 @@ def step(job: Job, above: Anchor, below: Anchor) -> Facts:
     shifts = job.shift(*above) != job.shift(*below) and not (source.quoted[above.line] or source.quoted[below.line])
     is_wrap = any(not snippet.places[up] for row in (above.row, below.row) for up in snippet.ancestors(row))
     is_explained = is_wrap or (same_hunk and source.code_count(above.line + 1, below.line) > 0)
+    next_line = min(above.line + 1, len(source) - 1)
     is_closer = snippet.closes(below.row) != NO_LINE and block != NO_LINE and not job.is_in_new_definition(below.row)
     return shared | facts(
         "step",
         backward=below.line <= above.line,
         leaves_shown_block=block != NO_LINE and not block < below.line <= source.ends[block],
         closes_shown_block=is_closer and source.closes(below.line) == block,
-        shift_explained=shifts and same_hunk and is_explained,
         shift_unexplained=shifts and same_hunk and not is_explained,
         shift_across_marker=shifts and not same_hunk,
-        blank_line_differs=same_hunk
-        and not new_rows
-        and snippet.is_blank(below.row - 1) != source.is_blank(below.line - 1),
-        blank_above_differs=same_hunk
-        and snippet.is_blank(above.row + 1) != source.is_blank(min(above.line + 1, len(source) - 1)),
+        blank_above_differs=same_hunk and snippet.is_blank(above.row + 1) != source.is_blank(next_line),
     )
-
-
-def stale(count: int) -> Facts:
-    return facts("step", diff_line_not_found=1, log_diff_lines_not_found=math.log(count))
 
 
 def marker(job: Job, above: Anchor, below: Anchor) -> Facts:
@@ -67,18 +51,16 @@ def marker(job: Job, above: Anchor, below: Anchor) -> Facts:
     # A hunk with nothing new in it is there to show where the next one is.
     hunk = snippet.hunk_at(above.row) if markers and not (is_start or is_end) else None
     is_signpost = hunk is not None and not job.new_rows(hunk.start, hunk.stop) and below.line > above.line
-    is_open = (is_start or is_end) and not markers and source.code_count(above.line + 1, below.line) > 0
+    # Only a writer of markers says anything by leaving one out at an end.
+    is_open = job.has_markers and not markers and source.code_count(above.line + 1, below.line) > 0
     return facts(
         "marker",
         keeps_nothing=bool(markers) and not keeps and not (is_start or is_end),
-        keeps_nothing_at_file_edge=bool(markers) and not keeps and (is_start or is_end),
         describes_nothing=not keeps and any(row.describes for row in markers),
         log_lines_after_signpost=math.log1p(source.code_count(above.line + 1, below.line)) * is_signpost,
         stays_in_signposts_block=is_signpost and source.parents[above.line] in source.ancestors(below.line),
         missing_at_start=is_open and is_start,
         missing_at_end=is_open and is_end,
-        missing_though_others_are_written=is_open and job.has_markers,
-        missing_after_lone_closer=is_open and not is_start and above.row in job.firsts and snippet.is_weak(above.row),
     )
 
 
@@ -92,26 +74,15 @@ def forgotten_marker(job: Job, above: Anchor, below: Anchor, split: int) -> Fact
     return facts(
         "forgotten",
         marker=1,
-        log_lines=math.log1p(source.code_count(above.line + 1, below.line)),
-        at_blank_row=any(row.is_blank for row in pause),
         at_note=any(row.role is Role.NOTE for row in pause),
         backward_with_no_pause=below.line <= above.line and not pause,
         by_writer_of_markers=job.has_markers,
-        in_diff=snippet.sign(below.row) is not Sign.NONE,
         in_diff_before_minus=snippet.sign(below.row) is Sign.DELETE,
         beside_new_rows=bool(first or second),
-        rows_go_below=bool(second) and not first,
         rows_go_below_in_path=bool(second) and (snippet.closers[below.row] or snippet.opens(above.row)),
         rows_misfit_above=not fits_above or snippet.closes(below.row) in first,
-        rows_are_parted=bool(first and second),
-        beside_unnamed_version=any(not job.is_quote(*own) and not snippet.head(own.row) for own in (above, below)),
-        in_framed_hunk=job.framed[hunk],
         in_framed_and_marked_hunk=job.framed[hunk] and job.is_marked(hunk),
-        in_loosely_framed_hunk=not job.framed[hunk] and job.is_marked(hunk),
-        between_changed_keys=all(
-            not job.is_quote(*own) and snippet.head(own.row) == source.head(own.line) is not None
-            for own in (above, below)
-        ),
+        between_changed_keys=all(not job.is_quote(*own) and job.has_same_name(*own) for own in (above, below)),
         in_partial_mapping=job.is_partial_mapping(snippet.parents[below.row]),
         in_keyed_file=source.language.keyed,
         before_definition=snippet.next_code(below.row - 1) in snippet.definitions or snippet.is_decorator(below.row),

@@ -9,52 +9,38 @@ from applier.snippet.intent import stems
 from applier.snippet.lines import Role
 from applier.syntax.outline import NO_LINE, Kind
 
-_LITERAL = r"(?:[=:(,\[]|^|\breturn|\bdefault)\s*[{\[]$"
+_LITERAL = r"^<|(?:[=:(,\[]|^|\breturn|\bdefault)\s*[{\[]$"
 _AT_START, _AT_END = ("top", "first", "start", "beginning"), ("end", "last", "bottom", "final", "trailing")
-_NEIGHBOURS = 4  # the most rows of context that a deletion is usually given on one side
+_MOST_CONTEXT = 8  # rows
 
 
 def code(job: Job, above: Anchor, below: Anchor) -> Facts:
     source, snippet, intent = job.source, job.snippet, job.intent
-    lines, rows = range(above.line + 1, below.line), snippet.filled(range(above.row + 1, below.row))
-    length, telling = source.code_count(lines.start, lines.stop), list(filter(source.is_telling, lines[:400]))
+    lines, between = range(above.line + 1, below.line), range(above.row + 1, below.row)
+    length, rows = source.code_count(lines.start, lines.stop), snippet.filled(between)
     if above.row < 0 or below.row == len(snippet):
         return _at_file_edge(job, above, below, length, rows)
+    hunk, framed = snippet.hunk_at(above.row), _is_in_frame(job, above, below)
+    entered = [up for up in source.ancestors(below.line) if up in lines and job.shift(*above) == job.shift(*below)]
+    new_headers = [up for up in snippet.ancestors(below.row) if up > above.row]
+    steps_out = snippet.indents[below.row] < source.indents[source.next_code(above.line)] - job.shift(*above)
     shared = facts(
         "omitted",
-        share_shown_elsewhere=sum(source.keys[line] in job.key_counts for line in telling) / (len(telling) or 1),
-        likeness_to_new_rows=max(job.likeness.of_runs(rows[:60], lines[:60]) - 0.3, 0) if rows else 0,
-        noted=snippet.has(Role.REMOVAL, range(above.row + 1, below.row)),
-    )
-    hunk = snippet.hunk_at(above.row)
-    framed = _is_in_frame(job, above, below)
-    entered = [up for up in source.ancestors(below.line) if up in lines]
-    new_headers = [up for up in snippet.ancestors(below.row) if up > above.row]
-    same_shift = job.shift(*above) == job.shift(*below)
-    shared |= facts(
-        "omitted",
         code=1,
+        likeness_to_new_rows=job.likeness.beyond_chance(rows, lines),
+        noted=snippet.has(Role.REMOVAL, between),
         log_lines=math.log(length),
         log_lines_over_new_rows=max(math.log(length / (len(rows) + 1)), 0),
         for_new_rows=bool(rows),
         context_stands_again_in_it=_repeats_context(job, above, below),
-        in_framed_hunk=framed,
         log_lines_in_framed_hunk=math.log(length) * framed,
         in_whole_file=job.is_whole_file,
         in_restated_function=_is_restated(job, above, below),
         hunk_has_nothing_new=not job.new_rows(hunk.start, hunk.stop),
-        between_versions=not job.is_quote(*above) and not job.is_quote(*below),
-        at_label=snippet.has(Role.NOTE, range(above.row + 1, below.row)),
-        takes_header_from_its_body=len(entered) > len(new_headers) and same_shift,
-        takes_definition_from_its_body=any(up in source.definitions for up in entered)
-        and not new_headers
-        and same_shift,
-        joins_two_blocks=bool(entered) and source.indents[entered[-1]] < _shallowest(job, above, below),
-        after_closers_under_marker=hunk.start > 0
-        and all(snippet.closers[row] for row in snippet.filled(range(hunk.start, above.row + 1))),
-        only_by_indentation_ended=not rows
-        and snippet.indents[below.row] < source.indents[source.next_code(above.line)] - job.shift(*above)
-        and not snippet.closers[below.row],
+        at_label=snippet.has(Role.NOTE, between),
+        takes_header_from_its_body=len(entered) > len(new_headers),
+        takes_definition_from_its_body=any(up in source.definitions for up in entered) and not new_headers,
+        only_by_indentation_ended=not rows and steps_out and not snippet.closers[below.row],
         instruction_removes=intent.removes_something and not rows,
         instruction_only_adds=intent.only_adds and not rows,
     )
@@ -66,26 +52,14 @@ def _repeats_context(job: Job, above: Anchor, below: Anchor) -> bool:
     snippet, hunk = job.snippet, job.snippet.hunk_at(above.row)
     inside = "\n".join(["", *filter(None, job.source.keys[above.line + 1 : below.line]), ""])
     sides = (snippet.filled(own) for own in (range(hunk.start, above.row + 1), range(below.row, hunk.stop)))
-    return any(
-        "\n".join(["", *(snippet.keys[row] for row in rows), ""]) in inside
-        for rows in sides
-        if len(rows) <= 2 * _NEIGHBOURS
-    )
+    short = (rows for rows in sides if len(rows) <= _MOST_CONTEXT)
+    return any("\n".join(["", *(snippet.keys[row] for row in rows), ""]) in inside for rows in short)
 
 
 def _is_in_frame(job: Job, above: Anchor, below: Anchor) -> bool:
     """Whether the gap lies between the context that a careful writer has begun and ended its hunk with."""
-    frame = (
-        job.frames[job.snippet.hunk_of[above.row if above.row >= 0 else min(below.row, len(job.snippet) - 1)]]
-        if job.filled
-        else None
-    )
+    frame = job.frames[job.snippet.hunk_of[above.row]]
     return frame is not None and frame.is_exact and frame.top <= above.line and below.line <= frame.bottom
-
-
-def _shallowest(job: Job, above: Anchor, below: Anchor) -> int:
-    rows = job.snippet.filled(range(above.row, below.row + 1))
-    return min(job.snippet.indents[row] for row in rows) + job.shift(*above)
 
 
 def _is_restated(job: Job, above: Anchor, below: Anchor) -> bool:
@@ -122,31 +96,24 @@ def _definitions(job: Job, above: Anchor, below: Anchor, rows: list[int], framed
     unnamed = [line for line in skipped if not _is_accounted_for(job, line)]
     if not unnamed:
         return facts("skipped", all_accounted_for=1)
-    hunk, successors = snippet.hunk_at(above.row), [row for row in rows if row in snippet.definitions]
+    hunk, successors = snippet.hunk_at(above.row), [row for row in rows if row in snippet.definitions][:5]
     # A block that ends or begins at the gap may have its edit beyond a marker.
     first = min(hunk.start, *snippet.lineage(above.row)[: 1 + snippet.closers[above.row]])
     last = max(hunk.stop, snippet.ends[below.row] + 1)
     sides = (job.new_rows(first, below.row) > 0) + (job.new_rows(below.row, last) > 0)
-    context = min(job.filled_rows(hunk.start, above.row + 1), job.filled_rows(below.row, hunk.stop))
-    parent = source.parents[skipped[0]]
-    likeness = (job.likeness.of_runs(snippet.extent(row), source.extent(unnamed[0])) for row in successors[:5])
+    old = source.extent(unnamed[0])
+    only_omits = not job.has_new_rows and not intent.removes_something
     return facts(
         "skipped",
         definitions=1,
-        log_count=math.log(len(unnamed)),
         others_are_named=len(unnamed) < len(skipped) and bool(intent.outgoing_stems),
         in_framed_hunk=framed,
         in_whole_file=job.is_whole_file,
-        in_framed_and_marked_hunk=framed and job.is_marked(snippet.hunk_of[above.row]),
         one_side_is_edited=sides == 1,
         both_sides_are_edited=sides == 2,
-        long_context=context > _NEIGHBOURS,
-        block_is_only_a_path=parent != NO_LINE and parent in (above.line, source.closes(below.line)),
-        successor_likeness=max(max(likeness, default=0) - 0.3, 0),
+        successor_likeness=max([0, *(job.likeness.beyond_chance(snippet.extent(row), old) for row in successors)]),
         snippet_has_nothing_new=not job.has_new_rows,
-        may_be_sent_again=not job.has_new_rows
-        and not intent.removes_something
-        and _is_between_whole_definitions(job, above, below),
+        may_be_sent_again=only_omits and _is_between_whole_definitions(job, above, below),
         instruction_removes=intent.removes_something or intent.replaces_something,
         instruction_only_adds=intent.only_adds,
     )
@@ -168,32 +135,20 @@ def _members(job: Job, above: Anchor, below: Anchor, rows: list[int]) -> Facts:
         is_mapping, inside = source.language.keyed and block == NO_LINE, snippet.hunk_at(above.row)
     else:
         bare = source.lexed[block].bare
-        is_mapping = (
-            source.language.keyed or block in source.definitions or bare[:1] == "<" or bool(re.search(_LITERAL, bare))
-        )
+        is_mapping = source.language.keyed or block in source.definitions or bool(re.search(_LITERAL, bare))
         inside = range(header + 1, snippet.inside_end(header))
     if not is_mapping or source.is_function(block) or len(inside) > 400:
         return {}
-    members = [
-        row for row in inside if snippet.is_code(row) and snippet.parents[row] == header and not snippet.closers[row]
-    ]
-    edited = [
-        row for row in members if job.new_rows(row, snippet.ends[row] + 1) or job.markers(row, snippet.ends[row] + 1)
-    ]
-    only_edited = bool(members) and members == edited
-    names = [snippet.head(row) for row in members]
+    members = job.members(header, inside)
+    only_edited, names = bool(members) and all(map(job.is_edited, members)), list(map(snippet.head, members))
+    are_few = len(members) <= source.code_count(above.line + 1, below.line) + 1
     return facts(
         "members",
         all_shown_are_edited=only_edited,
         all_shown_are_old_keys=only_edited and all(name and source.headed(name) for name in names),
-        all_shown_lead_to_edits=only_edited and any(snippet.ends[row] > row and snippet.places[row] for row in members),
         all_edited_in_keyed_file=only_edited and source.language.keyed,
         all_edited_but_instruction_removes=only_edited and job.intent.removes_something,
-        few_shown_and_nothing_new=not job.has_new_rows
-        and not rows
-        and all(names)
-        and header in job.whole
-        and len(members) <= source.code_count(above.line + 1, below.line) + 1,
+        few_shown_and_nothing_new=are_few and not (job.has_new_rows or rows) and all(names) and header in job.whole,
     )
 
 
@@ -205,41 +160,24 @@ def _at_file_edge(job: Job, above: Anchor, below: Anchor, length: int, rows: lis
     is_file = job.could_be_a_file
     outer = [line for line in lines[:400] if source.parents[line] not in lines and source.is_telling(line)]
     named = {line for removal in intent.removals for line in job.lines_named(removal)}
-    is_named = bool(outer) and all(
-        line in named or (line in source.definitions and _is_accounted_for(job, line)) for line in outer
-    )
-    this_end, other_end = (job.starts_like_file, job.ends_like_file)[:: 1 if is_start else -1]
-    is_lone_statement = (
-        len(outer) == 1
-        and source.ends[outer[0]] < lines.stop
-        and not rows
-        and intent.removes_something
-        and not job.has_new_rows
-    )
+    named.update(line for line in outer if line in source.definitions and _is_accounted_for(job, line))
+    is_named = bool(outer) and named.issuperset(outer)
+    other_end, this_end_words = (job.ends_like_file, _AT_START) if is_start else (job.starts_like_file, _AT_END)
+    is_lone = len(outer) == 1 and source.ends[outer[0]] < lines.stop and not rows and not job.has_new_rows
+    takes_out = intent.replaces_something or intent.removes_something
     return facts(
         "edge",
         code=1,
         log_lines=math.log(length),
-        at_start=is_start,
-        nothing_is_quoted=is_start and below.row == len(snippet),
-        log_lines_over_new_rows=max(math.log(length / (len(rows) + 1)), 0),
-        likeness_to_new_rows=max(job.likeness.of_runs(rows[:60], lines[:60]) - 0.3, 0) if rows else 0,
-        in_framed_hunk=_is_in_frame(job, above, below),
+        likeness_to_new_rows=job.likeness.beyond_chance(rows, lines),
         by_writer_of_markers=job.has_markers,
         instruction_rewrites_file=is_file and intent.rewrites_file,
         instruction_only_adds=intent.only_adds,
         instruction_names_all_of_it=is_named,
-        lone_statement_and_instruction_removes=is_lone_statement,
-        instruction_points_at_this_end=intent.removes_something
-        and not intent.stems.isdisjoint(_AT_START if is_start else _AT_END),
-        spans_the_file=is_file and job.is_whole_file,
-        other_end_is_the_files=is_file and other_end,
-        other_end_is_the_files_and_instruction_replaces=is_file
-        and other_end
-        and (intent.replaces_something or intent.removes_something),
-        this_end_is_like_the_files=is_file and this_end,
+        lone_statement_and_instruction_removes=is_lone and intent.removes_something,
+        instruction_points_at_this_end=intent.removes_something and not intent.stems.isdisjoint(this_end_words),
+        other_end_is_the_files_and_instruction_replaces=is_file and other_end and takes_out,
         share_of_file_quoted=job.coverage * is_file,
-        log_size_over_files=job.size_ratio * is_file,
         has_imports_and_definitions=is_file and bool(snippet.imports and snippet.definitions),
         drops_all_imports=not snippet.imports and any(line in lines for line in source.imports) and not is_named,
         log_unnamed_definitions=math.log1p(sum(not _is_accounted_for(job, line) for line in skipped)),
@@ -253,23 +191,11 @@ def comments(job: Job, above: Anchor, below: Anchor, lines: range) -> Facts:
     if not dropped or (above.row >= 0 and below.row < len(snippet)):
         return facts("omitted", log_comment_lines=math.log1p(len(dropped)))
     new = [row for row in range(above.row + 1, below.row) if snippet.kinds[row] is Kind.COMMENT]
-    words, is_bare = (
-        stems(" ".join(source.keys[line] for line in dropped)),
-        not source.code_count(lines.start, lines.stop),
-    )
-    # Those at the very end, such as a licence, are the likeliest to be left out unasked.
-    is_outermost = (
-        source.next_filled(above.line, 1) == dropped[0]
-        if above.row < 0
-        else source.next_filled(below.line, -1) == dropped[-1]
-    )
+    words = stems(" ".join(source.keys[line] for line in dropped))
     return facts(
         "edge_comment",
-        outermost=is_outermost,
-        without_code=is_bare,
-        replaced=bool(new),
-        likeness_to_new_comment=max(job.likeness.of_runs(new, dropped) - 0.3, 0) if new else 0,
-        in_whole_file=job.is_whole_file,
+        without_code=not source.code_count(lines.start, lines.stop),
+        likeness_to_new_comment=job.likeness.beyond_chance(new, dropped),
         instruction_rewrites_file=job.could_be_a_file and job.intent.rewrites_file,
         instruction_removes_it=job.intent.is_about_comments and not job.intent.outgoing_stems.isdisjoint(words),
     )
@@ -283,6 +209,8 @@ def kept_comment(job: Job, above: Anchor, below: Anchor, run: range, code_lines:
     is_docstring, heads_below = source.is_docstring(run.start), run.stop == below.line
     joins_above = not source.is_code(above.line) and (above.line == run.start - 1 or source.quoted[run.start])
     joins_below = not source.is_code(below.line) and (heads_below or source.quoted[below.line])
+    precedes_code = bool(code_lines) and run.start < code_lines[0]
+    is_edited = bool(comments) or not (job.is_quote(*above) and job.is_quote(*below))
     words = stems(" ".join(source.keys[run.start : run.stop]))
     return facts(
         "kept_comment",
@@ -290,29 +218,22 @@ def kept_comment(job: Job, above: Anchor, below: Anchor, run: range, code_lines:
         log_lines=math.log(len(run)),
         docstring=is_docstring,
         docstring_replaced=is_docstring and any(map(snippet.is_docstring, comments)),
-        heads_deleted_code=bool(code_lines)
-        and run.start < code_lines[0]
-        and not is_docstring
-        and not source.is_blank(run.stop),
+        heads_deleted_code=precedes_code and not is_docstring and not source.is_blank(run.stop),
         ends_deleted_code=bool(code_lines) and run.start > code_lines[-1] and not heads_below,
         beside_deleted_code=bool(code_lines),
         heads_quoted_line=heads_below and job.is_quote(*below) and not joins_below,
         heads_changed_line=heads_below and not job.is_quote(*below) and below.row not in snippet.definitions,
         part_of_quoted_comment=joins_above + joins_below,
-        part_of_edited_comment=(joins_above or joins_below)
-        and bool(comments or not (job.is_quote(*above) and job.is_quote(*below))),
-        new_comment_nearby=bool(comments),
+        part_of_edited_comment=(joins_above or joins_below) and is_edited,
         new_comment_in_its_place=heads_below and below.row - 1 in comments,
-        likeness_to_new_comment=max(job.likeness.of_runs(comments, run) - 0.3, 0) if comments else 0,
+        likeness_to_new_comment=job.likeness.beyond_chance(comments, run),
         shown_elsewhere=all(source.keys[line] in job.key_counts for line in run),
         in_framed_hunk=_is_in_frame(job, above, below),
         in_marked_hunk=job.is_marked(hunk),
         in_whole_file=job.is_whole_file,
         writer_misquotes=job.misquotes,
         writer_quotes_comments=job.quotes_comments,
-        hunk_has_nothing_else=not code_lines and not job.new_rows(snippet.hunks[hunk].start, snippet.hunks[hunk].stop),
-        snippet_has_nothing_new=not job.has_new_rows,
+        snippet_has_nothing_new=not job.has_new_rows and not job.is_careful,
         instruction_is_about_comments=intent.is_about_comments,
         instruction_names_it=not intent.outgoing_stems.isdisjoint(words),
-        instruction_only_adds=intent.only_adds,
     )

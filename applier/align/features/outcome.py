@@ -7,13 +7,14 @@ from functools import cached_property
 from applier.align.job import Job
 from applier.align.plan import Anchor, Facts, Plan, facts
 from applier.snippet.intent import stems
-from applier.snippet.lines import Role, Sign
+from applier.snippet.lines import Sign
 from applier.syntax import heads
 from applier.syntax.outline import NO_LINE
 from applier.syntax.tokens import WORD
 
 _MOST_NAMES = 30
 _NEARBY = 12  # lines
+_ODDITIES = ("definition_doubled", "key_doubled", "used_definition_deleted", "deletes_beside_marker_but_only_adds")
 
 
 class Rest:
@@ -45,20 +46,19 @@ class Outcome:
     @cached_property
     def lost(self) -> list[int]:
         """Lines of code that go, and do not come again."""
-        source, added = self.source, Counter(self.snippet.keys[row] for row in self.plan.added)
-        found = []
-        for line in filter(source.is_telling, sorted(self.plan.gone)):
+        source, plan, found = self.source, self.plan, list[int]()
+        added = Counter(self.snippet.keys[row] for row in plan.added)
+        for line in filter(source.is_telling, sorted(plan.gone)):
             added[source.keys[line]] -= 1
-            found += [line] * (
-                added[source.keys[line]] < 0 and self.snippet.sign(self.plan.row_of.get(line, NO_LINE)) is Sign.NONE
-            )
+            if added[source.keys[line]] < 0 and self.snippet.sign(plan.row_of.get(line, NO_LINE)) is Sign.NONE:
+                found.append(line)
         return found
 
     def facts(self) -> Facts:
-        job, plan, source, snippet, intent = self.job, self.plan, self.source, self.snippet, self.job.intent
+        plan, source, snippet, intent = self.plan, self.source, self.snippet, self.job.intent
         new_words = stems(" ".join(snippet.keys[row] for row in plan.added)) if self.lost else set()
         lost_words = {line: stems(source.keys[line]) - new_words for line in self.lost[:200]}
-        unframed = [line for line in self._beside_marker() if lost_words.get(line)]
+        unframed = [line for line in self._beside_marker() if lost_words.get(line)] if self.lost else []
         is_named = any(not words.isdisjoint(intent.outgoing_stems) for words in lost_words.values())
         balance = sum(snippet.lexed[row].balance for row in plan.added if snippet.is_code(row))
         balance -= sum(source.lexed[line].balance for line in plan.gone if source.is_code(line))
@@ -66,13 +66,8 @@ class Outcome:
             "result",
             lines_deleted_beside_marker=math.log1p(len(unframed)),
             deletes_beside_marker_but_only_adds=bool(unframed) and intent.only_adds,
-            deletes_beside_marker_but_adds=bool(unframed) and intent.adds_something and not is_named,
             loses_words_but_only_adds=any(lost_words.values()) and intent.only_adds,
             loses_what_instruction_names=is_named,
-            only_deletes_unasked=bool(self.lost)
-            and not plan.added
-            and not self.rest.added
-            and not intent.removes_something,
             brackets_unbalanced=balance != 0 and not source.language.markup,
             idle_hunks=self._idle_hunks(),
             in_named_block=self._named_blocks(),
@@ -80,36 +75,21 @@ class Outcome:
             hunks_overlap=self.overlap() is not None,
             dead_code=self._has_dead_code(),
             **self._doubles(),
-            **self._names(),
+            **({} if self.job.is_whole_file else self._names()),
         )
 
     def _beside_marker(self) -> list[int]:
         """Lost lines that do not lie between two pieces of context which can only be the file's own."""
-        job, spans = self.job, dict[int, list[int]]()
-        for row, line in (self._first, *self.plan.change.anchors) if self.lost else ():
-            name = self.snippet.head(row) if row >= 0 else None
-            if (
-                row >= 0
-                and row not in job.in_lookalike
-                and (job.is_quote(row, line) or name == self.source.head(line) is not None)
-            ):
+        job, plan, spans = self.job, self.plan, dict[int, list[int]]()
+        for row, line in (self._first, *plan.change.anchors):
+            if row >= 0 and row not in job.in_lookalike and (job.is_quote(row, line) or job.has_same_name(row, line)):
                 spans.setdefault(self.snippet.hunk_of[row], []).append(line)
-        for row in (
-            (*self.plan.added, *self.plan.line_of) if self.lost else ()
-        ):  # where no marker stands, the file's end
-            is_first, is_last = (
-                row == job.filled[0] and not job.markers(0, row),
-                row == job.filled[-1] and not job.markers(row, len(self.snippet)),
-            )
-            ends = [-1] * (is_first and not self.stays(self.source.next_code(NO_LINE))) + [len(self.source)] * (
-                is_last and not self.stays(self.source.previous_code(len(self.source)))
-            )
-            spans.setdefault(self.snippet.hunk_of[row], []).extend(
-                ends if any(name.startswith("edge.") for name in self.plan.change.facts) else ()
-            )
-        return [
-            line for line in self.lost if not any(span and min(span) <= line <= max(span) for span in spans.values())
-        ]
+        # Where the snippet is read as reaching an end of the file, that end is context too.
+        if "edge.code" in plan.change.facts and not self.stays(self.source.next_code(NO_LINE)):
+            spans.setdefault(0, []).append(NO_LINE)
+        if "edge.code" in plan.change.facts and not self.stays(self.source.previous_code(len(self.source))):
+            spans.setdefault(len(job.frames) - 1, []).append(len(self.source))
+        return [line for line in self.lost if not any(min(span) <= line <= max(span) for span in spans.values())]
 
     def _idle_hunks(self) -> int:
         """Those that change nothing, and show the way to no other."""
@@ -117,9 +97,8 @@ class Outcome:
         for hunk, anchors in self.plan.by_hunk.items():
             rows = self.job.hunk_rows[hunk]
             if rows[0] > self._first.row and hunk not in self.plan.edited_hunks and len(anchors) == len(rows):
-                count += not (
-                    all(snippet.closers[row] for row in rows) or snippet.is_path(rows) or anchors[0].line == 0
-                )
+                is_closing = all(snippet.closers[row] for row in rows)
+                count += not (is_closing or snippet.is_path(rows) or anchors[0].line == 0)
         return count
 
     def _named_blocks(self) -> int:
@@ -127,9 +106,8 @@ class Outcome:
         source, count = self.source, 0
         for anchors in self.plan.by_hunk.values() if self.job.intent.instruction else ():
             around = {up for anchor in anchors for up in source.ancestors(anchor.line)}
-            names = {
-                source.definitions[up].short_name if up in source.definitions else source.head(up) for up in around
-            }
+            old = source.definitions
+            names = {old[up].short_name if up in old else source.head(up) for up in around}
             count += min(2, sum(self.job.intent.targets(name.strip("[]# .")) for name in names if name))
         return count
 
@@ -140,9 +118,8 @@ class Outcome:
         places = [plan.position_of.get(row, plan.line_of.get(row, 0)) for row in rows]
         blocks = {self.job.block_around(min(line, len(source) - 1)) for line in places} if len(source) else set()
         words = {word for row in rows for word in WORD.findall(self.snippet.keys[row]) if source.word_counts[word]}
-        return sum(
-            any(word in own for own in blocks) / math.sqrt(source.word_counts[word]) for word in words
-        ) / math.sqrt(len(words) or 1)
+        known = [word for word in words if any(word in own for own in blocks)]
+        return sum(source.word_counts[word] ** -0.5 for word in known) / math.sqrt(len(words) or 1)
 
     def overlap(self) -> Anchor | None:
         """An anchor in code that another hunk changes too."""
@@ -162,18 +139,12 @@ class Outcome:
         for insert in self.plan.change.inserts if len(source) else ():
             rows = [row for row in insert.rows if row >= 0 and snippet.is_code(row)]
             above, below = source.previous_code(insert.position), source.next_code(insert.position - 1)
-            for row, line, code in (
-                ((rows[-1], below, snippet.keys[rows[-1]]), (rows[0], above, source.keys[above])) if rows else ()
-            ):
+            pairs = [(rows[-1], below, snippet.keys[rows[-1]]), (rows[0], above, source.keys[above])] if rows else []
+            for row, line, code in pairs:
                 is_sibling = line != NO_LINE and snippet.indents[row] + self._shift_at(row) == source.indents[line]
                 closes = source.closers[line] or snippet.closers[row] or source.lexed[line].code.endswith(":")
-                if (
-                    is_sibling
-                    and not closes
-                    and self.stays(line)
-                    and line not in self.plan.row_of
-                    and heads.is_terminal(code)
-                ):
+                is_hidden = self.stays(line) and line not in self.plan.row_of
+                if is_sibling and is_hidden and not closes and heads.is_terminal(code):
                     return True
         return False
 
@@ -195,16 +166,13 @@ class Outcome:
                 definition = snippet.definitions.get(row)
                 for line in source.headed(name)[:_MOST_NAMES]:
                     if self.stays(line) and self._is_beside(row, position, line):
-                        may_repeat = definition and (definition.kind == "extension" or snippet.language.overloads)
-                        is_same = definition == source.definitions.get(line) and definition is not None
-                        definitions += is_same and (
-                            not may_repeat or (definition.kind != "extension" and job.is_quote(row, line))
-                        )
-                        keys += not is_same and not definition
+                        if definition is None:
+                            keys += 1
+                        elif definition == source.definitions.get(line) and definition.kind != "extension":
+                            definitions += not snippet.language.overloads or job.is_quote(row, line)
         return {
             "definition_doubled": min(definitions, 3),
             "key_doubled": min(keys, 3) * source.language.keyed,
-            "name_assigned_twice": min(keys, 3) * (not source.language.keyed),
             "import_doubled": min(imports, 3),
             "log_nearby_lines_doubled": math.log1p(copies),
             "context_read_as_new": edges,
@@ -213,14 +181,12 @@ class Outcome:
     def _is_beside(self, row: int, position: int, line: int) -> bool:
         """Whether a row put at this position would be in the same block as the line."""
         source, block = self.source, self.source.parents[line]
-        if block == NO_LINE:
-            return self.snippet.indents[row] + self._shift_at(row) == source.indents[line] and (
-                not source.language.section
-                or line in source.definitions
-                or source.parents[max(position - 1, 0)] == NO_LINE
-            )
-        is_inside = block < position <= source.below_blanks(source.inside_end(block))
-        return is_inside and self.snippet.indents[row] + self._shift_at(row) == source.indents[line]
+        if self.snippet.indents[row] + self._shift_at(row) != source.indents[line]:
+            return False
+        if block != NO_LINE:
+            return block < position <= source.below_blanks(source.inside_end(block))
+        is_in_section = source.language.section and source.parents[max(position - 1, 0)] != NO_LINE
+        return line in source.definitions or not is_in_section
 
     def uses(self, name: str) -> list[int]:
         """The lines that still use a name."""
@@ -266,7 +232,6 @@ def not_literal(job: Job, literal: Plan) -> Facts:
     return facts(
         "not_literal",
         in_framed_hunks=is_framed and not at_file_edge,
-        by_careful_writer=job.is_careful and not at_file_edge,
         by_careful_writer_of_several_hunks=job.is_careful and len(job.frames) > 1 and not at_file_edge,
         by_careful_writer_at_file_edge=job.is_careful and at_file_edge,
     )
@@ -278,48 +243,26 @@ def none_of_these(job: Job, whole: Plan, leader: Plan) -> Facts:
     hunks = leader.edited_hunks
     support = min((_support(job, whole.by_hunk.get(hunk, [])) for hunk in hunks), default=math.inf)
     weakness = max(0, 1 - support / 3)
-    loose = sum(row not in job.new_definitions for row in leader.position_of)
-    edges = sum(
-        row in leader.position_of for hunk in hunks for row in {job.hunk_rows[hunk][0], job.hunk_rows[hunk][-1]}
-    )
+    edges = sum(row in leader.position_of for row in job.firsts | job.lasts)
     is_placed = any(name.startswith(("scope.", "float.with", "float.ends_shown")) for name in found)
     weakness *= not is_placed
     return facts(
         "none",
         of_these=1,
-        thin_context=weakness,
-        no_telling_context=support < 1 and not is_placed,
         thin_context_in_whole_snippet=weakness * max(0, 1 - _support(job, whole.change.anchors[:50]) / 4),
-        thin_context_for_new_rows=weakness * math.log1p(loose),
         thin_context_at_new_edges=weakness * min(edges, 2),
         thin_context_for_many_versions=weakness * math.log1p(len(leader.versions)),
-        thin_context_with_unknown_words=weakness * job.unknown_words,
         thin_context_in_keyed_file=weakness * snippet.language.keyed * (len(leader.versions) > 2),
         placed_with_unknown_words=is_placed * job.unknown_words * (not whole.change.anchors),
-        rewrites_file=job.is_whole_file,
-        careful_writer=job.is_careful,
-        forgotten_markers=min(len(leader.change.breaks), 2),
-        removal_is_noted=any(snippet.has(Role.REMOVAL, snippet.hunks[hunk]) for hunk in hunks),
         **{name: min(found.get(f"result.{name}", 0), 1) for name in _ODDITIES},
     )
-
-
-_ODDITIES = (
-    "definition_doubled", "key_doubled", "used_definition_deleted", "used_variable_deleted", "dead_code",
-    "context_read_as_new", "deletes_beside_marker_but_only_adds", "only_deletes_unasked",
-)  # fmt: skip
 
 
 def _support(job: Job, anchors: list[Anchor]) -> float:
     """About how many long, rare lines the anchors are worth."""
     snippet, total = job.snippet, 0.0
     for row, line in anchors:
-        size = min(len(snippet.keys[row]) / 25, 1.2) + (
-            row in snippet.definitions and snippet.head(row) == job.source.head(line)
-        )
-        total += (
-            size
-            * (1 if job.is_quote(row, line) else max(job.likeness.of(row, line) - 0.5, 0) * 2)
-            * (not snippet.is_weak(row))
-        )
+        size = min(len(snippet.keys[row]) / 25, 1.2) + (row in snippet.definitions and job.has_same_name(row, line))
+        share = 1 if job.is_quote(row, line) else max(job.likeness.of(row, line) - 0.5, 0) * 2
+        total += size * share * (not snippet.is_weak(row))
     return total

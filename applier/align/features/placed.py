@@ -4,7 +4,6 @@ import math
 
 from applier.align.job import Job
 from applier.align.plan import Anchor, Facts, facts
-from applier.snippet.intent import stems
 from applier.snippet.lines import Role
 from applier.syntax import heads
 from applier.syntax.outline import NO_LINE, Kind
@@ -19,6 +18,7 @@ def after_anchor(job: Job, anchor: Anchor, rows: list[int], position: int, how: 
     is_definition = any(row in snippet.definitions and snippet.start(row) <= first for row in rows)
     is_inside = snippet.closers[first] or snippet.quoted[rows[0]] or snippet.opens(rows[-1])
     steals = below != NO_LINE and source.indents[below] > depth and not is_inside and not source.quoted[below]
+    is_under_comment = source.kinds[position - 1] is Kind.COMMENT and below == position
     starts_section = bool(source.language.section) and any(row in snippet.definitions for row in rows)
     return facts(
         "after",
@@ -26,15 +26,12 @@ def after_anchor(job: Job, anchor: Anchor, rows: list[int], position: int, how: 
         takes_over_deeper_lines=steals,
         takes_over_section=starts_section and below != NO_LINE and below not in source.definitions,
         block=how == "block",
-        block_as_definition=how == "block" and is_definition,
         block_from_inside=how == "block" and is_inside,
         block_of_a_section=how == "block" and bool(source.language.section) and not is_definition,
         block_as_branch=how == "block" and snippet.opens(first) and not is_definition,
         paragraph=how == "paragraph",
         paragraph_as_definition=how == "paragraph" and is_definition,
-        parts_comment_from_its_line=source.kinds[position - 1] is Kind.COMMENT
-        and below == position
-        and first > anchor.row + 1,
+        parts_comment_from_its_line=is_under_comment and first > anchor.row + 1,
     )
 
 
@@ -50,7 +47,6 @@ def before_anchor(job: Job, anchor: Anchor, rows: list[int], position: int, top:
         under_as_comment=is_under and touches and not snippet.is_code(last) and anchor.line not in source.definitions,
         under_inside_comment=is_under and touches and not snippet.is_code(anchor.row) and not snippet.is_code(last),
         under_as_wrap=is_under and snippet.parents[anchor.row] in rows and anchor.line not in source.definitions,
-        under_as_definition=is_under and any(row in snippet.definitions for row in rows),
     )
 
 
@@ -64,8 +60,7 @@ def new_comment(job: Job, anchor: Anchor, rows: list[int], old: list[int]) -> Fa
         one_sided=1,
         replaces_comment=1,
         replaces_doc_comment=same_style and anchor.line in source.definitions,
-        replaced_comment_likeness=max(job.likeness.of_runs(new, old) - 0.3, 0),
-        replaces_comment_in_framed_hunk=job.framed[snippet.hunk_of[anchor.row]],
+        replaced_comment_likeness=job.likeness.beyond_chance(new, old),
     )
 
 
@@ -74,8 +69,6 @@ def tail(job: Job, anchor: Anchor, header: int, rows: list[int], lines: range) -
     source, snippet = job.source, job.snippet
     line, last = job.counterpart(header, *anchor), rows[-1] if rows else anchor.row
     end = min(snippet.ends[header], last)
-    following = snippet.row_after(end)
-    is_marked = following is not None and following.role is Role.MARKER
     is_open = source.balance(range(line, lines.start)) > 0
     is_closed = snippet.balance(range(header, end + 1)) <= 0 and not snippet.opens(end)
     statement = next((row for row in snippet.lineage(end) if header in (row, snippet.parents[row])), end)
@@ -83,29 +76,18 @@ def tail(job: Job, anchor: Anchor, header: int, rows: list[int], lines: range) -
     return facts(
         "tail",
         deleted=1,
-        log_lines=math.log(len(lines)),
         brackets_close_sooner=is_open and is_closed,
         brackets_stay_open=not is_closed,
-        ends_with_semicolon=snippet.lexed[end].code.endswith(";")
-        and not is_open
-        and not source.opens(line)
-        and is_closed,
-        of_function=is_function and header in job.whole,
+        ends_with_semicolon=snippet.lexed[end].code.endswith(";") and is_closed and not (is_open or source.opens(line)),
         of_class_or_section=line in source.definitions and not is_function and not is_open,
         of_keyed_block=source.language.keyed and not is_open,
         after_return=end > header and heads.is_terminal(snippet.lexed[statement].code) and not is_open,
         after_placeholder=end > header and snippet.keys[end] in ("pass", "..."),
         after_new_row=has_new_end and not is_open,
         after_header_alone=end == header and not is_open,
-        marker_follows=is_marked and not is_open,
-        deeper_marker_follows=is_marked
-        and following is not None
-        and indent_of(following.text) > snippet.indents[header],
-        other_statement_follows=following is not None and not is_marked,
-        snippet_has_no_markers=not job.has_markers and not is_open,
-        likeness=max(job.likeness.of_runs(rows, lines[:60]) - 0.3, 0) if rows else 0,
+        deeper_marker_follows=(_following_marker(job, [end]) or 0) > snippet.indents[header],
+        likeness=job.likeness.beyond_chance(rows, lines),
         header_is_common=len(snippet.places[header]) > 1,
-        instruction_replaces_or_removes=job.intent.removes_something or job.intent.replaces_something,
     )
 
 
@@ -122,21 +104,18 @@ def is_outgoing(job: Job, lines: range) -> bool:
 def overwrite(job: Job, rows: list[int], lines: range) -> Facts:
     source, snippet = job.source, job.snippet
     old = [line for line in lines if not source.is_blank(line)]
-    names, old_names = (
-        set(map(snippet.head, rows)),
-        {source.head(line) for line in old if source.parents[line] not in lines},
-    )
+    names = set(map(snippet.head, rows))
+    old_names = {source.head(line) for line in old if source.parents[line] not in lines}
     new_keys = {snippet.keys[row] for row in rows}
     return facts(
         "overwrite",
         lines=1,
         log_lines=math.log(len(old) or 1),
-        likeness=max(job.likeness.of_runs(rows[:60], old[:60]) - 0.3, 0),
+        likeness=job.likeness.beyond_chance(rows, old),
         reorders_them=all(source.keys[line] in new_keys for line in old),
         same_names=None not in old_names and old_names <= names,
         as_asked=is_outgoing(job, lines),
         definition=any(line in source.definitions and source.head(line) not in names for line in old),
-        only_comments=not source.code_count(lines.start, lines.stop),
         instruction_replaces=job.intent.replaces_something,
     )
 
@@ -149,13 +128,12 @@ def _following_marker(job: Job, rows: list[int]) -> int | None:
 
 def end_of_shown_block(job: Job, headers: list[int], rows: list[int], block: int) -> Facts:
     source, snippet, marker = job.source, job.snippet, _following_marker(job, rows)
-    is_member = any(row in snippet.definitions for row in headers) or (
-        all(map(snippet.head, headers)) and (source.language.keyed or not source.is_function(block))
-    )
+    is_member = any(row in snippet.definitions for row in headers) or all(map(snippet.head, headers))
     return facts(
         "float",
         ends_shown_block=1,
         ends_shown_block_as_member=is_member and not source.is_function(block),
+        ends_shown_block_as_item=snippet.lexed[rows[-1]].code.endswith(","),
         nothing_follows_in_shown_block=marker is None or 0 < marker < snippet.indents[headers[0]],
     )
 
@@ -164,25 +142,27 @@ def in_scope(job: Job, above: Anchor, below: Anchor, header: int, rows: list[int
     """A new definition at the end of a class, or of the file."""
     source, snippet = job.source, job.snippet
     is_member = heads.is_member(snippet.lexed[header].code)
-    shared = facts("scope", definition=1, other_depth=depth != snippet.indents[header],
-                   constant=snippet.definitions[header].kind == "variable", incomplete=header not in job.whole)  # fmt: skip
+    shared = facts(
+        "scope",
+        definition=1,
+        other_depth=depth != snippet.indents[header],
+        constant=snippet.definitions[header].kind == "variable",
+        incomplete=header not in job.whole,
+    )
     if scope == NO_LINE:
         return shared | facts("scope", file=1, file_for_member=is_member)
     name = source.definitions[scope].short_name if scope in source.definitions else ""
     members = {own.short_name for line, own in source.definitions.items() if source.parents[line] == scope}
-    words = {word for row in rows for word in WORD.findall(snippet.keys[row])} - {
-        snippet.definitions[header].short_name
-    }
+    words = {word for row in rows for word in WORD.findall(snippet.keys[row])}
+    new_name = snippet.definitions[header].short_name
     return shared | facts(
         "scope",
         named_by_instruction=bool(name) and job.intent.targets(name),
         around_an_anchor=any(scope < anchor.line <= source.ends[scope] for anchor in (above, below)),
         log_members=math.log1p(len(members)),
-        log_members_used=math.log1p(len(members & words)),
-        uses_the_new_name=snippet.definitions[header].short_name in source.block_key(scope),
-        shares_name_words=any(stems(own) & stems(snippet.definitions[header].name) for own in members),
+        log_members_used=math.log1p(len(members & words - {new_name})),
+        uses_the_new_name=new_name in source.block_key(scope),
         not_a_plain_class=not name or " " in name or source.is_function(scope),
-        class_for_member=is_member,
     )
 
 
@@ -198,7 +178,6 @@ def statements(job: Job, headers: list[int], rows: list[int], how: str) -> Facts
         ragged=is_ragged or (how != "before_closer" and snippet.indents[headers[0]] > 0),
         after_imports=how == "after_imports",
         before_closer=how == "before_closer",
-        file_end=at_end,
         file_end_after_last_marker=at_end and is_last and job.has_markers,
         file_end_as_key=at_end and source.language.keyed and all(map(snippet.head, headers)),
         file_end_like_last_line=at_end * max(job.likeness.of(rows[-1], source.next_filled(len(source), -1)) - 0.3, 0),
