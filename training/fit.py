@@ -99,14 +99,10 @@ def fitted(examples: list[Example], start: dict[str, float]) -> dict[str, float]
 
     def loss(point: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
         scores = matrix @ point
-        (of_all, shares), (of_right, right_shares) = (
-            softmax(scores + margins),
-            softmax(np.where(right, scores, -np.inf)),
-        )
-        slope = matrix.T @ ((shares - right_shares) * np.repeat(weights, sizes))
-        return weights @ (of_all - of_right) + _PULL * np.sum((point - origin) ** 2), slope + 2 * _PULL * (
-            point - origin
-        )
+        of_all, shares = softmax(scores + margins)
+        of_right, right_shares = softmax(np.where(right, scores, -np.inf))
+        slope, drift = matrix.T @ ((shares - right_shares) * np.repeat(weights, sizes)), point - origin
+        return weights @ (of_all - of_right) + _PULL * drift @ drift, slope + 2 * _PULL * drift
 
     bounds = [(0, None) if own >= _PLAIN else (None, 0) if own <= -_PLAIN else (None, None) for own in origin]
     best = optimize.minimize(loss, origin, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 600})

@@ -79,7 +79,7 @@ def _insert_before(job: Job, anchor: Anchor, rows: list[int], position: int, flo
     source, snippet, filled = job.source, job.snippet, job.snippet.filled(rows)
     depth = min(snippet.indents[row] for row in filled)
     outermost = (row for row in filled if snippet.indents[row] == depth)
-    defines = any(row in snippet.definitions and snippet.ends[row] > row for row in outermost)
+    defines = any((row in snippet.definitions or not depth) and snippet.ends[row] > row for row in outermost)
     is_apart = defines or filled[-1] == rows[-1] or (filled[0] > 0 and snippet.rows[filled[0] - 1].is_blank)
     if snippet.indents[filled[0]] > snippet.indents[anchor.row] or snippet.closers[filled[0]] or not is_apart:
         position = max(source.above_blanks(position), floor)

@@ -9,12 +9,11 @@ from applier.align.features import placed
 from applier.align.job import Job
 from applier.align.plan import Anchor, Change, Facts, Insert, facts
 from applier.align.splicing import spaced
-from applier.patterns import lazy
 from applier.snippet.lines import Role
+from applier.syntax import heads
 from applier.syntax.outline import NO_LINE
 from applier.text import indent_of
 
-_PREAMBLE = lazy(r"""#!|package |<\?php|["']use \w+["']|#pragma once|#ifndef \w+_H|#define \w+_H\w*$""")
 _MOST_SCOPES = 8
 
 Place = tuple[int, int, Facts]  # position, depth
@@ -31,7 +30,9 @@ def places(job: Job, above: Anchor, below: Anchor, rows: list[int]) -> Iterator[
         members = [row for row in rows if parts[0].start - snippet.is_blank(row) <= row < parts[-1].stop]
         headers = [next((row for row in part if _is_header(job, row)), part.start) for part in parts]
         spots = [_with_imports(job)] if is_import else _places(job, above, below, parent, headers, members)
-        found = [Change(facts("float", no_place=1), fault=refusals.no_context(job, headers[0]))]
+        is_elided = headers[0] in snippet.definitions and headers[0] not in job.whole
+        refusal = refusals.marker_in_new_block if is_elided else refusals.no_context
+        found = [Change(facts("float", no_place=1), fault=refusal(job, headers[0]))]
         for position, depth, place_facts in spots:
             insert = spaced(job, position, members, marker_above=True, marker_below=True)
             found.append(Change(place_facts, inserts=[insert._replace(depth=depth)]))
@@ -71,7 +72,7 @@ def _with_imports(job: Job) -> Place:
         last = imports[bisect_left(imports, next(later, len(source))) - 1]
         return source.ends[last] + 1, source.indents[last], place_facts
     top = [line for line in range(len(source)) if source.is_code(line) and source.parents[line] == NO_LINE]
-    first = next((source.start(line) for line in top if not _PREAMBLE.match(source.lexed[line].code)), len(source))
+    first = next((source.start(line) for line in top if not heads.is_preamble(source.lexed[line].code)), len(source))
     return source.above_blanks(first), 0, place_facts
 
 

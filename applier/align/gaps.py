@@ -22,13 +22,17 @@ def readings_of_gap(job: Job, above: Anchor, below: Anchor) -> list[Change]:
         return [Change(facts("step", diff_line_not_found=1), fault=refusals.not_in_file(job, missing[0]))]
     if job.markers(rows.start, rows.stop) or is_edge:
         found = _around_markers(job, above, below, _runs(job, above, below))
-        if not job.markers(rows.start, rows.stop) and not job.has_signs:
+        # A bare fragment that meets an end of the file by chance gains nothing by it.
+        may_reach_end = job.has_markers or job.is_whole_file or job.source.next_filled(above.line, 1) < below.line
+        if not job.markers(rows.start, rows.stop) and not job.has_signs and may_reach_end:
             found += _replacements(job, above, below)
     elif below.line <= above.line:
         found = _forgotten_marker(job, above, below)
     elif Sign.NONE not in (snippet.sign(above.row), snippet.sign(below.row)):
         skips = job.source.code_count(above.line + 1, below.line)
         found = _forgotten_marker(job, above, below) if skips else [signed_after(job, above, list(rows), below)]
+        if skips and not rows and snippet.sign(below.row) is Sign.DELETE:  # it may have gone already
+            found.append(Change(facts("step", minus_apart_from_context=1), fault=refusals.not_in_file(job, below.row)))
     else:
         skips = job.source.code_count(above.line + 1, below.line)
         found = _replacements(job, above, below) + (_forgotten_marker(job, above, below) if skips else [])

@@ -7,6 +7,7 @@ from itertools import accumulate, takewhile
 
 from applier.align.frames import frame_of
 from applier.align.likeness import Likeness
+from applier.patterns import lazy
 from applier.snippet.intent import Removal
 from applier.snippet.lines import Role, Sign
 from applier.snippet.read import Snippet
@@ -15,6 +16,7 @@ from applier.syntax.source import Source
 from applier.syntax.tokens import WORD
 
 MOST_PLACES = 24  # a line with more is looked for only near other anchors
+_LITERAL = lazy(r"^<|(?:[=:(,\[]|^|\breturn|\bdefault)\s*[{\[]$")
 _EDGE = 3  # lines of code that count as the start or the end of a text
 
 
@@ -125,6 +127,11 @@ class Job:
             return []
         return self.snippet.places[owner] or self.source.defined.get(self.snippet.definitions[owner].name, [])
 
+    def holds_keys(self, block: int) -> bool:
+        """Whether a block of the file is a mapping or a tag, in which a name stands once."""
+        source = self.source
+        return source.language.keyed or (block != NO_LINE and bool(_LITERAL.search(source.lexed[block].bare)))
+
     def members(self, header: int, inside: range) -> list[int]:
         snippet = self.snippet
         children = (row for row in inside if snippet.parents[row] == header)
@@ -151,6 +158,14 @@ class Job:
         places = self.snippet.places
         count = sum(self.is_misquoted(row, places[row][0]) for row in self.filled if len(places[row]) == 1)
         return self.snippet.was_reindented or count > 1
+
+    @cached_property
+    def squeezes(self) -> bool:
+        """Whether the writer drops spaces or semicolons from context, which an edit seldom does on purpose."""
+        snippet, old = self.snippet, self.source.lexed
+        rows = filter(self.is_unique, self.filled if self.has_new_rows and not self.intent.restyles else ())
+        quotes = ((snippet.lexed[row].code, old[snippet.places[row][0]].code) for row in rows)
+        return any(len(new) < len(" ".join(was.split()).rstrip(",")) for new, was in quotes)
 
     @cached_property
     def lookalikes(self) -> list[range]:

@@ -69,6 +69,8 @@ def _facts(plan: Plan, removal: Removal, line: int, count: int, outgoing: set[in
         by_its_name=is_name,
         by_code_word=any(re.search(r"_|[a-z][A-Z]", word) for word in removal.words),
         noted=removal.row is not None,
+        by_its_name_alone=is_name and kind == "definition" and not removal.noun,
+        only_use_in_scope=removal.noun == "use" and in_scope and count == 1,
         noun_agrees=removal.noun == kind or (removal.noun, kind) == ("block", "line"),
         noun_disagrees=removal.noun in ("definition", "import") and removal.noun != kind,
         noun_is_a_use=removal.noun == "use" and kind in ("definition", "import"),

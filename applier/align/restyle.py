@@ -78,6 +78,7 @@ def _of_text(plan: Plan, kind: str, rows: list[int]) -> Facts:
         hard_break=kind == "trailing_space" and gains_space and source.language.prose,
         spaces_as_asked=kind == "trailing_space" and intent.respaces,
         style_as_asked=kind in ("spelling", "punctuation") and intent.restyles,
+        writer_squeezes=plan.job.squeezes,
         drops_typography=not all(map(str.isascii, olds)) and all(snippet.lines[row].isascii() for row in rows),
     )
 

@@ -12,7 +12,7 @@ from applier.snippet import markers, names
 from applier.snippet.lines import Line, numbered
 from applier.snippet.unwrap import without_reasoning
 from applier.syntax import heads
-from applier.syntax.languages import PLAIN_TEXT
+from applier.syntax.languages import COMMAND_FILES, PLAIN_TEXT
 from applier.syntax.source import Source
 
 _ASKS_FOR_EDIT = lazy(
@@ -185,7 +185,7 @@ class _Router:
         if len(unborn) != 1:
             return None
         name = unborn[0]
-        if block.is_commands and (not name.endswith((".txt", ".sh")) or re.search(r"(?i)\b(?:run|with)\b", lead)):
+        if block.is_commands and (not name.endswith(COMMAND_FILES) or re.search(r"(?i)\b(?:run|with)\b", lead)):
             return None
         is_headed = any(name == own for _, own in self._sections)
         is_presented = near == unborn and bool(block.tag)

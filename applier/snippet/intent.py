@@ -7,6 +7,7 @@ from typing import NamedTuple
 from applier.patterns import lazy
 from applier.snippet.lines import Line, Role
 from applier.snippet.markers import comment_body
+from applier.syntax.languages import PLAIN_TEXT, language_of
 from applier.syntax.outline import Outline
 from applier.syntax.tokens import WORD
 
@@ -73,6 +74,7 @@ _REWRITES_FILE = lazy(
 )
 _CONTRAST = lazy(r"(?i)\b(?:like|unlike|as in|same as|similar to|not|except|instead of|matching|mirror\w*) [^,.;]*")
 _NEIGHBOUR = lazy(r"(?i)\b(?:(after|below|following|next to)|before|above) (?:the )?(?:existing )?[`'\"]?([\w.-]*\w)")
+_FILE_NAME = lazy(r"\w[\w./-]*\.\w+")
 _CODE_WORD = lazy(r"_|[a-z][A-Z]")
 _NAME_PART = lazy(r"[A-Z]?[^\W\dA-Z_]+|[A-Z]+(?![a-z])|\d+")
 
@@ -143,7 +145,8 @@ def _removals(phrase: str, row: int | None) -> list[Removal]:
 
 
 class Intent:
-    def __init__(self, instruction: str | None, rows: list[Line]) -> None:
+    def __init__(self, instruction: str | None, rows: list[Line], path: str) -> None:
+        self._path = path
         self.instruction = text = (instruction or "")[:4000]
         self._notes = {at: row for at, row in enumerate(rows) if row.role in (Role.NOTE, Role.REMOVAL)}
         labels = [row.text for row in self._notes.values() if row.role is Role.NOTE]
@@ -162,12 +165,18 @@ class Intent:
         text = self.instruction
         phrases = [*_REMOVAL.findall(text), *_PASSIVE.findall(text)] if self.removes_something else []
         found = [removal for phrase in phrases for removal in _removals(phrase, None)]
+        found = [removal for removal in found if not self._is_other_file(removal.scope)]
         for at, row in self._notes.items():
             if row.role is Role.REMOVAL:
                 words = (comment_body(row.text) or "").strip(" ([.…])-").replace("()", "")
                 words = re.sub(r"(?i)^(?:removed?|deleted?|moved):", "", words)
                 found += _removals(re.split(f"{_OBJECT_END}|, (?:use|see)| replaced| in favou?r| into", words)[0], at)
         return found
+
+    def _is_other_file(self, scope: str) -> bool:
+        """One instruction serves all the files of a reply."""
+        files = [name for name in _FILE_NAME.findall(scope) if language_of(name) is not PLAIN_TEXT]
+        return bool(files) and not any(f"/{self._path}".endswith(f"/{name}") for name in files)
 
     @cached_property
     def _replaced(self) -> str:

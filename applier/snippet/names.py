@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from applier.patterns import lazy
 from applier.snippet.markers import comment_body
-from applier.syntax.languages import BY_NAME, PLAIN_TEXT, Language, language_of
+from applier.syntax.languages import BY_NAME, COMMAND_TAGS, PLAIN_TEXT, Language, language_of
 
 Exists = Callable[[str], bool]
 
@@ -16,7 +16,6 @@ _COMMENTED = lazy(rf"(?:(?P<label>{_LABEL}):? +|(?i:in):? +)?`?(?P<path>{_PATH}?
 _LABELLED = lazy(rf"{_LABEL}: +`?(?P<path>[^`]+?)`?")
 _ATTRIBUTE = lazy(r"""\b(?:title|file|filename|filepath|path|name)=(?:"([^"]+)"|'([^']+)'|([^\s}]+))""")
 _DECORATION = lazy(r"^\s*(?:\d+[.)] |[^\w\s./`\[~]+ |\*\*)*|\*\*|</?(?:summary|code|b|strong)>")
-_SHELL = ("sh", "bash", "shell", "console", "zsh", "text", "output", "plaintext", "txt")
 
 
 def _never(name: str) -> bool:
@@ -99,7 +98,7 @@ def language_tagged(tag: str) -> Language:
 
 
 def is_shell(tag: str) -> bool:
-    return tag in _SHELL
+    return tag in COMMAND_TAGS
 
 
 def suits(tag: str, name: str) -> bool:

@@ -31,7 +31,7 @@ class Snippet(Outline):
     def __init__(self, rows: list[Line], source: Source, instruction: str | None) -> None:
         self.rows = rows
         self.was_reindented = False  # its writer used other units than the file
-        self.intent = Intent(instruction, rows)
+        self.intent = Intent(instruction, rows, source.path)
         self._signs = {index: row.sign for index, row in enumerate(rows)}
         texts = [row.text if row.role is Role.TEXT else "" for row in rows]
         markers = frozenset(index for index, row in enumerate(rows) if row.role is Role.MARKER)
@@ -126,7 +126,7 @@ class Snippet(Outline):
 
 
 def read_snippet(text: str, source: Source, instruction: str | None) -> Snippet:
-    intent = Intent(instruction, [])
+    intent = Intent(instruction, [], source.path)
     rows = unwrap(numbered(text), source)
     if not any(row.is_filled for row in rows):
         raise InputError("the snippet is empty")

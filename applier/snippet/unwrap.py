@@ -10,7 +10,7 @@ from applier.snippet import names
 from applier.snippet.fences import FENCE, closing_fence
 from applier.snippet.lines import Line, Role, Sign, marker_at
 from applier.snippet.markers import comment_body
-from applier.syntax.languages import PLAIN_TEXT
+from applier.syntax.languages import PAGE_TAGS, PLAIN_TEXT
 from applier.syntax.source import Source
 
 _REASONING = lazy(r"\s*<(think|thinking|reasoning)>")
@@ -89,7 +89,7 @@ def _fences_wrap(lines: list[Line], fences: list[tuple[int, re.Match[str]]], sou
             return False  # the page's own text stands around the fence
         tag, is_long = names.tag_of(opener["header"]), len(opener["bar"]) > 3
         encloses = first == 0 and fences[-1][0] == len(lines) - 1 and (not tag or is_long)
-        return tag in ("markdown", "md", "mdx", "diff") or (encloses and (len(fences) == 2 or is_long))
+        return tag in (*PAGE_TAGS, "diff") or (encloses and (len(fences) == 2 or is_long))
     if source.find(lines[first].text) and opener["bar"].startswith("~"):
         return False  # a heading's underline in a docstring
     # Code before the first fence means that the fence is inside a string or a comment.

@@ -51,7 +51,8 @@ def marks_in(new: Source, old: Source) -> list[Mark]:
 def _is_syntax(words: str, index: int, source: Source) -> bool:
     ends_document = source.language.dash_lists and source.lines[index].rstrip() == "..."
     heads = (line for header in source.lineage(index) for line in range(source.start(header), header + 1))
-    is_stub = source.path.endswith(".pyi") or any(_DECLARES_STUB.search(source.lines[line]) for line in heads)
+    is_stub = source.path.endswith(source.language.stub_files)
+    is_stub = is_stub or any(_DECLARES_STUB.search(source.lines[line]) for line in heads)
     return words == "..." and (ends_document or (is_stub and markers.comment_body(source.lines[index]) is None))
 
 

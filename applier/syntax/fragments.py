@@ -72,7 +72,10 @@ def _parsed(lines: list[str], language: Language, first_row: int) -> Captures | 
                 root = parse.parse(frame.format(body).split("\n"), dialect)
                 if root and not parse.has_stray_text(root, dialect):
                     return captures(root, dialect, first_row - above)
-    return None
+    # Where valid code has errors by the grammar, they are no reason to distrust the rest of the tree.
+    closed = ("\n".join(lines) + _missing_closers(lines, language)).split("\n")
+    root = None if language.judges_syntax or language.embeds else parse.parse(closed, language)
+    return captures(root, language, first_row) if root else None
 
 
 def _missing_closers(lines: list[str], language: Language) -> str:

@@ -26,6 +26,7 @@ _MEMBER = lazy(
     r"|(?:public|private|protected|override) (?!.*\b(?:class|interface|enum|record)\b)"
 )
 _TERMINAL = lazy(r"(?:return|raise|throw|continue|break)\b(?!.*\b(?:if|unless)\b(?!.*\belse\b))")
+_PREAMBLE = lazy(r"""#!|package |<\?php|["']use \w+["']|#pragma once|#ifndef \w+_H|#define \w+_H\w*$""")
 
 
 def entry_in(code: str, language: Language) -> str | None:
@@ -67,3 +68,8 @@ def is_member(code: str) -> bool:
 def is_terminal(code: str) -> bool:
     """Whether nothing after this statement can run."""
     return bool(_TERMINAL.match(code))
+
+
+def is_preamble(code: str) -> bool:
+    """A line that comes before any import."""
+    return bool(_PREAMBLE.match(code))

@@ -44,6 +44,7 @@ class Language:
     flat_statements: bool = False  # a statement runs to its `;`, whatever its indentation
     bare_headers: bool = False  # any line may head a block
     top_level_gap: int = 1  # blank lines around a definition
+    stub_files: tuple[str, ...] = ()  # suffixes of the files in which every body is `...`
     signed_text: str = ""  # pattern of content that starts with + or -
     section: str | None = None  # pattern of a header that rules the unindented lines below it
     definition: str | None = None  # where there is no grammar: pattern of a header; group 1 is the name
@@ -63,7 +64,7 @@ _BULLET = r"[-+]\s+\S|[-+][-+=|:]{2}|[-+]\d"
 
 LANGUAGES = (
     Language("python", ".py .pyi .pyw", "python:language", _HASH, quotes="same", strict_parser="ast:parse",
-             optional_semicolon=True, offside=True, docstrings=True, stubs=True, top_level_gap=2),
+             optional_semicolon=True, offside=True, docstrings=True, stubs=True, stub_files=(".pyi",), top_level_gap=2),
     Language("javascript", ".js .jsx .mjs .cjs", "javascript:language", _JSX, quotes="same", family="web",
              frames=_IN_CLASS, optional_semicolon=True, regex_literals=True),
     Language("typescript", ".ts .mts .cts", "typescript:language_typescript", quotes="same", family="web",
@@ -128,6 +129,9 @@ LANGUAGES = (
     Language("basic", ".vb .bas", None, ("'",), definition=_KEYWORD),
 )  # fmt: skip
 PLAIN_TEXT = Language("text", "", None, (), "words", offside=True, markup=True, prose=True, signed_text=_BULLET)
+COMMAND_TAGS = ("sh", "bash", "shell", "console", "zsh", "text", "output", "plaintext", "txt")  # of fences
+COMMAND_FILES = (".txt", ".sh")
+PAGE_TAGS = ("markdown", "md", "mdx")
 
 BY_NAME = {name: language for language in LANGUAGES for name in (language.name, *language.tags.split())}
 _BY_FILE = {name: language for language in LANGUAGES for name in language.files.split()}

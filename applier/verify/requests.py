@@ -18,6 +18,7 @@ _EVERYWHERE = lazy(
     r"(?i)\b(?:everywhere|throughout|globally|(?<!ing )(?:all|every|each) (?:of )?(?:the |its |their )?[\w`]+"
     r"|(?:and|with|including) (?:its|their|the) (?:callers|uses|usages|references|call sites))\b"
 )
+_VAGUE = lazy(r"(?i)\b(?:the old|some|stuff|logic|things?|parts?|rest)\b")
 _TOKEN = lazy(r"\w+|\S")
 _SHOW_DELETION = "Show the line before and the line after what goes, with no marker between them"
 _MOST_PLACES = 8
@@ -68,7 +69,7 @@ def _not_removed(seen: Comparison) -> Refused | None:
         if not touched.isdisjoint(lines) or (touched and not hidden):
             continue
         # One name that the file lacks was removed before. Other words may describe what is still there.
-        was_done = not lines and len(removal.words) == 1 and not removal.text.lower().startswith("the old")
+        was_done = not lines and len(removal.words) == 1 and not _VAGUE.search(removal.text)
         named = [line for line in hidden if removal.is_name_of(source, line)]
         is_plain = (
             bool(named)
@@ -82,6 +83,8 @@ def _not_removed(seen: Comparison) -> Refused | None:
             return Refused(
                 Reason.AMBIGUOUS, problem, remedy=_SHOW_DELETION, snippet_line=number, candidates=_at(source, lines)
             )
+        owners = (source.definitions.get(up) for line in hidden for up in source.ancestors(line))
+        is_plain = is_plain or any(own and mentions(removal.scope, own.short_name) for own in owners)
         if is_plain or (not seen.touched and not was_done):
             problem = f"the instruction removes {removal.text}, but the merge would not"
             return Refused(Reason.AMBIGUOUS, problem, remedy=_SHOW_DELETION, candidates=_at(source, named or hidden))

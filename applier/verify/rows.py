@@ -44,7 +44,8 @@ def invented(seen: Comparison) -> Refused | None:
     # The result may gain no more of a line than the snippet's rows account for where they stand.
     placed = Counter(seen.keys[line] for line in set(seen.line_of.values()))
     gained = Counter(seen.keys[line] for line in seen.added) - Counter(source.keys[line] for line in seen.removed)
-    for key in gained - placed:
+    strays = [seen.keys[line] for _, new in seen.blocks if new and not seen.runs_near(new) for line in new]
+    for key in filter(None, [*(gained - placed), *strays]):
         return failed(f"`{key[:80]}` would stand where the snippet does not put it")
     return None
 

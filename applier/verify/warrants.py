@@ -54,6 +54,9 @@ def _slides(seen: Comparison, block: Block) -> Iterator[range]:
 def _reach(seen: Comparison, run: Run) -> tuple[int, int]:
     """The run's first and last line. With no marker there, an end of the snippet reaches that end of the file."""
     snippet, first, last = seen.snippet, run.lines[0], run.lines[-1]
+    # A snippet that shares no line with the file replaces all of it only on request.
+    if not (snippet.intent.rewrites_file or snippet.intent.replaces_something or any(snippet.places)):
+        return first, last
     is_first = not snippet.has(Role.MARKER, range(run.rows[0])) and run is seen.runs[0]
     is_last = run is seen.runs[-1] and not snippet.has(Role.MARKER, range(run.rows[-1], len(snippet)))
     return (

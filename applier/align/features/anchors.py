@@ -76,6 +76,7 @@ def _version(job: Job, row: int, line: int) -> Facts:
         )
     new, old, alike = snippet.keys[row], source.keys[line], job.likeness.of(row, line)
     gained, lost = stems(new) - stems(old), stems(old) - stems(new)
+    loses_a_word = intent.only_adds and not set(WORD.findall(old)) <= set(WORD.findall(new))
     is_edge = row in job.firsts or row in job.lasts
     rival = max((job.likeness.of(row, other) for other in _siblings(source, line)), default=0)
     general = facts(
@@ -98,8 +99,8 @@ def _version(job: Job, row: int, line: int) -> Facts:
         follows_marker_of_old_items=_follows_old_items(job, row),
         lost_words_are_outgoing=bool(lost) and lost <= intent.outgoing_stems,
         lost_and_gained_words_named=bool(lost & intent.stems) and bool(gained & intent.stems),
-        gained_words_are_to_be_added=bool(lost) and bool(gained & intent.stems) and intent.only_adds,
-        loses_a_word_but_only_adds=intent.only_adds and not set(WORD.findall(old)) <= set(WORD.findall(new)),
+        gained_words_are_to_be_added=loses_a_word and bool(gained & intent.stems),
+        loses_a_word_but_only_adds=loses_a_word,
     )
     return general | _names(job, row, line, alike)
 
@@ -135,6 +136,8 @@ def _names(job: Job, row: int, line: int, alike: float) -> Facts:
         )
     body = job.likeness.of_runs(range(row + 1, snippet.ends[row] + 1), range(line + 1, source.ends[line] + 1))
     is_new = name != old_name
+    shows_body = any(snippet.places[own] and not snippet.is_weak(own) for own in range(row + 1, snippet.ends[row] + 1))
+    has_sign = shows_body or is_asked or intent.renames_something or bool(stems(name) & stems(old_name))
     return facts(
         "definition",
         same=new == old,
@@ -146,6 +149,7 @@ def _names(job: Job, row: int, line: int, alike: float) -> Facts:
         other_name_and_instruction_renames=is_new and intent.renames_something,
         other_name_and_instruction_adds=is_new and intent.adds_something and not is_asked,
         other_name_over_elided_body=is_new and row not in job.whole,
+        other_name_with_no_sign=is_new and row not in job.whole and not has_sign,
         other_name_over_like_body=is_new * max(body - 0.5, 0),
         other_name_of_a_heading=is_new and snippet.language.prose,
         old_name_is_shown_too=is_new and old_name in snippet.defined,

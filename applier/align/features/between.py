@@ -19,6 +19,7 @@ def step(job: Job, above: Anchor, below: Anchor) -> Facts:
         old, shift = source.parents[below.line], job.shift(*above)
         old_stays = old != NO_LINE and (old <= above.line or above.row < 0 or job.markers(above.row, below.row) > 0)
         takes_body = old_stays and snippet.indents[parent] + shift == source.indents[old] and shift == job.shift(*below)
+        takes_body = takes_body and not any(job.is_quote(up, old) for up in snippet.ancestors(parent))
         is_doubled = old > above.line and job.is_quote(parent, old)
         shared |= facts("step", header_read_as_new=is_doubled, new_header_takes_old_body=takes_body)
     if above.row < 0 or below.row == len(snippet):

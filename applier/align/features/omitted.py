@@ -1,7 +1,6 @@
 """Facts about deleting what the snippet leaves out with no marker."""
 
 import math
-import re
 
 from applier.align.job import Job
 from applier.align.plan import Anchor, Facts, facts
@@ -9,7 +8,6 @@ from applier.snippet.intent import stems
 from applier.snippet.lines import Role
 from applier.syntax.outline import NO_LINE, Kind
 
-_LITERAL = r"^<|(?:[=:(,\[]|^|\breturn|\bdefault)\s*[{\[]$"
 _AT_START, _AT_END = ("top", "first", "start", "beginning"), ("end", "last", "bottom", "final", "trailing")
 _MOST_CONTEXT = 8  # rows
 
@@ -134,8 +132,7 @@ def _members(job: Job, above: Anchor, below: Anchor, rows: list[int]) -> Facts:
     if header == NO_LINE:
         is_mapping, inside = source.language.keyed and block == NO_LINE, snippet.hunk_at(above.row)
     else:
-        bare = source.lexed[block].bare
-        is_mapping = source.language.keyed or block in source.definitions or bool(re.search(_LITERAL, bare))
+        is_mapping = block in source.definitions or job.holds_keys(block)
         inside = range(header + 1, snippet.inside_end(header))
     if not is_mapping or source.is_function(block) or len(inside) > 400:
         return {}
@@ -170,6 +167,7 @@ def _at_file_edge(job: Job, above: Anchor, below: Anchor, length: int, rows: lis
         code=1,
         log_lines=math.log(length),
         likeness_to_new_rows=job.likeness.beyond_chance(rows, lines),
+        whole_file_unasked=len(lines) == len(source) and not (intent.rewrites_file or takes_out),
         by_writer_of_markers=job.has_markers,
         instruction_rewrites_file=is_file and intent.rewrites_file,
         instruction_only_adds=intent.only_adds,
@@ -232,6 +230,7 @@ def kept_comment(job: Job, above: Anchor, below: Anchor, run: range, code_lines:
         in_marked_hunk=job.is_marked(hunk),
         in_whole_file=job.is_whole_file,
         writer_misquotes=job.misquotes,
+        writer_squeezes=job.squeezes,
         writer_quotes_comments=job.quotes_comments,
         snippet_has_nothing_new=not job.has_new_rows and not job.is_careful,
         instruction_is_about_comments=intent.is_about_comments,

@@ -154,9 +154,11 @@ class Outcome:
 
     def _doubles(self) -> dict[str, float]:
         job, plan, source, snippet = self.job, self.plan, self.source, self.snippet
-        definitions = keys = imports = copies = edges = 0
+        definitions = keys = imports = copies = edges = wrapped = 0
         for row, position in plan.position_of.items():
             kept = [line for line in snippet.places[row][:_MOST_NAMES] if self.stays(line) and line not in plan.row_of]
+            if not snippet.is_weak(row) and row not in job.new_definitions and snippet.parents[row] in plan.added:
+                wrapped += source.next_code(position - 1) in kept
             if kept and snippet.sign(row) is Sign.NONE and not snippet.is_weak(row) and row not in job.in_lookalike:
                 copies += any(abs(line - position) <= _NEARBY for line in kept)
                 edges += row in job.firsts or row in job.lasts
@@ -167,15 +169,16 @@ class Outcome:
                 for line in source.headed(name)[:_MOST_NAMES]:
                     if self.stays(line) and self._is_beside(row, position, line):
                         if definition is None:
-                            keys += 1
+                            keys += job.holds_keys(source.parents[line])
                         elif definition == source.definitions.get(line) and definition.kind != "extension":
                             definitions += not snippet.language.overloads or job.is_quote(row, line)
         return {
             "definition_doubled": min(definitions, 3),
-            "key_doubled": min(keys, 3) * source.language.keyed,
+            "key_doubled": min(keys, 3),
             "import_doubled": min(imports, 3),
             "log_nearby_lines_doubled": math.log1p(copies),
             "context_read_as_new": edges,
+            "wraps_a_copy_of_next_line": min(wrapped, 1),
         }
 
     def _is_beside(self, row: int, position: int, line: int) -> bool:
@@ -246,6 +249,7 @@ def none_of_these(job: Job, whole: Plan, leader: Plan) -> Facts:
     edges = sum(row in leader.position_of for row in job.firsts | job.lasts)
     is_placed = any(name.startswith(("scope.", "float.with", "float.ends_shown")) for name in found)
     weakness *= not is_placed
+    is_quoted = any(job.is_quote(*own) and not snippet.is_weak(own.row) for own in whole.change.anchors)
     return facts(
         "none",
         of_these=1,
@@ -253,6 +257,7 @@ def none_of_these(job: Job, whole: Plan, leader: Plan) -> Facts:
         thin_context_at_new_edges=weakness * min(edges, 2),
         thin_context_for_many_versions=weakness * math.log1p(len(leader.versions)),
         thin_context_in_keyed_file=weakness * snippet.language.keyed * (len(leader.versions) > 2),
+        only_versions=math.log1p(len(whole.versions)) * (not (is_quoted or job.intent.instruction)),
         placed_with_unknown_words=is_placed * job.unknown_words * (not whole.change.anchors),
         **{name: min(found.get(f"result.{name}", 0), 1) for name in _ODDITIES},
     )

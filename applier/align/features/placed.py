@@ -133,7 +133,7 @@ def end_of_shown_block(job: Job, headers: list[int], rows: list[int], block: int
         "float",
         ends_shown_block=1,
         ends_shown_block_as_member=is_member and not source.is_function(block),
-        ends_shown_block_as_item=snippet.lexed[rows[-1]].code.endswith(","),
+        ends_shown_block_as_item=snippet.lexed[rows[-1]].code.endswith(",") or snippet.keys[rows[0]].startswith("- "),
         nothing_follows_in_shown_block=marker is None or 0 < marker < snippet.indents[headers[0]],
     )
 
@@ -150,7 +150,7 @@ def in_scope(job: Job, above: Anchor, below: Anchor, header: int, rows: list[int
         incomplete=header not in job.whole,
     )
     if scope == NO_LINE:
-        return shared | facts("scope", file=1, file_for_member=is_member)
+        return shared | facts("scope", file=1, file_for_member=is_member or bool(source.language.embeds))
     name = source.definitions[scope].short_name if scope in source.definitions else ""
     members = {own.short_name for line, own in source.definitions.items() if source.parents[line] == scope}
     words = {word for row in rows for word in WORD.findall(snippet.keys[row])}
@@ -162,7 +162,7 @@ def in_scope(job: Job, above: Anchor, below: Anchor, header: int, rows: list[int
         log_members=math.log1p(len(members)),
         log_members_used=math.log1p(len(members & words - {new_name})),
         uses_the_new_name=new_name in source.block_key(scope),
-        not_a_plain_class=not name or " " in name or source.is_function(scope),
+        not_a_plain_class=not (name or source.language.embeds) or " " in name or source.is_function(scope),
     )
 
 
