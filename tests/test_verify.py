@@ -155,7 +155,8 @@ BROKEN_ALIGNERS = {  # original, snippet, instruction, the right result, what th
     "says unchanged of an addition": (
         GUARDED, f"{M}    finish(job)\n    log(job)\n", None, GUARDED + "    log(job)\n", GUARDED),
     "says unchanged of a deletion": (
-        GUARDED, f"{M}        start(job)\n    finish(job)\n", None, GUARDED.replace("        fetch(job)\n", ""), GUARDED),
+        GUARDED, f"{M}        start(job)\n    finish(job)\n", None,
+        GUARDED.replace("        fetch(job)\n", ""), GUARDED),
     "says unchanged of a minus line": (
         GUARDED, "-        fetch(job)\n", None, GUARDED.replace("        fetch(job)\n", ""), GUARDED),
     "leaves what the instruction removes": (
@@ -163,7 +164,8 @@ BROKEN_ALIGNERS = {  # original, snippet, instruction, the right result, what th
         PYTHON[: PYTHON.index("\n\ndef save")].replace("os\n", "os\nimport sys\n", 1),
         PYTHON.replace("os\n", "os\nimport sys\n", 1)),
     "leaks a marker": (
-        GUARDED, f"{M}    finish(job)\n    log(job)\n", None, GUARDED + "    log(job)\n", f"{M}{GUARDED}    log(job)\n"),
+        GUARDED, f"{M}    finish(job)\n    log(job)\n", None,
+        GUARDED + "    log(job)\n", f"{M}{GUARDED}    log(job)\n"),
 }  # fmt: skip
 
 
@@ -207,7 +209,9 @@ def test_the_checker_imports_nothing_from_the_aligner():
         file = path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
         if file.exists() and file not in seen:
             seen.add(file)
-            imports = [node for node in ast.walk(ast.parse(file.read_text())) if isinstance(node, ast.ImportFrom)]
+            nodes = list(ast.walk(ast.parse(file.read_text(encoding="utf-8"))))
+            pending += [own.name for node in nodes if isinstance(node, ast.Import) for own in node.names]
+            imports = [node for node in nodes if isinstance(node, ast.ImportFrom)]
             pending += [
                 name for node in imports for name in (node.module, *(f"{node.module}.{own.name}" for own in node.names))
             ]

@@ -69,8 +69,8 @@ def test_snippet_line_counts_prose_and_fences():
 
 
 def test_removal_that_only_the_instruction_holds():
-    refused = refusal("store.py", STORE, f"class Store:\n    {KEEP}", "Remove the write method")
-    assert (refused.reason, refused.candidates) == ("ambiguous", (Candidate(6, "def write(self):", "Store"),))
+    write = STORE[STORE.index("    def write") : STORE.index("    def close")]
+    assert merged("store.py", STORE, f"class Store:\n    {KEEP}", "Remove the write method") == STORE.replace(write, "")
 
 
 def test_skipped_definition_with_no_evidence():

@@ -200,7 +200,6 @@ EDITS = {
     "an empty file and markers": Edit("a.py", "", f"{KEEP}{ONE}{KEEP}", ONE),
 }  # fmt: skip
 FAULTS = {
-    "a wrap indents the kept lines": "refused unless the snippet shows where the wrap ends",
     "an unwrap dedents the kept lines": "refused as a syntax error",
 }
 
