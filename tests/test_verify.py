@@ -74,21 +74,24 @@ CASES = {  # path, original, snippet, result
 }
 
 
-def dropped(lines, filled):
+def dropped(lines, filled, quoted):
     return ([*lines[:at], *lines[at + 1 :]] for at in filled)
 
 
-def repeated(lines, filled):
-    return ([*lines[:to], lines[at], *lines[to:]] for at in filled for to in range(len(lines) + 1))
+def repeated(lines, filled, quoted):
+    """A second copy of context is left out: the snippet may have meant that row as a new line."""
+    others = [at for at in filled if at not in quoted]
+    return ([*lines[:to], lines[at], *lines[to:]] for at in others for to in range(len(lines) + 1))
 
 
-def swapped(lines, filled):
-    for one, other in itertools.combinations(filled, 2):
+def swapped(lines, filled, quoted):
+    """Context is left out here too: it may part from its hunk where a marker was forgotten."""
+    for one, other in itertools.combinations([at for at in filled if at not in quoted], 2):
         if lines[one].strip() != lines[other].strip():
             yield [*lines[:one], lines[other], *lines[one + 1 : other], lines[one], *lines[other + 1 :]]
 
 
-def invented(lines, filled):
+def invented(lines, filled, quoted):
     for line in ("invented()\n", "# invented\n", M):
         yield from ([*lines[:at], line, *lines[at:]] for at in range(len(lines) + 1))
     yield from (
@@ -107,8 +110,10 @@ def test_damage_to_any_one_line_is_caught(case, damage):
     *edit, result = CASES[case]
     lines = result.splitlines(keepends=True)
     assert violation(*edit, result) is None
-    damaged = ["".join(own) for own in damage(lines, [at for at, line in enumerate(lines) if line.strip()])]
-    assert len(damaged) >= 8
+    filled = [at for at, line in enumerate(lines) if line.strip()]
+    quoted = {at for at in filled if all(lines[at].strip().rstrip(",") in text for text in edit[1:])}
+    damaged = ["".join(own) for own in damage(lines, filled, quoted)]
+    assert len(damaged) >= 3
     assert [text for text in damaged if violation(*edit, text) is None] == []
 
 

@@ -64,7 +64,7 @@ class Stretch:
             self._add_paths([_BARRED * (edge[:2] not in chain) for edge in self._edges], _MOST_OF_A_CHAIN)
         if len(changes) > 1:  # the literal reading, the whole file, and the one that deletes least
             self._literal = self._add_paths([_BARRED * _departures(job, edge, chains[-1]) for edge in self._edges], 1)
-            self._add_paths([_BARRED * _keeps_unmarked(own) for own in changes], 1)
+            self._add_paths([_BARRED * (len(own.breaks) - ("edge.code" in own.facts)) for own in changes], 1)
             self._add_paths([_BARRED * len(Plan(job, own).gone) for own in changes], 1)
 
     def _add_paths(self, bonuses: list[float], most: int) -> Plan:
@@ -139,10 +139,6 @@ def _departures(job: Job, edge: _Edge, literal: set[Step]) -> int:
     return count + (min(kept, 9) if reaches else bool(edge.change.deleted) * (is_start or is_end))
 
 
-def _keeps_unmarked(change: Change) -> int:
-    return len(change.breaks) + sum(name.startswith("marker.missing_at") for name in change.facts)
-
-
 def _stretches(job: Job) -> Iterator[Stretch]:
     steps, found, pins = lattice(Pairs(job))
     chains = [set(pairwise(chain)) for chain in found]
@@ -155,7 +151,7 @@ def _stretches(job: Job) -> Iterator[Stretch]:
     budget = limits.Budget()
     for (first, last), group in zip(pairwise(pins), groups):
         most = _MOST_STEPS + 2 * (last.row - first.row)
-        kept = [step for at, step in enumerate(group) if at < most or (at < 4 * most and not steps[step])]
+        kept = [step for at, step in enumerate(group) if at < most or any(step in chain for chain in chains)]
         budget.spend(sum(below.row - above.row for above, below in kept))
         yield Stretch(job, first, last, kept, chains)
 

@@ -34,8 +34,8 @@ def restyle_doubts(plan: Plan, indentation: Indentation) -> Iterator[Doubt]:
 
 
 def _difference(plan: Plan, row: int, line: int) -> str | None:
-    new, old = plan.snippet.lines[row].lstrip(), plan.source.lines[line].lstrip()
-    if new == old or is_retyped(plan, row, line):
+    new, old = plan.snippet.lines[row].lstrip(), plan.source.lines[line].lstrip().rstrip("\r")
+    if new.rstrip("\r") == old or is_retyped(plan, row, line):
         return None
     if new.rstrip() == old.rstrip():
         return "trailing_space"

@@ -41,12 +41,11 @@ def invented(seen: Comparison) -> Refused | None:
     surplus = Counter(_bare(seen.lines[line], source) for line in new) - Counter(_bare(text, source) for text in given)
     for text in filter(str.strip, surplus):
         return failed(f"`{text.strip()[:80]}` is in neither the file nor the snippet, or is there too often")
-    # The result may gain no more of a line than the snippet's rows account for where they stand.
-    placed = Counter(seen.keys[line] for line in set(seen.line_of.values()))
-    gained = Counter(seen.keys[line] for line in seen.added) - Counter(source.keys[line] for line in seen.removed)
-    strays = [seen.keys[line] for _, new in seen.blocks if new and not seen.runs_near(new) for line in new]
-    for key in filter(None, [*(gained - placed), *strays]):
-        return failed(f"`{key[:80]}` would stand where the snippet does not put it")
+    # Without the snippet's rows, the result is some of the file's lines, in their order.
+    shown, remaining = set(seen.line_of.values()), iter(source.keys)
+    for line, key in enumerate(seen.keys if seen.added else ()):
+        if key and line not in shown and key not in remaining:
+            return failed(f"`{key[:80]}` would stand where neither the file nor the snippet has it")
     return None
 
 
@@ -62,7 +61,9 @@ def missing(seen: Comparison) -> Refused | None:
             continue
         is_pause = first > last + 1 or first in snippet.definitions or snippet.is_import(last)
         is_new = not any(snippet.places[row] or snippet.closers[row] for row in (last, first))
-        splits_new_code = is_new and not snippet.opens(last) and None in (snippet.head(first), snippet.head(last))
+        is_known = last not in snippet.definitions or snippet.definitions[last].name in seen.source.defined
+        heads_old_body = snippet.opens(last) and is_known
+        splits_new_code = is_new and not heads_old_body and None in (snippet.head(first), snippet.head(last))
         is_back = below.lines[0] <= above.lines[-1] and not (snippet.is_weak(first) or snippet.is_weak(last))
         is_back = is_back and not (seen.source.language.keyed and snippet.head(first))
         if not is_pause and (is_back or splits_new_code):

@@ -12,6 +12,7 @@ from applier.syntax.outline import NO_LINE
 from applier.verify.comparison import Block, Comparison, Run
 
 _ALIKE = 50  # percent, from which a new line may be a version of an old one
+_VERY_ALIKE = 70
 _SAME_BODY = 60
 
 
@@ -77,7 +78,12 @@ def _replaced(seen: Comparison, block: Block) -> set[int]:
     for run in seen.runs_near(block.new):
         first, last = _reach(seen, run)
         rows = [row for row, line in zip(*run) if line in block.new]
-        ends = [line for line in block.old if any(_is_version(seen, row, line) for row in rows[:60] + rows[60:][-60:])]
+        # A faint likeness is no warrant for many lines.
+        bar = _ALIKE if source.code_count(block.old.start, block.old.stop) <= 2 * len(rows) + 1 else _VERY_ALIKE
+        tried = rows[:60] + rows[60:][-60:]
+        ends = [line for line in block.old if any(_is_version(seen, row, line, bar) for row in tried)]
+        if any(_needs_own_warrant(seen, line) and line not in ends for line in block.old):
+            continue
         ends += [block.old.start] * (first < block.new.start and bool(ends))
         ends += [block.old.stop] * (last >= block.new.stop and bool(ends))
         if rows and not ends and _is_rewritten(seen, rows, block.old):
@@ -103,7 +109,14 @@ def _replaced(seen: Comparison, block: Block) -> set[int]:
     return covered
 
 
-def _is_version(seen: Comparison, row: int, line: int) -> bool:
+def _needs_own_warrant(seen: Comparison, line: int) -> bool:
+    """A function does not go merely because a line in it is like a new one."""
+    intent, source = seen.snippet.intent, seen.source
+    is_asked = intent.replaces_something or intent.removes_something or intent.renames_something
+    return source.is_function(line) and not is_asked and source.definitions[line].name not in seen.snippet.defined
+
+
+def _is_version(seen: Comparison, row: int, line: int, bar: int) -> bool:
     source, snippet, intent = seen.source, seen.snippet, seen.snippet.intent
     new, old = snippet.keys[row], source.keys[line]
     name, old_name = snippet.head(row), source.head(line)
@@ -114,6 +127,7 @@ def _is_version(seen: Comparison, row: int, line: int) -> bool:
         return not intent.only_adds and (bodies or not snippet.is_whole(row) or source.language.prose)
     if name and name == old_name:
         return True
+    bar = _VERY_ALIKE if source.is_function(line) and not snippet.opens(row) else bar
     if snippet.is_code(row) != source.is_code(line):
         return old.rstrip(";") in "".join(new.split()) or fuzz.partial_ratio(new, old) > 80
     # An edit that only adds may make a line longer, but it takes no word from it.
@@ -125,7 +139,7 @@ def _is_version(seen: Comparison, row: int, line: int) -> bool:
         and len(new) < 1.25 * len(old)
     ):
         return False
-    return max(fuzz.ratio(new, old), fuzz.partial_ratio(new, old) * 0.7) >= _ALIKE
+    return max(fuzz.ratio(new, old), fuzz.partial_ratio(new, old) * 0.7) >= bar
 
 
 def _is_rewritten(seen: Comparison, rows: list[int], lines: range) -> bool:

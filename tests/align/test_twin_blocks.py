@@ -36,10 +36,10 @@ def test_a_block_is_not_renamed_to_its_twins_name():
 
 
 @pytest.mark.parametrize("count", [2, 30])
-def test_a_refusal_names_two_places_though_one_holds_the_edit_already(count):
+def test_no_twin_is_edited_while_another_holds_the_edit_already(count):
     edited = "start()\ncheck()\nwork()\n"
     text = "".join(f"part({own})\n{edited if own else edited.replace('check()', 'check(0)')}" for own in range(count))
-    assert len(refusal("a.py", text, f"# ...\n{edited}# ...\n").candidates) >= 2
+    assert merged("a.py", text, f"# ...\n{edited}# ...\n") == text
 
 
 def test_that_one_twin_ends_the_file_is_no_reason_to_ask_the_model():

@@ -161,6 +161,8 @@ def _at_file_edge(job: Job, above: Anchor, below: Anchor, length: int, rows: lis
     is_named = bool(outer) and named.issuperset(outer)
     other_end, this_end_words = (job.ends_like_file, _AT_START) if is_start else (job.starts_like_file, _AT_END)
     is_lone = len(outer) == 1 and source.ends[outer[0]] < lines.stop and not rows and not job.has_new_rows
+    edge = below.row if is_start else above.row
+    twins = snippet.places[edge] if 0 <= edge < len(snippet) and not snippet.is_weak(edge) else []
     takes_out = intent.replaces_something or intent.removes_something
     return facts(
         "edge",
@@ -168,6 +170,7 @@ def _at_file_edge(job: Job, above: Anchor, below: Anchor, length: int, rows: lis
         log_lines=math.log(length),
         likeness_to_new_rows=job.likeness.beyond_chance(rows, lines),
         whole_file_unasked=len(lines) == len(source) and not (intent.rewrites_file or takes_out),
+        has_a_twin_of_the_context=any(line in lines for line in twins) and not job.has_markers,
         by_writer_of_markers=job.has_markers,
         instruction_rewrites_file=is_file and intent.rewrites_file,
         instruction_only_adds=intent.only_adds,
