@@ -50,7 +50,8 @@ class Stretch:
             is_anchor = below.row < len(job.snippet)
             if below not in by_anchor:
                 by_anchor[below] = anchors.anchor(job, below) if is_anchor and below != last else {}
-            step = Change(by_anchor[below] | between.step(job, above, below), anchors=[below] * is_anchor)
+            shared = between.step(job, above, below) if len(steps) > 1 else {}  # all candidates would have them
+            step = Change(by_anchor[below] | shared, anchors=[below] * is_anchor)
             for change in readings_of_gap(job, above, below):
                 change = combined([change, step])
                 self._edges.append(_Edge(above, below, change, score(change.facts)))

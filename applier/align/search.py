@@ -16,7 +16,7 @@ from applier.snippet.lines import Sign
 from applier.syntax.outline import NO_LINE
 
 START = Anchor(-1, NO_LINE)
-_WIDTH = 20
+_WIDTH = 12
 _RUN = 3  # rows in step with the file, the last of them unique, after which no other chain is followed
 _FEW_ANCHORS = 6
 

@@ -1,7 +1,7 @@
 """What the instruction and the snippet's notes ask for."""
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from applier.patterns import lazy
@@ -87,9 +87,10 @@ def mentions(text: str, name: str) -> bool:
     )
 
 
-def stems(text: str) -> set[str]:
+@lru_cache(4096)
+def stems(text: str) -> frozenset[str]:
     """`maxRetries` and "the max retries" have the same."""
-    return {part.lower().removesuffix("s") for part in _NAME_PART.findall(text)} - {""}
+    return frozenset(part.lower().removesuffix("s") for part in _NAME_PART.findall(text)) - {""}
 
 
 class Removal(NamedTuple):
@@ -188,11 +189,11 @@ class Intent:
         return _CONTRAST.sub("", self._spoken)
 
     @cached_property
-    def stems(self) -> set[str]:
+    def stems(self) -> frozenset[str]:
         return stems(self._spoken)
 
     @cached_property
-    def outgoing_stems(self) -> set[str]:
+    def outgoing_stems(self) -> frozenset[str]:
         """Of all that is to be removed or replaced."""
         return stems(" ".join([self._replaced, *(word for removal in self.removals for word in removal.words)]))
 

@@ -14,7 +14,8 @@ def step(job: Job, above: Anchor, below: Anchor) -> Facts:
     # Rows that open or close a block whose other end lies outside the gap, as in a wrap.
     halves = sum(NO_LINE < snippet.closes(row) <= above.row for row in rows)
     halves += sum(snippet.ends[row] >= below.row and snippet.opens(row) for row in rows)
-    shared = facts("step", adds_rows=bool(rows), adds_half_a_block=min(halves, 3))
+    has_stray = any(snippet.closers[row] and snippet.closes(row) == NO_LINE for row in rows)
+    shared = facts("step", adds_rows=bool(rows), adds_half_a_block=min(halves, 3), adds_stray_closer=has_stray)
     if below.row < len(snippet) and (parent := snippet.parents[below.row]) > above.row:
         old, shift = source.parents[below.line], job.shift(*above)
         old_stays = old != NO_LINE and (old <= above.line or above.row < 0 or job.markers(above.row, below.row) > 0)
@@ -30,12 +31,16 @@ def step(job: Job, above: Anchor, below: Anchor) -> Facts:
     shifts = job.shift(*above) != job.shift(*below) and not (source.quoted[above.line] or source.quoted[below.line])
     is_wrap = any(not snippet.places[up] for row in (above.row, below.row) for up in snippet.ancestors(row))
     is_explained = is_wrap or (same_hunk and source.code_count(above.line + 1, below.line) > 0)
+    leaves = block != NO_LINE and not block < below.line <= source.ends[block]
+    # A marker may hold the end of a block whose closer the snippet never shows.
+    may_have_ended = leaves and not same_hunk and snippet.closes(snippet.ends[parent]) != parent
     next_line = min(above.line + 1, len(source) - 1)
     is_closer = snippet.closes(below.row) != NO_LINE and block != NO_LINE and not job.is_in_new_definition(below.row)
     return shared | facts(
         "step",
         backward=below.line <= above.line,
-        leaves_shown_block=block != NO_LINE and not block < below.line <= source.ends[block],
+        leaves_shown_block=leaves and not may_have_ended,
+        leaves_block_after_marker=leaves and may_have_ended,
         closes_shown_block=is_closer and source.closes(below.line) == block,
         shift_unexplained=shifts and same_hunk and not is_explained,
         shift_across_marker=shifts and not same_hunk,

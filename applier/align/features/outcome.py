@@ -218,7 +218,8 @@ class Outcome:
                 dangling += line in source.definitions and (bool(uses) or self.is_used_anew(name))
                 unbound += owner != NO_LINE and line not in source.definitions and bool(uses) and uses[0] > line
         words = {word for line in lost for word in WORD.findall(source.keys[line])} & source.defined.keys()
-        unused = [name for name in sorted(words)[:_MOST_NAMES] if self.uses(name) == source.defined[name]]
+        rare = sorted(name for name in words if source.word_counts[name] <= 2 * (len(lost) + 1))
+        unused = [name for name in rare[:_MOST_NAMES] if self.uses(name) == source.defined[name]]
         return {
             "used_definition_deleted": min(dangling, 2),
             "used_import_deleted": min(unimported, 2),
