@@ -29,6 +29,9 @@ def comma_differs(plan: Plan, row: int, line: int) -> bool:
         return False
     below = snippet.next_code(row)
     shows_next = below != NO_LINE and snippet.hunk_of[below] == snippet.hunk_of[row]
+    # Before a closer it is a matter of style, and may be a slip where the hunk changes nothing else.
+    if shows_next and snippet.closers[below] and snippet.hunk_of[row] not in plan.edited_hunks:
+        return False
     return shows_next and not (new and snippet.lexed[row].code.endswith(";"))
 
 

@@ -41,8 +41,9 @@ _Path = tuple[int, ...]  # indices of edges
 class Stretch:
     """The steps between two pins, with every way to read each."""
 
-    def __init__(self, job: Job, first: Anchor, last: Anchor, steps: list[Step], chains: list[set[Step]]) -> None:
-        self._job, self.first, self._last = job, first, last
+    def __init__(self, pairs: Pairs, first: Anchor, last: Anchor, steps: list[Step], chains: list[set[Step]]) -> None:
+        job = self._job = pairs.job
+        self.first, self._last, self._reach = first, last, ESTIMATES["reach"] * pairs.breadth
         self._edges: list[_Edge] = []
         self._plans: dict[_Path, Plan] = {}
         by_anchor: dict[Anchor, Facts] = {}
@@ -87,7 +88,7 @@ class Stretch:
             if edge.above in before and edge.below in after
         ]
         results, used, paths = set[int](), set[int](), list[_Path]()
-        floor = before[self._last][0] - ESTIMATES["reach"]
+        floor = before[self._last][0] - self._reach
         for total, at in sorted(through, key=lambda found: -found[0]):
             if len(results) == most or len(used) > 40 * most + len(before) or total < floor:
                 break
@@ -141,7 +142,7 @@ def _departures(job: Job, edge: _Edge, literal: set[Step]) -> int:
 
 
 def _stretches(job: Job) -> Iterator[Stretch]:
-    steps, found, pins = lattice(Pairs(job))
+    steps, found, pins = lattice(pairs := Pairs(job))
     chains = [set(pairwise(chain)) for chain in found]
     rows, groups = [pin.row for pin in pins], [list[Step]() for _ in pins]
     for step in sorted(steps, key=steps.__getitem__):
@@ -154,7 +155,7 @@ def _stretches(job: Job) -> Iterator[Stretch]:
         most = _MOST_STEPS + 2 * (last.row - first.row)
         kept = [step for at, step in enumerate(group) if at < most or any(step in chain for chain in chains)]
         budget.spend(sum(below.row - above.row for above, below in kept))
-        yield Stretch(job, first, last, kept, chains)
+        yield Stretch(pairs, first, last, kept, chains)
 
 
 def find_doubts(job: Job) -> list[Doubt]:

@@ -42,7 +42,7 @@ class Indentation:
         if not anchored or any(self._is_altered(up) and up in self.depths for up in snippet.ancestors(rows[0])):
             return carried
         is_exact = job.framed[hunk] and not job.shift(anchored[0], line_of[anchored[0]])
-        if is_exact or (job.intent.reindents and snippet.indents[rows[0]]):
+        if is_exact or job.is_whole_file or (job.intent.reindents and snippet.indents[rows[0]]):
             return 0
         if len(anchored) > 2 and sum(not job.shift(row, line_of[row]) for row in anchored) > len(anchored) * 2 / 3:
             return 0

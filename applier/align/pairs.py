@@ -20,6 +20,8 @@ class Pairs:
     def __init__(self, job: Job) -> None:
         self.job, self._source, self._snippet = job, job.source, job.snippet
         self.rows = [row for row in job.filled if job.snippet.sign(row) is not Sign.ADD]
+        self.breadth = ESTIMATES["long_snippet_share"] if len(job.filled) > ESTIMATES["long_snippet"] else 1.0
+        self.horizon = ESTIMATES["horizon"] * self.breadth
         self._gains: dict[tuple[int, int], float] = {}
         keys = list(job.source.places)
         self._likely = {row: self._own_places(row, keys) for row in self.rows}

@@ -56,7 +56,7 @@ def _shared(plan: Plan, table: str, hunk: int, rows: list[int]) -> Facts:
         writer_is_sloppy=job.misquotes and not job.intent.restyles,
         in_whole_file=job.is_whole_file,
         hunk_has_nothing_else=hunk not in plan.edited_hunks and not snippet.is_path(job.hunk_rows[hunk]),
-        snippet_has_nothing_else=not plan.added and not plan.gone,
+        snippet_has_nothing_else=not (plan.added or plan.gone or job.intent.restyles or job.intent.is_about_comments),
         share_of_quotes=len(rows) / len(plan.by_hunk[hunk]),
     )
 
@@ -75,6 +75,7 @@ def _of_text(plan: Plan, kind: str, rows: list[int]) -> Facts:
         drops_comment_by_name=kind == "comment" and not words.isdisjoint(intent.outgoing_stems),
         punctuation=kind == "punctuation",
         statement_goes_on=kind == "punctuation" and goes_on,
+        trailing_space=kind == "trailing_space" and gains_space,
         hard_break=kind == "trailing_space" and gains_space and source.language.prose,
         spaces_as_asked=kind == "trailing_space" and intent.respaces,
         style_as_asked=kind in ("spelling", "punctuation") and intent.restyles,

@@ -16,7 +16,7 @@ from applier.snippet.lines import Sign
 from applier.syntax.outline import NO_LINE
 
 START = Anchor(-1, NO_LINE)
-_WIDTH = 12
+_WIDTH = 18
 _RUN = 3  # rows in step with the file, the last of them unique, after which no other chain is followed
 _FEW_ANCHORS = 6
 
@@ -60,7 +60,7 @@ def lattice(pairs: Pairs) -> Lattice:
     literal = _literal(job, best)
     chains = [*(chain for chain in chains if chain != literal), literal]
     for chain in chains:
-        steps |= dict.fromkeys(_shortcuts(pairs, chain), ESTIMATES["horizon"] / 4)
+        steps |= dict.fromkeys(_shortcuts(pairs, chain), pairs.horizon / 4)
     for chain in chains:
         steps |= dict.fromkeys(pairwise(chain), 0.0)
     return Lattice(steps, chains, _pins(pairs, best, steps))
@@ -93,15 +93,15 @@ def _search(pairs: Pairs, steps: dict[Step, float], banned: Container[int], *, i
         is_settled = leader.anchor.row == row and leader.run >= _RUN and job.is_unique(row)
         if is_settled and row not in job.in_lookalike:
             beam = [leader]
-        beam = [node for node in beam[:_WIDTH] if node.total > leader.total - 2 * ESTIMATES["horizon"]]
+        beam = [node for node in beam[: int(_WIDTH * pairs.breadth)] if node.total > leader.total - 2 * pairs.horizon]
     last = _Node(Anchor(len(job.snippet), len(source)), rest=0.0)
     for previous in beam:
         last.arrive(previous, -ESTIMATES["edit"] * bool(job.filled_rows(previous.anchor.row + 1, len(job.snippet))))
     for node in (last, *reversed(nodes)):
-        for previous, gain in node.arrivals if node.total + node.rest >= last.total - ESTIMATES["horizon"] else ():
+        for previous, gain in node.arrivals if node.total + node.rest >= last.total - pairs.horizon else ():
             previous.rest = max(previous.rest, gain + node.rest)
             behind = round(last.total - previous.total - gain - node.rest, 6)
-            if behind <= steps.get((previous.anchor, node.anchor), ESTIMATES["horizon"]):
+            if behind <= steps.get((previous.anchor, node.anchor), pairs.horizon):
                 steps[previous.anchor, node.anchor] = behind
     chain = [last]
     while chain[-1].best:
@@ -198,7 +198,7 @@ def _pins(pairs: Pairs, chain: list[Anchor], steps: dict[Step, float]) -> list[A
     job, rival_rows = pairs.job, set[int]()
     on_chain = set(chain)
     for (above, below), behind in steps.items():
-        if behind <= ESTIMATES["horizon"] / 2:
+        if behind <= pairs.horizon / 2:
             rival_rows.update(range(above.row + 1, below.row + (below not in on_chain)))
     inner = [own for own in chain[1:-1] if own.row not in rival_rows and job.is_quote(*own)]
     return [chain[0], *(own for own in inner if own.row not in job.in_lookalike), chain[-1]]

@@ -63,7 +63,10 @@ _REINDENTS = lazy(r"(?i)indent|dedent|\btabs?\b|reformat|\b(?:\d|two|four)[ -]sp
 _RESTYLES = lazy(
     r"(?i)\b(?:quot(?:es?|ing|ed)\b|semicolon|(?:code )?style\b|lint|typograph|apostroph|prettier|black\b)"
 )
-_COMMENTS = lazy(r"(?i)comment|docstring|\btodo|\bfixme|\bdocs?\b|noqa|ignore|suppress|pragma|disable|nolint|\bnote\b")
+_COMMENTS = lazy(
+    r"(?i)comment|docstring|\btodo|\bfixme|\bdocs?\b|noqa|ignore|suppress|pragma|directive"
+    r"|disable|nolint|\bnote\b"
+)
 _REWRITES_FILE = lazy(
     r"(?i)\b(?:(?:whole|entire|complete|full) (?:new )?(?:file|contents?|document|module|script|page|config\w*)"
     r"|from scratch|overhaul|completely re|start(?:ing)? over|(?:rewrit|rewrot|overwrit|replac)\w* (?:the |this )?"
@@ -136,12 +139,13 @@ def _removals(phrase: str, row: int | None) -> list[Removal]:
     if scope:  # "the call in run and the helper": the list goes on
         items += [(item, "") for item in _ITEM_BREAK.split(scope[0])[1:] if item.startswith(("the ", "its "))]
     found, noun = list[Removal](), ""
-    for item, where in reversed(items):  # "the os and sys imports": the last noun serves all
+    for item, where in reversed(items):  # "the os and sys imports": a plural serves all
         words = [word for word in WORD.findall(item) if not _FILLER.fullmatch(word)]
         nouns = {word: kind for word in words for kind, own in _NOUNS.items() if re.fullmatch(own, word.lower())}
         nouns = {word: kind for word, kind in nouns.items() if f"`{word}" not in item}
-        noun = list(nouns.values())[-1] if nouns else noun
-        found.insert(0, Removal(item, tuple(word for word in words if word not in nouns), noun, where, row))
+        word, noun = list(nouns.items())[-1] if nouns else ("s", noun)
+        found.insert(0, Removal(item, tuple(own for own in words if own not in nouns), noun, where, row))
+        noun = noun if word.endswith("s") else ""
     return found
 
 
@@ -158,7 +162,8 @@ class Intent:
         self.moves_something = bool(text and _MOVES.search(text))
         self.adds_something = bool(text and _ADDS.search(text))
         others = self.removes_something, self.replaces_something, self.renames_something, self.moves_something
-        self.only_adds = self.adds_something and not any(others) and not _ALTERS.search(text)
+        self.alters = bool(text and _ALTERS.search(text))
+        self.only_adds = self.adds_something and not any(others) and not self.alters
         self.reindents = bool(text and _REINDENTS.search(text))
 
     @cached_property

@@ -70,12 +70,13 @@ class Outline:
         self.imports = sorted({line for line in found.imports if line < len(self) and not self.quoted[line]})
         headers = sorted(found.definitions.keys() - self.imports)
         self.definitions = {line: found.definitions[line] for line in headers if self.is_code(line)}
+        is_flat = self.language.section or self.language.bare_headers  # any line at the margin ends a block there
         for header in reversed(self.definitions):
             lines = found.extents.get(header, range(header, header + 1))
             if lines.start < header:
                 self._firsts[header] = lines.start
             last = self.above_blanks(min(lines.stop, len(self))) - 1
-            if last > self.ends[header] and self.is_code(last) and not self.language.section:
+            if last > self.ends[header] and self.is_code(last) and not is_flat:
                 for line in range(self.ends[header] + 1, last + 1):
                     is_outside = self.parents[line] < header or (line == last and self.closers[line])
                     self.parents[line] = header if is_outside and not self.is_blank(line) else self.parents[line]

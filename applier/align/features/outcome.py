@@ -14,6 +14,7 @@ from applier.syntax.tokens import WORD
 
 _MOST_NAMES = 30
 _NEARBY = 12  # lines
+_TOP = 4  # lines, in which a manifest has its own name
 _ODDITIES = ("definition_doubled", "key_doubled", "used_definition_deleted", "deletes_beside_marker_but_only_adds")
 
 
@@ -250,15 +251,16 @@ def none_of_these(job: Job, whole: Plan, leader: Plan) -> Facts:
     edges = sum(row in leader.position_of for row in job.firsts | job.lasts)
     is_placed = any(name.startswith(("scope.", "float.with", "float.ends_shown")) for name in found)
     weakness *= not is_placed
-    is_quoted = any(job.is_quote(*own) and not snippet.is_weak(own.row) for own in whole.change.anchors)
+    is_renamed = (
+        any(snippet.head(row) == "name" and line < _TOP for row, line in leader.versions) * snippet.language.keyed
+    )
     return facts(
         "none",
         of_these=1,
         thin_context_in_whole_snippet=weakness * max(0, 1 - _support(job, whole.change.anchors[:50]) / 4),
         thin_context_at_new_edges=weakness * min(edges, 2),
         thin_context_for_many_versions=weakness * math.log1p(len(leader.versions)),
-        thin_context_in_keyed_file=weakness * snippet.language.keyed * (len(leader.versions) > 2),
-        only_versions=math.log1p(len(whole.versions)) * (not (is_quoted or job.intent.instruction)),
+        names_another_project=is_renamed and len(whole.versions) > 1 and not job.intent.renames_something,
         placed_with_unknown_words=is_placed * job.unknown_words * (not whole.change.anchors),
         **{name: min(found.get(f"result.{name}", 0), 1) for name in _ODDITIES},
     )
