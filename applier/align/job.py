@@ -120,10 +120,17 @@ class Job:
         is_marked = map(self.is_marked, range(len(self.frames)))
         return all(self.framed) and all(is_marked) and not self.snippet.was_reindented
 
+    def may_have_ended(self, header: int, row: int) -> bool:
+        """A marker before the row may hold the end of a block that the snippet never closes."""
+        snippet = self.snippet
+        needs_closer = snippet.lexed[header].balance > 0 or header not in snippet.definitions
+        is_open = needs_closer and snippet.closes(snippet.ends[header]) != header
+        return is_open and self.markers(header, row) > 0 and len(snippet.places[row]) == 1
+
     def homes(self, row: int) -> list[int]:
         """The file's definitions that the snippet may show a row in; none if it shows the row in no known one."""
         owner = next((up for up in self.snippet.ancestors(row) if up in self.snippet.definitions), NO_LINE)
-        if owner == NO_LINE or owner in self.new_definitions:
+        if owner == NO_LINE or owner in self.new_definitions or self.may_have_ended(owner, row):
             return []
         return self.snippet.places[owner] or self.source.defined.get(self.snippet.definitions[owner].name, [])
 

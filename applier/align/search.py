@@ -136,7 +136,8 @@ def _step_cost(pairs: Pairs, previous: Anchor, row: int, line: int) -> float:
         return cost
     if NO_LINE < parent <= above:
         block = job.counterpart(parent, above, after)
-        cost += ESTIMATES["escape"] * (block != NO_LINE and not block < line <= source.ends[block])
+        leaves = block != NO_LINE and not block < line <= source.ends[block]
+        cost += ESTIMATES["escape"] * (leaves and not job.may_have_ended(parent, row))
         cost -= ESTIMATES["closer"] * (snippet.closes(row) == parent and source.closes(line) == block != NO_LINE)
     if job.markers(above, row):
         return cost + ESTIMATES["backward"] * (line < after)

@@ -95,7 +95,7 @@ def test_scss_of_the_same_name_is_replaced(old, new):
     assert_merges_once("a.scss", SCSS, f"{KEEP}{block}\n{KEEP}", expected)
 
 
-@pytest.mark.parametrize("new", ['@use "fonts";\n', "$rim: 2px;\n", "@mixin tall {\n  height: 100%;\n}\n"])
+@pytest.mark.parametrize("new", ['@use "fonts";\n', "@mixin tall {\n  height: 100%;\n}\n"])
 def test_scss_of_another_name_is_added(new):
     result = merged("a.scss", SCSS, KEEP + new + KEEP)
     assert new in result

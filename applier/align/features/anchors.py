@@ -76,6 +76,7 @@ def _version(job: Job, row: int, line: int) -> Facts:
         )
     new, old, alike = snippet.keys[row], source.keys[line], job.likeness.of(row, line)
     gained, lost = stems(new) - stems(old), stems(old) - stems(new)
+    is_unasked = bool(lost - intent.stems) and not intent.renames_something
     loses_a_word = intent.only_adds and not set(WORD.findall(old)) <= set(WORD.findall(new))
     is_edge = row in job.firsts or row in job.lasts
     rival = max((job.likeness.of(row, other) for other in _siblings(source, line)), default=0)
@@ -97,7 +98,7 @@ def _version(job: Job, row: int, line: int) -> Facts:
         in_new_definition=row in job.new_definitions and row not in snippet.definitions,
         heads_same_body=snippet.opens(row) and _heads_same_body(job, row, line),
         follows_marker_of_old_items=_follows_old_items(job, row) and (intent.adds_something or not intent.alters),
-        tells_lookalike_apart=row - 1 in job.firsts and row - 1 in job.in_lookalike and bool(lost - intent.stems),
+        tells_lookalike_apart=row - 1 in job.firsts and row - 1 in job.in_lookalike and is_unasked,
         lost_words_are_outgoing=bool(lost) and lost <= intent.outgoing_stems,
         lost_and_gained_words_named=bool(lost & intent.stems) and bool(gained & intent.stems),
         gained_words_are_to_be_added=loses_a_word and bool(gained & intent.stems),

@@ -32,8 +32,7 @@ def step(job: Job, above: Anchor, below: Anchor) -> Facts:
     is_wrap = any(not snippet.places[up] for row in (above.row, below.row) for up in snippet.ancestors(row))
     is_explained = is_wrap or (same_hunk and source.code_count(above.line + 1, below.line) > 0)
     leaves = block != NO_LINE and not block < below.line <= source.ends[block]
-    # A marker may hold the end of a block whose closer the snippet never shows.
-    may_have_ended = leaves and not same_hunk and snippet.closes(snippet.ends[parent]) != parent
+    may_have_ended = leaves and not same_hunk and job.may_have_ended(parent, below.row)
     next_line = min(above.line + 1, len(source) - 1)
     is_closer = snippet.closes(below.row) != NO_LINE and block != NO_LINE and not job.is_in_new_definition(below.row)
     return shared | facts(

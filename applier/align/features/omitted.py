@@ -171,6 +171,7 @@ def _at_file_edge(job: Job, above: Anchor, below: Anchor, length: int, rows: lis
         likeness_to_new_rows=job.likeness.beyond_chance(rows, lines),
         whole_file_unasked=len(lines) == len(source) and not (intent.rewrites_file or takes_out),
         has_a_twin_of_the_context=any(line in lines for line in twins) and not job.has_markers,
+        for_new_definition=any(row in job.new_definitions for row in rows) and bool(skipped) and not takes_out,
         by_writer_of_markers=job.has_markers,
         instruction_rewrites_file=is_file and intent.rewrites_file,
         instruction_only_adds=intent.only_adds,

@@ -15,7 +15,7 @@ from applier.syntax.tokens import WORD
 _MOST_NAMES = 30
 _NEARBY = 12  # lines
 _TOP = 4  # lines, in which a manifest has its own name
-_ODDITIES = ("definition_doubled", "key_doubled", "used_definition_deleted", "deletes_beside_marker_but_only_adds")
+_ODDITIES = ("function_doubled", "key_doubled", "used_definition_deleted", "deletes_beside_marker_but_only_adds")
 
 
 class Rest:
@@ -171,10 +171,10 @@ class Outcome:
                     if self.stays(line) and self._is_beside(row, position, line):
                         if definition is None:
                             keys += job.holds_keys(source.parents[line])
-                        elif definition == source.definitions.get(line) and definition.kind != "extension":
+                        elif definition == source.definitions.get(line) and definition.is_function:
                             definitions += not snippet.language.overloads or job.is_quote(row, line)
         return {
-            "definition_doubled": min(definitions, 3),
+            "function_doubled": min(definitions, 3),
             "key_doubled": min(keys, 3),
             "import_doubled": min(imports, 3),
             "log_nearby_lines_doubled": math.log1p(copies),
