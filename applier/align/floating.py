@@ -30,9 +30,7 @@ def places(job: Job, above: Anchor, below: Anchor, rows: list[int]) -> Iterator[
         members = [row for row in rows if parts[0].start - snippet.is_blank(row) <= row < parts[-1].stop]
         headers = [next((row for row in part if _is_header(job, row)), part.start) for part in parts]
         spots = [_with_imports(job)] if is_import else _places(job, above, below, parent, headers, members)
-        is_elided = headers[0] in snippet.definitions and headers[0] not in job.whole
-        refusal = refusals.marker_in_new_block if is_elided else refusals.no_context
-        found = [Change(facts("float", no_place=1), fault=refusal(job, headers[0]))]
+        found = [Change(facts("float", no_place=1), fault=refusals.no_place(job, headers[0]))]
         for position, depth, place_facts in spots:
             insert = spaced(job, position, members, marker_above=True, marker_below=True)
             found.append(Change(place_facts, inserts=[insert._replace(depth=depth)]))

@@ -25,8 +25,18 @@ def _nearest(job: Job, row: int) -> tuple[Candidate, ...]:
     return tuple(source.candidate(source.places[key][0]) for key, _, _ in similar)
 
 
-def no_context(job: Job, row: int) -> Refused:
+def no_place(job: Job, row: int) -> Refused:
+    snippet = job.snippet
+    if row in snippet.definitions and row not in job.whole:
+        if job.markers(row, len(snippet)):
+            return marker_in_new_block(job, row)
+        if snippet.ends[row] == len(snippet) - 1:
+            return _truncated(job, snippet.ends[row])
     return _refusal(job, row, Reason.NO_MATCH, "no line of the file shows where {} goes", _QUOTE_CONTEXT)
+
+
+def _truncated(job: Job, row: int) -> Refused:
+    return _refusal(job, row, Reason.TRUNCATED, "the snippet stops in the middle of {}", "Send the whole snippet")
 
 
 def not_in_file(job: Job, row: int) -> Refused:
@@ -74,7 +84,7 @@ def broken(plan: Plan, line: int, text: str) -> Refused:
     in_string = bare.count('"') % 2 or (snippet.language.quotes != "char" and bare.count("'") % 2)
     unfinished = in_string or snippet.lexed[last].balance > 0 or bare[-1:] in "=+*-,.&|"
     if last == len(snippet) - 1 and last in plan.added and unfinished:
-        return _refusal(job, last, Reason.TRUNCATED, "the snippet stops in the middle of {}", "Send the whole snippet")
+        return _truncated(job, last)
     shown = "".join(bare_lines(text)[line - 1 : line]).strip()
     row = next((row for row in rows if snippet.lines[row].strip() == shown), min(plan.added, default=rows[0]))
     problem = f"merging {{}} would leave a syntax error at line {line} of the result"

@@ -44,7 +44,8 @@ _NOUNS = {
     r"|dependenc(?:y|ies)|statements?|flags?|links?|code",
 }
 _REMOVES = lazy(
-    rf"(?i)\b(?:{_REMOVE}|no longer|strip|inlin|retir|stop|simplif|eliminat|clean|revert|empty|nothing|reduc"
+    rf"(?i)\b(?:{_REMOVE}|no longer|strip|inlin|retir|stop|simplif|eliminat|clean|revert"
+    r"|empty (?:the|out|it)|nothing|reduc"
     r"|just these|only these)"
 )
 _REPLACES = lazy(r"(?i)\b(?:replac|rewrit|instead|swap|switch|overhaul|convert|migrat|in place of)")
@@ -53,6 +54,7 @@ _RENAMES = lazy(r"(?i)\b(?:renam|formerly|now called)")
 _ADDS = lazy(
     r"(?i)(?:^\W*(?:\w+(?:\(.*?\))?: )?|\b(?:will|am|'m|'ll|have|'ve|to|also|now) )"
     r"(?:also|add(?:ing|ed|s)?|append(?:ing)?|insert(?:ing)?|introduc\w+|register(?:ing)?|creat(?:e|ing)|new)\b"
+    r"|\b(?:as well|too)\W*$|\bthe same way as\b"
 )
 _ALTERS = lazy(
     r"(?i)\b(?:chang|updat|fix|mak(?:e|ing)|us(?:e|ing)\b|bump|rais|lower|modif|refactor"
@@ -75,6 +77,10 @@ _REWRITES_FILE = lazy(
     r"|(?:whole|entire) \w+file\b|all that(?: is|'s) left"
     r"|(?:reduce|trim|cut|strip|shrink|pare)\w* .{0,40}\b(?:down|to just|to only)|keep(?:ing)? only|nothing else)"
 )
+_REWRITES_PART = lazy(
+    rf"(?i)\b(?:rewrit|rewrot|overhaul|redo|rebuil)\w* (?:\S+ ){{0,3}}(?:{_NOUNS['definition']}|{_NOUNS['block']})\b"
+)
+_WHOLE_FILE = lazy(r"(?i)\b(?:file|module|script|document|page|everything|\w+file)\b")
 _CONTRAST = lazy(r"(?i)\b(?:like|unlike|as in|same as|similar to|not|except|instead of|matching|mirror\w*) [^,.;]*")
 _NEIGHBOUR = lazy(r"(?i)\b(?:(after|below|following|next to)|before|above) (?:the )?(?:existing )?[`'\"]?([\w.-]*\w)")
 _FILE_NAME = lazy(r"\w[\w./-]*\.\w+")
@@ -243,7 +249,9 @@ class Intent:
 
     @cached_property
     def rewrites_file(self) -> bool:
-        return bool(_REWRITES_FILE.search(self.instruction))
+        """Not so if it is one function that is to be written "from scratch"."""
+        is_of_part = _REWRITES_PART.search(self.instruction) and not _WHOLE_FILE.search(self.instruction)
+        return bool(_REWRITES_FILE.search(self.instruction)) and not is_of_part
 
     @cached_property
     def neighbours(self) -> list[tuple[bool, str]]:

@@ -73,11 +73,12 @@ _NARRATION = lazy(
 )
 _FRAMED = lazy(
     rf"[^\w\s]{{1,4}} +({_DOTS} ?existing code ?{_DOTS})[^\w,]*|\{{\{{\s*({_DOTS}.*?)\s*\}}\}}"
-    rf"|\* +({_DOTS}.*)|\.\. +(.+)|\{{%-? *({_DOTS}.*?) *-?%\}}"
+    rf"|\* +({_DOTS}.*)|\.\. +(.+)|\{{(?:%-?|-) *({_DOTS}.*?) *(?:-?%|-)\}}"
 )
 _ASKS_FOR_MORE = lazy(
     r"(?i)\b(?:(?:same|similar|this) (?:\w+ )?(?:changes?|edits?|fix|updates?|treatment|pattern|renames?|thing)"
     r" (?:in|for|to|on|appl)|(?:do|apply|make) the same\b"
+    r"|add the same .{0,40}\b(?:to|in|for) (?:all |each of )?the (?:other|remaining|rest)"
     r"|(?:renamed|replaced|updated|changed) .*\b(?:everywhere|throughout|accordingly"
     r"|similarly|likewise|the same way)\b)|^\W*(?:and )?(?:repeat(?: this| the same)?|same|likewise|similarly|ditto"
     r"|and so on) (?:for|in|on|with) (?:the |all |every |each )*(?:other|rest|remaining|all|every|each|\w+(?:,| and) )"

@@ -13,7 +13,7 @@ from applier.syntax.tokens import lex
 from applier.text import ending_of, indent_of
 from applier.verify.comparison import Comparison, failed
 
-_DOTS = lazy(r"\s*(?:\.\.\.|…)\s*")
+_DOTS = lazy(r"\s*(?:\[\.\.\.\]|\[…\]|\.\.\.|…)\s*")
 _SHORTEST_ELISION = 8  # characters
 
 

@@ -73,10 +73,10 @@ def test_removal_that_only_the_instruction_holds():
     assert merged("store.py", STORE, f"class Store:\n    {KEEP}", "Remove the write method") == STORE.replace(write, "")
 
 
-def test_skipped_definition_with_no_evidence():
+def test_skipped_definition_with_no_evidence_is_not_lost():
     original = "def one():\n    return 1\n\ndef two():\n    return 2\n\ndef three():\n    return 3\n"
-    refused = refusal("a.py", original, f"{KEEP}def one():\n    return 1\n\ndef three():\n    return 30\n{KEEP}")
-    assert refused.reason == "ambiguous"
+    snippet = f"{KEEP}def one():\n    return 1\n\ndef three():\n    return 30\n{KEEP}"
+    assert merged("a.py", original, snippet) == original.replace("3", "30")
 
 
 @pytest.mark.parametrize("snippet", ["", " \n\n", "```python\n```\n"])

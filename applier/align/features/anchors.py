@@ -132,6 +132,7 @@ def _names(job: Job, row: int, line: int, alike: float) -> Facts:
             same=name == old_name and not repeats,
             same_as_its_siblings=name == old_name and repeats,
             other=name != old_name,
+            other_after_marker=name != old_name and not is_asked and row in job.firsts and row in job.lasts,
             other_as_asked=is_asked,
             respelled=is_respelled,
             other_with_same_value=same_rest * min(len(source.keys[line]) / _LONG_LINE, 1),

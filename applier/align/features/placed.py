@@ -159,6 +159,7 @@ def in_scope(job: Job, above: Anchor, below: Anchor, header: int, rows: list[int
         "scope",
         named_by_instruction=bool(name) and job.intent.targets(name),
         around_an_anchor=any(scope < anchor.line <= source.ends[scope] for anchor in (above, below)),
+        script_of_a_page=bool(source.language.embeds) and not name,
         log_members=math.log1p(len(members)),
         log_members_used=math.log1p(len(members & words - {new_name})),
         uses_the_new_name=new_name in source.block_key(scope),
