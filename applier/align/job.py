@@ -160,11 +160,14 @@ class Job:
         return self._partial[header]
 
     @cached_property
-    def misquotes(self) -> bool:
-        """Whether the writer spells or indents two or more lines of context otherwise than the file does."""
+    def misquoted(self) -> int:
+        """How many lines of context the writer spells otherwise than the file does."""
         places = self.snippet.places
-        count = sum(self.is_misquoted(row, places[row][0]) for row in self.filled if len(places[row]) == 1)
-        return self.snippet.was_reindented or count > 1
+        return sum(self.is_misquoted(row, places[row][0]) for row in self.filled if len(places[row]) == 1)
+
+    @property
+    def misquotes(self) -> bool:
+        return self.snippet.was_reindented or self.misquoted > 1
 
     @cached_property
     def squeezes(self) -> bool:

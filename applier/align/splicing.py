@@ -27,7 +27,8 @@ def replacing(job: Job, lines: range, rows: list[int], gap: range, below: Anchor
     source, snippet = job.source, job.snippet
     only_blanks = _blanks(source, lines) == len(lines)
     if only_blanks and not snippet.filled(rows):
-        return Change(inserts=[Insert(lines.stop, rows)] if rows and not gap else [])
+        is_meant = rows and not gap and (job.has_new_rows or not job.misquoted)
+        return Change(inserts=[Insert(lines.stop, rows)] if is_meant else [])
     if below.row == len(snippet) and snippet.rows[-1].role is not Role.TEXT:  # they only set off a last note
         rows = rows[: len(rows) - _blanks(snippet, rows[::-1])]
     if lines.stop < gap.stop and not (rows and snippet.is_blank(rows[-1])):  # a spared comment keeps its distance

@@ -22,6 +22,11 @@ _OBJECT_END = (
     r"|once)(?![\w-])|$"
 )
 _REMOVAL = lazy(rf"(?i)(?<![\w`'.])(?<!not )(?<!n't )(?<!the ){_REMOVE}:? (?=(.+?)(?:{_OBJECT_END}))")
+# "Log each deleted row" and "add a button to delete the cache" tell what the code does, and remove none of it.
+_OF_BEHAVIOUR = lazy(
+    r"(?i)\b(?:each|every|an?|any|all|of|for|on|when|before|after|while|without|that|which|can|it|soft)[ -]$"
+    r"|^\W*(?:I \w+ |I'\w+ )?(?:add|allow|let|support|implement|creat)\w* [^.;,]*\bto $"
+)
 _PASSIVE = lazy(r"(?i)(?:^|[.;] )([^.;]+?) (?:is|are|was|were|can|should)(?: be)? (?:no longer|removed|deleted|go\b)")
 _REPLACEMENT = lazy(r"(?i)\b(?:(?:replac|renam|swap|switch|chang)\w* (.+?) (?:with|by|to|for|->|→)\s|renamed from (\S+)"
                     r"|(?:formerly|was:|instead of|in place of|replaces|replacing|supersedes) ([^,;]+))")  # fmt: skip
@@ -175,7 +180,8 @@ class Intent:
     @cached_property
     def removals(self) -> list[Removal]:
         text = self.instruction
-        phrases = [*_REMOVAL.findall(text), *_PASSIVE.findall(text)] if self.removes_something else []
+        verbs = (verb for verb in _REMOVAL.finditer(text) if not _OF_BEHAVIOUR.search(text[: verb.start()]))
+        phrases = [*(verb[1] for verb in verbs), *_PASSIVE.findall(text)] if self.removes_something else []
         found = [removal for phrase in phrases for removal in _removals(phrase, None)]
         found = [removal for removal in found if not self._is_other_file(removal.scope)]
         for at, row in self._notes.items():

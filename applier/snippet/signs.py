@@ -134,6 +134,9 @@ def _has_signs(hunk: list[Line], source: Source, intent: Intent) -> bool:
     minus_is_content = source.language.offside or "-" in source.initials
     if not minus_is_content and any(re.match(r"-(?!-)", line.text) for line in plain):
         return True
+    context = [line.text for line in hunk if line.text[:1] not in "+-"]
+    if not source.language.offside and any(line.text[:1] == "-" for line in plain) and _offset(context, source) == 1:
+        return True  # the other lines have a diff's margin
     return _are_signs_in_text(hunk, source, intent)
 
 

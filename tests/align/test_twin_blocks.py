@@ -5,7 +5,7 @@ import json
 import pytest
 
 import applier
-from tests.merging import merged, refusal
+from tests.merging import merged
 
 KEEP = "// ... existing code ...\n"
 

@@ -134,7 +134,7 @@ def _names(job: Job, row: int, line: int, alike: float) -> Facts:
             other=name != old_name,
             other_after_marker=name != old_name and not is_asked and row in job.firsts and row in job.lasts,
             other_as_asked=is_asked,
-            respelled=is_respelled,
+            respelled=is_respelled and bool(intent.instruction or not source.language.keyed),
             other_with_same_value=same_rest * min(len(source.keys[line]) / _LONG_LINE, 1),
         )
     body = job.likeness.of_runs(range(row + 1, snippet.ends[row] + 1), range(line + 1, source.ends[line] + 1))

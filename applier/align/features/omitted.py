@@ -83,7 +83,8 @@ def _is_accounted_for(job: Job, line: int) -> bool:
     """Whether the instruction names a definition as outgoing, or the snippet shows it elsewhere."""
     definition, intent = job.source.definitions[line], job.intent
     name = definition.short_name
-    return intent.removes(name) or intent.replaces(name) or definition.name in job.snippet.defined
+    is_shown = 0 < len(job.source.defined[definition.name]) <= len(job.snippet.defined.get(definition.name, ()))
+    return intent.removes(name) or intent.replaces(name) or is_shown
 
 
 def _definitions(job: Job, above: Anchor, below: Anchor, rows: list[int], framed: bool) -> Facts:
