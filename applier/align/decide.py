@@ -32,6 +32,7 @@ class Doubt:
     def __init__(self, candidates: list[Change], row: int) -> None:
         self.candidates, self.row = candidates, row  # where it starts in the snippet
         self.none: Facts | None = None  # what speaks for "none of these", over and above the leader's facts
+        self.is_promised = False  # the reading rules settle it, whatever its confidence
         # Candidates with one result pool their odds, and the best of them stands for all.
         scores = sorted(((score(own.facts), own) for own in candidates), key=lambda scored: -scored[0])
         pools: dict[int, tuple[float, Change]] = {}
@@ -74,4 +75,4 @@ class Doubt:
 
     @property
     def is_sure(self) -> bool:
-        return self.confidence >= THRESHOLDS["sure"]
+        return self.is_promised or self.confidence >= THRESHOLDS["sure"]

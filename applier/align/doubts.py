@@ -115,16 +115,19 @@ class Stretch:
             judged |= {path: self._judged(plan, rest) for path, plan in self._plans.items() if path not in judged}
         doubt = Doubt(list(judged.values()), self.first.row + 1)
         self.draft = next(self._plans[path] for path in judged if judged[path] is doubt.leader)
+        is_literal = doubt.leader.result == self._literal.change.result and "edge.code" not in doubt.leader.facts
+        # A careful writer can rely on the literal reading: it need only be the likeliest.
+        doubt.is_promised = is_literal and self._job.is_careful and self._job.has_new_rows
         return doubt
 
     def _judged(self, plan: Plan, rest: Rest) -> Change:
         outcome, fault = Outcome(plan, rest, self.first), plan.change.fault
         found = plan.change.facts | outcome.facts()
         if plan.change.result != self._literal.change.result:
-            found |= not_literal(self._job, self._literal)
+            found |= not_literal(outcome, self._literal)
         if "result.hunks_overlap" in found and (anchor := outcome.overlap()):
             fault = fault or refusals.overlap(self._job, *anchor)
-        if (header := unresolved_marker(plan, self.first)) is not None:
+        if not self._job.is_careful and (header := unresolved_marker(plan, self.first)) is not None:
             found["result.marker_in_new_block"], fault = 1, fault or refusals.marker_in_new_block(self._job, header)
         judged = replace(plan.change, facts=found)
         return replace(judged, fault=fault, result=_REFUSED, code=_REFUSED) if fault else judged

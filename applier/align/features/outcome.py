@@ -229,8 +229,10 @@ class Outcome:
         }
 
 
-def not_literal(job: Job, literal: Plan) -> Facts:
+def not_literal(outcome: Outcome, literal: Plan) -> Facts:
     """Of a candidate whose result is not that of the literal reading."""
+    job, keys = outcome.job, outcome.source.keys
+    loses_more = not {keys[line] for line in outcome.lost} <= {keys[line] for line in literal.gone}
     frames = [job.frames[hunk] for hunk in literal.edited_hunks]
     is_framed = bool(frames) and all(frame and frame.is_exact for frame in frames)
     at_file_edge = any(name.startswith("edge") for name in literal.change.facts)
@@ -238,6 +240,7 @@ def not_literal(job: Job, literal: Plan) -> Facts:
         "not_literal",
         in_framed_hunks=is_framed and not at_file_edge,
         by_careful_writer_of_several_hunks=job.is_careful and len(job.frames) > 1 and not at_file_edge,
+        loses_more_than_careful_writer=job.is_careful and loses_more and not at_file_edge,
         by_careful_writer_at_file_edge=job.is_careful and at_file_edge,
     )
 
