@@ -125,6 +125,7 @@ def _names(job: Job, row: int, line: int, alike: float) -> Facts:
     is_respelled = name != old_name and (stems(name) <= stems(old_name) or stems(old_name) <= stems(name))
     same_rest = name != old_name and snippet.keys[row].replace(name, old_name) == source.keys[line]
     if not (new and old):
+        is_last = row in job.lasts or snippet.closers[snippet.next_filled(row, 1)]
         new_repeats = any(snippet.head(other) == name for other in _siblings(snippet, row))
         repeats = any(source.head(other) == old_name for other in _siblings(source, line)) or new_repeats
         return facts(
@@ -132,7 +133,7 @@ def _names(job: Job, row: int, line: int, alike: float) -> Facts:
             same=name == old_name and not repeats,
             same_as_its_siblings=name == old_name and repeats,
             other=name != old_name,
-            other_after_marker=name != old_name and not is_asked and row in job.firsts and row in job.lasts,
+            other_after_marker=name != old_name and not is_asked and row in job.firsts and is_last,
             other_as_asked=is_asked,
             respelled=is_respelled and bool(intent.instruction or not source.language.keyed),
             other_with_same_value=same_rest * min(len(source.keys[line]) / _LONG_LINE, 1),
