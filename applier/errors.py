@@ -3,6 +3,10 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+# Remedies that both the aligner and the checker give.
+SHOW_DELETION = "Show the line before and the line after what goes, with no marker between them"
+CONFIRM_DELETION = "To delete that code, say so in the instruction or send it as `-` lines"
+
 
 class Reason(StrEnum):
     """Why a merge was refused. The values appear in `--json` output; new ones may be added."""

@@ -5,11 +5,10 @@ from rapidfuzz import fuzz, process
 from applier.align.decide import Doubt
 from applier.align.job import Job
 from applier.align.plan import Plan
-from applier.errors import Candidate, Reason, Refused
+from applier.errors import CONFIRM_DELETION, SHOW_DELETION, Candidate, Reason, Refused
 from applier.text import bare_lines
 
 _QUOTE_CONTEXT = "Quote two or three lines of the file, as they are now, before and after the change"
-_SHOW_DELETION = "Show the line before and the line after what goes, with no marker between them"
 
 
 def _refusal(job: Job, row: int, reason: Reason, problem: str, remedy: str, line: int | None = None) -> Refused:
@@ -61,14 +60,13 @@ def unconvincing(leader: Plan, doubt: Doubt) -> Refused:
     row = min(leader.added, default=min(doubt.row, len(job.snippet) - 1))
     if not leader.added and (deleted := sorted(filter(source.is_code, leader.gone))):
         problem = "the snippet only leaves out code near {}: it is either a deletion or an edit that is already applied"
-        remedy = "To delete that code, say so in the instruction or send it as `-` lines"
-        return _refusal(job, row, Reason.AMBIGUOUS, problem, remedy, deleted[0])
+        return _refusal(job, row, Reason.AMBIGUOUS, problem, CONFIRM_DELETION, deleted[0])
     return _refusal(job, row, Reason.NO_MATCH, "too little of the code around {} is in this file", _QUOTE_CONTEXT)
 
 
 def unsure_removal(job: Job, line: int) -> Refused:
     problem = f"a removal is asked for, and it is unclear whether the code at line {line + 1} is meant"
-    return Refused(Reason.AMBIGUOUS, problem, remedy=_SHOW_DELETION, candidates=(job.source.candidate(line),))
+    return Refused(Reason.AMBIGUOUS, problem, remedy=SHOW_DELETION, candidates=(job.source.candidate(line),))
 
 
 def cosmetic(plan: Plan, row: int) -> Refused:

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from rapidfuzz.distance import Indel, Levenshtein, Prefix
 
-from applier.errors import Candidate, Reason, Refused
+from applier.errors import CONFIRM_DELETION, SHOW_DELETION, Candidate, Reason, Refused
 from applier.patterns import lazy
 from applier.snippet.intent import mentions
 from applier.snippet.lines import Role, Sign
@@ -20,7 +20,6 @@ _EVERYWHERE = lazy(
 )
 _VAGUE = lazy(r"(?i)\b(?:the old|some|stuff|logic|things?|parts?|rest)\b")
 _TOKEN = lazy(r"\w+|\S")
-_SHOW_DELETION = "Show the line before and the line after what goes, with no marker between them"
 _MOST_PLACES = 8
 
 
@@ -38,13 +37,16 @@ def _falsely_unchanged(seen: Comparison) -> Refused | None:
     for above, below in pairwise(seen.runs):
         if snippet.hunk_of[above.rows[-1]] == snippet.hunk_of[below.rows[0]]:
             problem = "the snippet only leaves out code: it is either a deletion or an edit that is already applied"
-            remedy = "To delete that code, say so in the instruction or send it as `-` lines"
             number, line = (
                 snippet.rows[below.rows[0]].number,
                 min(source.next_filled(above.lines[-1], 1), len(source) - 1),
             )
             return Refused(
-                Reason.AMBIGUOUS, problem, remedy=remedy, snippet_line=number, candidates=(source.candidate(line),)
+                Reason.AMBIGUOUS,
+                problem,
+                remedy=CONFIRM_DELETION,
+                snippet_line=number,
+                candidates=(source.candidate(line),),
             )
     intent = snippet.intent
     for row, line in seen.line_of.items() if intent.reindents or intent.restyles else ():
@@ -81,13 +83,13 @@ def _not_removed(seen: Comparison) -> Refused | None:
             problem = f"the note `{snippet.rows[removal.row].text.strip()[:100]}` does not name one thing to remove"
             number = snippet.rows[removal.row].number
             return Refused(
-                Reason.AMBIGUOUS, problem, remedy=_SHOW_DELETION, snippet_line=number, candidates=_at(source, lines)
+                Reason.AMBIGUOUS, problem, remedy=SHOW_DELETION, snippet_line=number, candidates=_at(source, lines)
             )
         owners = (source.definitions.get(up) for line in hidden for up in source.ancestors(line))
         is_plain = is_plain or any(own and mentions(removal.scope, own.short_name) for own in owners)
         if is_plain or (not seen.touched and not was_done):
             problem = f"the instruction removes {removal.text}, but the merge would not"
-            return Refused(Reason.AMBIGUOUS, problem, remedy=_SHOW_DELETION, candidates=_at(source, named or hidden))
+            return Refused(Reason.AMBIGUOUS, problem, remedy=SHOW_DELETION, candidates=_at(source, named or hidden))
     return None
 
 
