@@ -104,7 +104,7 @@ LANGUAGES = (
              judges_syntax=False, keyed=True),
     Language("vue", ".vue .astro", "html:language", _TAGS, quotes="same", query="html", family="web",
              embeds=("typescript", "css"), judges_syntax=False, optional_semicolon=True, regex_literals=True),
-    Language("svelte", ".svelte", "svelte:language", _TAGS, quotes="same", family="web",
+    Language("svelte", ".svelte", "svelte:language", _TAGS, quotes="same", query="html", family="web",
              embeds=("typescript", "css"), judges_syntax=False, optional_semicolon=True, regex_literals=True),
     Language("xml", ".xml .svg .csproj .plist .xaml .xsd .props .targets", "xml:language_xml", ("<!--",), "words",
              "same", family="web", markup=True),
