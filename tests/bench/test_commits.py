@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from applier.syntax.languages import LANGUAGES
 from bench.commits import __main__ as command
 from bench.commits import generate
 from bench.commits.languages import SUFFIXES, marker_for
@@ -149,3 +150,8 @@ def test_pins_are_whole_and_in_one_split_each():
     repositories = [repository for split in SPLITS for repository in pinned(split)]
     assert len({repository.name for repository in repositories}) == len(repositories) > 0
     assert all(len(repository.commit) == 40 and repository.language in SUFFIXES for repository in repositories)
+
+
+def test_the_study_split_has_every_language_with_a_grammar():
+    languages = {repository.language for repository in pinned("study")}
+    assert languages == {language.name for language in LANGUAGES if language.grammar}
