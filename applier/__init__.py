@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from applier.errors import ApplyEditError, Candidate, InputError, ModelError, Reason, Refused
 from applier.merge import MergeResult, merge
+from applier.merged import Note
 from applier.model.decoder import Decoder
 from applier.model.options import DecodeOptions
 from applier.model.stats import Stats
@@ -20,6 +21,7 @@ __all__ = [
     "InputError",
     "MergeResult",
     "ModelError",
+    "Note",
     "Reason",
     "Refused",
     "SearchRequest",

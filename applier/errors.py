@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-# Remedies that both the aligner and the checker give.
+# Remedies that several stages give.
 SHOW_DELETION = "Show the line before and the line after what goes, with no marker between them"
+SHOW_CONTEXT = "Show an unchanged line on each side of the change, with a marker wherever code is left out"
 CONFIRM_DELETION = "To delete that code, say so in the instruction or send it as `-` lines"
 
 

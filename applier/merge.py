@@ -3,13 +3,14 @@
 from dataclasses import dataclass, field
 from functools import partial
 from time import perf_counter
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 from applier import limits
 from applier.align.decide import THRESHOLDS
 from applier.align.readings import find_readings
 from applier.diff import unified_diff
 from applier.errors import InputError
+from applier.merged import Merged, Note
 from applier.model.decoder import Decoder
 from applier.model.stats import Stats
 from applier.patch.unified import apply_exactly
@@ -29,15 +30,27 @@ class MergeResult:
     diff: str  # empty if the edit was already applied
     engine: Literal["structure", "model"]
     stats: Stats = field(compare=False)
+    confidence: float = field(default=1.0, compare=False)  # that the text is what the edit meant
+    notes: tuple[Note, ...] = field(default=(), compare=False)  # what had to be guessed
 
     @property
     def changed(self) -> bool:
         return bool(self.diff)
 
 
-def check_engine(engine: str) -> None:
+class Policy(NamedTuple):
+    """Who settles a doubt, and how sure a merge must be."""
+
+    decoder: Decoder
+    engine: Engine = "auto"
+    min_confidence: float = 0.0
+
+
+def check_policy(engine: str, min_confidence: float) -> None:
     if engine not in get_args(Engine):
         raise InputError(f"unknown engine {engine!r}: use auto, structure or model")
+    if not 0 <= min_confidence <= 1:
+        raise InputError("min_confidence must be between 0 and 1")
 
 
 def merge(
@@ -48,27 +61,29 @@ def merge(
     instruction: str | None = None,
     engine: Engine = "auto",
     decoder: Decoder | None = None,
+    min_confidence: float = 0.0,
 ) -> MergeResult:
     """Merge a lazy snippet into a file's text, or raise `Refused`. `path` gives the language and the diff's names.
 
     A decoder loads its model when first needed and keeps it, so pass the same one to many merges.
     """
-    check_engine(engine)
-    stats = Stats()
-    text = merged_text(original, snippet, path, instruction, engine, decoder or Decoder(), stats)
-    return MergeResult(text, unified_diff(original, text, path), "model" if stats.strategy else "structure", stats)
+    check_policy(engine, min_confidence)
+    stats, policy = Stats(), Policy(decoder or Decoder(), engine, min_confidence)
+    text, confidence, notes = merged_text(original, snippet, path, instruction, policy, stats)
+    diff = unified_diff(original, text, path)
+    return MergeResult(text, diff, "model" if stats.strategy else "structure", stats, confidence, notes)
 
 
 def merged_text(
-    original: str, snippet: str, path: str, instruction: str | None, engine: Engine, decoder: Decoder, stats: Stats
-) -> str:
+    original: str, snippet: str, path: str, instruction: str | None, policy: Policy, stats: Stats
+) -> Merged:
     """For callers that make a diff of their own. The work is added to `stats`, also that of a refusal."""
     started = perf_counter()
     try:
         limits.check_file(original, path)
         limits.check_snippet(snippet)
         source = Source(original, path)
-        attempt = partial(_merged, source, instruction=instruction, engine=engine, decoder=decoder, stats=stats)
+        attempt = partial(_merged, source, instruction=instruction, policy=policy, stats=stats)
         if original.isascii() or (snippet.isascii() and not snippet.endswith("\r\n")):  # nothing can be garbled
             return attempt(snippet)
         from applier.snippet.garbled import with_letters_mended
@@ -78,16 +93,21 @@ def merged_text(
         stats.seconds += perf_counter() - started
 
 
-def _merged(source: Source, text: str, instruction: str | None, engine: Engine, decoder: Decoder, stats: Stats) -> str:
-    syntax = SyntaxCheck(source)
+def _merged(source: Source, text: str, instruction: str | None, policy: Policy, stats: Stats) -> Merged:
+    syntax, (decoder, engine, least) = SyntaxCheck(source), policy
     exact = None if engine == "model" else apply_exactly(text, source)
     if exact is not None and syntax.new_error(exact) is None:
-        return check_patch(source, text, exact)
+        return Merged(check_patch(source, text, exact))
     checker = Checker(source, read_snippet(text, source, instruction), syntax)
     reach = THRESHOLDS["rival"] if engine == "model" and decoder.options.guide else 0.0
     readings = find_readings(source, checker.snippet, syntax, reach)
-    if len(readings.found) == 1 and not readings.syntax_error and engine != "model":
-        return checker.checked(readings.found[0].text)
-    from applier.model.choose import Chooser  # most merges never need it
+    merged = readings.found[0].merged
+    if len(readings.found) > 1 or readings.syntax_error or engine == "model":
+        from applier.model.choose import Chooser  # most merges never need it
 
-    return checker.checked(Chooser(checker, engine, decoder, stats).settle(readings))
+        # No reading is surer than the best, so below the bar the model need not be loaded.
+        chooser = Chooser(checker, engine if merged.confidence >= least else "structure", decoder, stats)
+        merged = chooser.settle(readings)
+    checker.checked(merged.text)
+    merged.check_confidence(least)
+    return merged

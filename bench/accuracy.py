@@ -2,12 +2,11 @@
 
 usage: python -m bench.accuracy CASES... [--setup NAME...]
 
-CASES is a folder such as tests/cases/core, or a file from `python -m bench.edits` or `bench.commits`.
+CASES is a folder such as tests/cases/core, or a file from `python -m bench.real`, `bench.commits` or `bench.edits`.
 """
 
 import argparse
 import json
-from collections import Counter
 from functools import cache
 from multiprocessing import get_context
 from pathlib import Path
@@ -19,8 +18,8 @@ from applier.model.hub import BASE_MODEL
 from applier.snippet.read import read_snippet
 from applier.syntax.check import SyntaxCheck
 from applier.syntax.source import Source
-from applier.text import without_blanks
 from bench.casefiles import Case, read_cases
+from bench.judge import judge, summary
 from bench.oracle import answer, doubts_of
 
 FIRST_READING = "first-reading"
@@ -36,22 +35,6 @@ SETUPS: dict[str, tuple[Engine, str | None, bool, str]] = {
     "unguided": ("model", None, False, "auto"),
     "unguided-no-fallback": ("model", None, False, "speculative"),
 }
-
-
-def judge(case: Case, text: str | None) -> str:
-    """`exact` to the byte, `right` but for blank lines, `refused`, `wrong`, or `lost` if a line of code is gone that
-    the file and the answer both have. A refusal that the case allows is right, except with thin context."""
-    if text is None:
-        return "exact" if case["may_refuse"] and case.get("context") != "thin" else "refused"
-    good = [result for result in (case["expected"], *case["also_ok"]) if result is not None]
-    if without_blanks(text) in map(without_blanks, good):
-        return "exact" if text in good else "right"
-    return "lost" if good and (_code(case["original"], case) & _code(good[0], case)) - _code(text, case) else "wrong"
-
-
-def _code(text: str, case: Case) -> Counter[str]:
-    source = Source(text, case["path"])
-    return Counter(source.keys[line] for line in range(len(source)) if source.is_telling(line))
 
 
 @cache
@@ -86,16 +69,6 @@ def _outcome(job: tuple[Case, str, str | None]) -> str:
     return judge(job[0], merged(*job))
 
 
-def _summary(outcomes: list[str]) -> str:
-    counts, total = Counter(outcomes), max(len(outcomes), 1)
-    right = counts["exact"] + counts["right"]
-    shown = {"right": right, "exact": counts["exact"], "refused": counts["refused"]}
-    shown |= {"wrong": counts["wrong"] + counts["lost"], "of which lose code": counts["lost"]}
-    return f"{len(outcomes):5} cases  " + "  ".join(
-        f"{name} {count} ({count / total:.1%})" for name, count in shown.items()
-    )
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("cases", nargs="+", type=Path)
@@ -110,11 +83,11 @@ def main() -> None:
             cases, hard = list(read_cases(place))[:: arguments.every], list[int]()
             for setup in arguments.setup:
                 outcomes = pool.map(_outcome, [(case, setup, arguments.model) for case in cases], chunksize=1)
-                print(f"{place.name:24}{setup:22}{_summary(outcomes)}", flush=True)
+                print(f"{place.name:24}{setup:22}{summary(outcomes)}", flush=True)
                 if setup == "structure":
                     hard = [index for index, outcome in enumerate(outcomes) if outcome == "refused"]
                 elif hard:
-                    print(f"{'':26}{'structure refuses':20}{_summary([outcomes[index] for index in hard])}", flush=True)
+                    print(f"{'':26}{'structure refuses':20}{summary([outcomes[index] for index in hard])}", flush=True)
                 if arguments.outcomes:
                     by_id = {case["id"]: outcome for case, outcome in zip(cases, outcomes)}
                     with arguments.outcomes.open("a", encoding="utf-8") as file:

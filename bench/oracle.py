@@ -61,8 +61,7 @@ def answer(case: Case, job: Job, doubts: list[Doubt]) -> Answer:
         return (first := next(found)) and min(first, *found)
 
     # What a removal under a marker can do, no alignment is blamed for leaving undone.
-    leaders = [doubt.leader for doubt in doubts]
-    removals = _nearest(Reading(job, leaders).removals, leaders, distance)
+    removals = _nearest(Reading(job, doubts).removals, [doubt.leader for doubt in doubts], distance)
     aligned = _nearest(doubts, [labelled.right[0] for labelled in removals], distance)
     for at, (doubt, right) in enumerate(aligned):  # the same lines may still stand at other depths
         if len(right) > 1:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from applier import ApplyEditError, Decoder
+from applier.merge import Policy
 from applier.reply.files import edit_by_reply
 from applier.text import without_blanks
 from applier.worktree.editor import Editor
@@ -42,7 +43,7 @@ def _compact(files: dict[Any, str]) -> dict[str, str]:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bench.replies", description=__doc__)
     parser.add_argument("cases", type=Path)
-    counts, editor = Counter[str](), Editor(Decoder())
+    counts, editor = Counter[str](), Editor(Policy(Decoder()))
     for case in map(json.loads, parser.parse_args().cases.read_bytes().splitlines()):
         verdict, detail = grade(case, editor)
         counts[verdict] += 1

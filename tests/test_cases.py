@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from bench.accuracy import judge, merged
+from bench.accuracy import merged
 from bench.casefiles import read_cases
+from bench.judge import judge
 
 CASES = list(read_cases(Path(__file__).parent / "cases"))
 MERGEABLE = [case for case in CASES if case["expected"] is not None and "without_model" not in case]

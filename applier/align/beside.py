@@ -1,7 +1,7 @@
 """New rows with an anchor on one side and a marker on the other: where they go, and what they may overwrite."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
 
 from applier.align.features import placed
 from applier.align.job import Job
@@ -11,6 +11,7 @@ from applier.syntax.outline import NO_LINE, Kind
 from applier.syntax.source import Source
 
 _MOST_STATEMENTS = 12
+_MOSTLY = 0.55  # of their words
 
 
 def after(job: Job, anchor: Anchor, rows: list[int], stop: int) -> list[Change]:
@@ -29,6 +30,8 @@ def after(job: Job, anchor: Anchor, rows: list[int], stop: int) -> list[Change]:
         found.append(change(lines.stop, lines))
         found[-1].facts = placed.tail(job, anchor, header, filled, lines)
     first = source.below_blanks(start)
+    if not filled and (lines := _shown_in_hunk(job, anchor, range(start, stop))):
+        found.append(Change(placed.moved_within_hunk(job, lines), list(lines)))
     for lines in _overwritable(job, filled, _statements_below(source, first, stop)):
         found.append(Change(placed.overwrite(job, filled, lines), list(lines), [_in_place_of(lines, filled)]))
     return found
@@ -48,6 +51,13 @@ def before(job: Job, anchor: Anchor, rows: list[int], floor: int) -> list[Change
     for lines in _overwritable(job, filled, _statements_above(source, last, floor)):
         found.append(Change(placed.overwrite(job, filled, lines), list(lines), [_in_place_of(lines, filled)]))
     return found
+
+
+def _shown_in_hunk(job: Job, anchor: Anchor, lines: range) -> range:
+    """The first of these lines, as far as the hunk has them above its anchor: it may have reordered a list."""
+    snippet, hunk = job.snippet, job.snippet.hunk_at(anchor.row)
+    shown = {snippet.places[row][0] for row in range(hunk.start, anchor.row) if job.is_unique(row)}
+    return lines[: len(list(takewhile(shown.__contains__, lines)))]
 
 
 def _in_place_of(lines: range, filled: list[int]) -> Insert:
@@ -134,12 +144,20 @@ def _statements_above(source: Source, stop: int, floor: int) -> Iterator[range]:
 
 
 def _overwritable(job: Job, rows: list[int], runs: Iterator[range]) -> list[range]:
-    """Of the growing runs of statements: the shortest, the most like the rows, and any that the instruction names."""
+    """Of the growing runs of statements: the shortest, the most like the rows or what they call, and any that is named."""
     found = list(islice(runs, _MOST_STATEMENTS)) if rows else []
     near = [lines for lines in found if len(lines) <= 3 * len(rows) + _MOST_STATEMENTS]
     alike = [max(near, key=lambda lines: job.likeness.of_runs(rows, lines))] if near else []
     named = [lines for lines in found if placed.is_outgoing(job, lines)]
-    return [lines for lines in dict.fromkeys([*near[:1], *alike, *named[-1:]]) if not _are_quoted(job, rows, lines)]
+    # Extracted code may have stood there more than once, so the longest run that the new definition covers.
+    body = job.extracted_by(rows) if found else []
+    moved = [lines for lines in found if body and job.likeness.carried_over([*rows, *body], lines) > _MOSTLY]
+    best = [max(moved, key=lambda lines: job.likeness.of_runs(body, lines))] if moved else []
+    return [
+        lines
+        for lines in dict.fromkeys([*near[:1], *alike, *named[-1:], *best, *moved[-1:]])
+        if not _are_quoted(job, rows, lines)
+    ]
 
 
 def _are_quoted(job: Job, rows: list[int], lines: range) -> bool:

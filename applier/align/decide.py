@@ -10,12 +10,18 @@ WEIGHTS_FILE = Path(__file__).with_name("weights.toml")
 _TABLES = tomllib.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
 THRESHOLDS: dict[str, float] = _TABLES.pop("thresholds")
 ESTIMATES: dict[str, float] = _TABLES.pop("search")
-WEIGHTS: dict[str, float] = {f"{table}.{name}": value for table, own in _TABLES.items() for name, value in own.items()}
+_FACTS = {f"{table}.{name}": values for table, own in _TABLES.items() for name, values in own.items()}
+WEIGHTS: dict[str, float] = {name: weight for name, (weight, _) in _FACTS.items()}
+GUESSES: dict[str, float] = {name: guess for name, (_, guess) in _FACTS.items()}
 _FAR = 200.0  # log odds beyond which a float would overflow
 
 
 def score(facts: Facts) -> float:
     return sum([WEIGHTS[name] * value for name, value in facts.items()])
+
+
+def chance_against(facts: Facts) -> float:
+    return 1 / (1 + math.exp(min(score(facts), _FAR)))
 
 
 def best_first(changes: list[Change]) -> list[Change]:
@@ -72,6 +78,11 @@ class Doubt:
         """That the leader's code is right. Whether a comment stays is left to the odds: no reason to refuse."""
         alike = sum(odds for odds, candidate in self._ranked if candidate.code == self.leader.code)
         return 1 / (sum(odds for odds, _ in self._ranked) / alike + self.none_odds)
+
+    def chance_of(self, pick: Change) -> float:
+        """That its very result is right."""
+        own = sum(odds for odds, candidate in self._ranked if candidate.result == pick.result)
+        return own / (sum(odds for odds, _ in self._ranked) + self.none_odds * self._ranked[0][0])
 
     @property
     def is_sure(self) -> bool:

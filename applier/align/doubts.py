@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from applier import limits
 from applier.align import refusals
-from applier.align.decide import ESTIMATES, Doubt, score
+from applier.align.decide import ESTIMATES, WEIGHTS, Doubt, score
 from applier.align.features import anchors, between
 from applier.align.features.outcome import Outcome, Rest, none_of_these, not_literal
 from applier.align.gaps import readings_of_gap
@@ -24,6 +24,7 @@ _MOST_STEPS = 50  # in a doubt, and two more for each of its rows
 _MOST_PATHS = 16
 _MOST_OF_A_CHAIN = 4
 _NOT_LITERAL = ("forgotten.marker", "kept_comment.comment", "tail.", "overwrite.", "move.", "before.replaces")
+_ASKED = [name for name in WEIGHTS if name.startswith("asked.")]
 _BARRED = -1000.0  # more than any score
 _REFUSED = -1  # the result of every candidate with a fault
 
@@ -121,8 +122,9 @@ class Stretch:
         return doubt
 
     def _judged(self, plan: Plan, rest: Rest) -> Change:
-        outcome, fault = Outcome(plan, rest, self.first), plan.change.fault
+        outcome, fault = Outcome(plan, rest, self.first, self._last), plan.change.fault
         found = plan.change.facts | outcome.facts()
+        found |= {name: 1 + math.log(found[name]) for name in _ASKED if name in found}
         if plan.change.result != self._literal.change.result:
             found |= not_literal(outcome, self._literal)
         if "result.hunks_overlap" in found and (anchor := outcome.overlap()):

@@ -15,6 +15,7 @@ from applier.syntax.outline import NO_LINE
 from applier.text import indent_of
 
 _MOST_SCOPES = 8
+_MOST_TWINS = 200
 
 Place = tuple[int, int, Facts]  # position, depth
 
@@ -79,7 +80,9 @@ def _places(job: Job, above: Anchor, below: Anchor, parent: int, headers: list[i
     depth, filled = snippet.indents[headers[0]], snippet.filled(rows)
     # Statements may come along with a definition, but text before a heading belongs to some other section.
     defined = [row for row in headers[: 1 if source.language.section else None] if row in snippet.definitions]
-    if defined and (beside := _beside_definition(job, above, defined[0])):
+    if defined and (
+        beside := _by_its_number(job, above, below, defined[0]) or _beside_definition(job, above, defined[0])
+    ):
         return [beside]
     if NO_LINE < parent <= above.row and (block := job.counterpart(parent, *above)) != NO_LINE:
         position = _end_of(job, above, below, block, defines=bool(defined))
@@ -95,18 +98,48 @@ def _places(job: Job, above: Anchor, below: Anchor, parent: int, headers: list[i
             spots["after_imports"] = _with_imports(job)[0]
         if below.row < len(snippet) and snippet.closers[below.row]:
             spots["before_closer"] = source.above_blanks(below.line)
+        if (twin := _lookalike(job, above, below, headers[0])) is not None:
+            spots["after_lookalike"] = source.ends[twin] + 1
         found += [(position, depth, placed.statements(job, headers, filled, how)) for how, position in spots.items()]
     return found
+
+
+def _lookalike(job: Job, above: Anchor, below: Anchor, header: int) -> int | None:
+    """The block of the file that a whole block with no name may be a new sibling of."""
+    source, snippet = job.source, job.snippet
+    places = snippet.places[header] if header in job.whole and snippet.ends[header] > header else []
+    twins = [line for line in places[:_MOST_TWINS] if above.line < line and source.ends[line] < below.line]
+    key = snippet.block_key(header)
+    return max(twins, key=lambda line: job.likeness.of_texts(key, source.block_key(line))) if len(twins) > 1 else None
+
+
+def _by_its_number(job: Job, above: Anchor, below: Anchor, header: int) -> Place | None:
+    """A document's section 3.2 follows the last of its level that is numbered 3.2 or less."""
+    source, snippet = job.source, job.snippet
+    number = heads.numbering(snippet.definitions[header].name) if source.language.prose else ()
+    level = snippet.keys[header].partition(" ")[0] + " "
+    earlier = [
+        line
+        for line, definition in source.definitions.items()
+        if number
+        and source.keys[line].startswith(level)
+        and () < heads.numbering(definition.name) <= number
+        and above.line <= source.ends[line] < below.line
+    ]
+    if not earlier:
+        return None
+    return source.ends[earlier[-1]] + 1, 0, facts("float", by_its_number=1)
 
 
 def _beside_definition(job: Job, above: Anchor, header: int) -> Place | None:
     """After the snippet's previous definition, if only that one's body is left out, or where the instruction says."""
     source, snippet, depth = job.source, job.snippet, job.snippet.indents[header]
     markers = [row for row in snippet.rows[above.row + 1 : header] if row.role is Role.MARKER]
-    if above.row >= 0 and all(indent_of(marker.text) > depth for marker in markers):
+    if above.row >= 0 and (source.language.prose or all(indent_of(marker.text) > depth for marker in markers)):
         for row in snippet.lineage(above.row):
             line = job.counterpart(row, *above)
-            if row in snippet.definitions and snippet.indents[row] == depth and line != NO_LINE:
+            is_sibling = snippet.indents[row] == depth and snippet.parents[row] == snippet.parents[header]
+            if row in snippet.definitions and is_sibling and line != NO_LINE:
                 return source.ends[line] + 1, source.indents[line], facts("float", after_shown_sibling=1)
     if markers and "import" in markers[-1].text and not depth and snippet.row_after(snippet.ends[header]):
         return _with_imports(job)[0], 0, facts("float", after_marker_of_imports=1)

@@ -7,6 +7,7 @@ from itertools import accumulate, takewhile
 
 from applier.align.frames import frame_of
 from applier.align.likeness import Likeness
+from applier.align.renames import Renames
 from applier.patterns import lazy
 from applier.snippet.intent import Removal
 from applier.snippet.lines import Role, Sign
@@ -17,6 +18,8 @@ from applier.syntax.tokens import WORD
 
 MOST_PLACES = 24  # a line with more is looked for only near other anchors
 _LITERAL = lazy(r"^<|(?:[=:(,\[]|^|\breturn|\bdefault)\s*[{\[]$")
+_SAME_START = 0.7  # likeness
+_SLOPPY = 25  # rows, in which a careful writer may respell one line on purpose
 _EDGE = 3  # lines of code that count as the start or the end of a text
 
 
@@ -50,6 +53,10 @@ class Job:
     def new_rows(self, start: int, stop: int) -> int:
         """Those that the file has nowhere."""
         return self._new[stop] - self._new[start]
+
+    def quotes_in_hunk(self, row: int) -> int:
+        hunk = self.snippet.hunk_at(row)
+        return self.filled_rows(hunk.start, hunk.stop) - self.new_rows(hunk.start, hunk.stop)
 
     def is_quote(self, row: int, line: int) -> bool:
         return self.snippet.keys[row] == self.source.keys[line]
@@ -104,6 +111,10 @@ class Job:
                 is_new = self.new_rows(banner.start, rows.start) > 0 and not self.markers(banner.start, rows.start)
                 found |= dict.fromkeys(range(banner.start, rows.stop) if banner and is_new else rows, header)
         return found
+
+    def is_new_body(self, row: int) -> bool:
+        """A document's section is no unit: under a new heading the old text may go on."""
+        return row in self.new_definitions and row not in self.snippet.definitions and not self.snippet.language.prose
 
     def is_in_new_definition(self, row: int) -> bool:
         """In the body of one that the snippet shows whole."""
@@ -167,7 +178,7 @@ class Job:
 
     @property
     def misquotes(self) -> bool:
-        return self.snippet.was_reindented or self.misquoted > 1
+        return self.snippet.was_reindented or self.misquoted > max(1, len(self.filled) // _SLOPPY)
 
     @cached_property
     def squeezes(self) -> bool:
@@ -223,8 +234,10 @@ class Job:
 
     @cached_property
     def starts_like_file(self) -> bool:
-        rows = self.filled[:_EDGE]
-        return any(self.source.code_count(0, line) < _EDGE for row in rows for line in self._telling_places(row)[:1])
+        source, rows = self.source, self.filled[:_EDGE]
+        if rows and source.places and self.likeness.of(rows[0], source.below_blanks(0)) > _SAME_START:
+            return True
+        return any(source.code_count(0, line) < _EDGE for row in rows for line in self._telling_places(row)[:1])
 
     @cached_property
     def ends_like_file(self) -> bool:
@@ -249,10 +262,30 @@ class Job:
         return sum(key in self.source.places for key in self.key_counts) / (len(self.source.places) or 1)
 
     @cached_property
+    def length_share(self) -> float:
+        """Of a snippet that could be a file, up to 1."""
+        lines = len(self.source) - self.source.kinds.count(Kind.BLANK)
+        return self.could_be_a_file * min(len(self.filled) / (lines or 1), 1)
+
+    @cached_property
     def is_whole_file(self) -> bool:
-        is_long = 2 * len(self.filled) >= len(self.source) - self.source.kinds.count(Kind.BLANK)
-        spans_it = is_long and self.starts_like_file and self.ends_like_file
+        spans_it = self.length_share >= 0.5 and self.starts_like_file and self.ends_like_file
         return self.could_be_a_file and (self.intent.rewrites_file or spans_it)
+
+    @cached_property
+    def renames(self) -> Renames:
+        return Renames(self.source, self.snippet, self.rows_using)
+
+    @cached_property
+    def _helpers(self) -> dict[str, int]:
+        """The headers of the new definitions, by name."""
+        return {self.snippet.definitions[row].short_name: row for row in set(self.new_definitions.values())}
+
+    def extracted_by(self, rows: list[int]) -> list[int]:
+        """The rows of the new definitions that these rows use: code that they replace may have moved there."""
+        words = (word for row in rows for word in WORD.findall(self.snippet.keys[row])) if self._helpers else ()
+        headers = {self._helpers[word] for word in words if word in self._helpers}.difference(rows)
+        return [row for header in sorted(headers) for row in range(header, self.snippet.ends[header] + 1)]
 
     @cached_property
     def rows_using(self) -> dict[str, list[int]]:
@@ -280,4 +313,5 @@ class Job:
     @cached_property
     def quotes_comments(self) -> bool:
         snippet = self.snippet
-        return any(snippet.kinds[row] is Kind.COMMENT and snippet.places[row] for row in self.filled)
+        quoted = (row for row in self.filled if snippet.kinds[row] is Kind.COMMENT and snippet.places[row])
+        return any(WORD.search(snippet.keys[row]) for row in quoted)

@@ -15,6 +15,7 @@ from applier.syntax.tokens import WORD, lex
 _TOKEN = lazy(r"\w+|[^\w\s]")
 _MODULE = lazy(r'"[^"]*"|<[^>]*>|^from ?[\w.]+|^(?:pub )?use [\w:]+::')
 _IMPORT_WORDS = frozenset(("import", "from", "type", "const", "require", "as", "var", "use", "pub", "include", "using"))
+_MOST_LINES = 60  # that are compared
 _CHANCE = 0.3
 _LONGEST = 2000  # characters that are compared
 
@@ -34,7 +35,7 @@ class Likeness:
 
     def beyond_chance(self, rows: range | list[int], lines: range | list[int]) -> float:
         """Any two runs of code are somewhat alike."""
-        return max(self.of_runs(rows[:60], lines[:60]) - _CHANCE, 0) if rows else 0
+        return max(self.of_runs(rows[:_MOST_LINES], lines[:_MOST_LINES]) - _CHANCE, 0) if rows else 0
 
     def of_texts(self, new: str, old: str) -> float:
         """From 0 to 1. Rare words count for more, and a line that only grew or shrank is still much the same."""
@@ -58,6 +59,15 @@ class Likeness:
             }
             self._tokens[key] = tokens, sum(tokens.values())
         return self._tokens[key]
+
+    def carried_over(self, rows: list[int], lines: range | list[int]) -> float:
+        """From 0 to 1: the share of the lines' words that the rows have too. Rare ones count more."""
+        new, old = (
+            set(WORD.findall(" ".join(own.keys[at] for at in some[:_MOST_LINES])))
+            for own, some in ((self._snippet, rows), (self._source, lines))
+        )
+        worth = {word: (self._source.word_counts[word] or 1) ** -0.5 for word in old}
+        return sum(worth[word] for word in old & new) / (sum(worth.values()) or 1)
 
     def toggles_comment(self, row: int, line: int) -> bool:
         """Whether one is the other, commented out."""

@@ -75,7 +75,7 @@ class Pairs:
             is_plain = any(likeness.of_imports(row, line))
         else:
             is_plain = bool(old_name and name) and (name == old_name or self.job.intent.replaces(old_name or ""))
-        if is_plain or likeness.toggles_comment(row, line):
+        if is_plain or line in self.job.renames.lines_before(row) or likeness.toggles_comment(row, line):
             return ESTIMATES["plain_version"] * (1 + (row in snippet.definitions and line in source.definitions))
         if snippet.kinds[row] is not source.kinds[line]:
             return -math.inf
@@ -102,8 +102,9 @@ class Pairs:
             return places
         imports = source.imports if snippet.is_import(row) else []
         lines = [line for line in imports if all(job.likeness.of_imports(row, line))]
+        lines += job.renames.lines_before(row)[:MOST_PLACES]
         is_edge = row in job.firsts or row in job.lasts
-        is_inner = row in job.new_definitions and row not in snippet.definitions
+        is_inner = job.is_new_body(row)
         if not snippet.places[row] and (is_edge or not is_inner):
             similar = process.extract(snippet.keys[row], keys, scorer=fuzz.ratio, limit=_SIMILAR, score_cutoff=55)
             lines += [line for key, _, _ in similar for line in source.places[key][:MOST_PLACES]]

@@ -1,20 +1,24 @@
 """From a snippet to its readings: the best, and one for each candidate that comes near it."""
 
-from collections.abc import Iterable
+import math
 from functools import cached_property
+from itertools import starmap
 from typing import NamedTuple
 
 from applier import limits
 from applier.align import refusals
-from applier.align.decide import THRESHOLDS, Doubt
+from applier.align.decide import THRESHOLDS, Doubt, chance_against
 from applier.align.doubts import find_doubts
+from applier.align.features.risk import risk
+from applier.align.guesses import guesses
 from applier.align.indent import Indentation
 from applier.align.job import Job
-from applier.align.plan import Change, Plan, combined
+from applier.align.plan import Change, Facts, Plan, combined
 from applier.align.removals import removal_doubts
 from applier.align.render import apply_splices, render
 from applier.align.restyle import restyle_doubts
 from applier.errors import Refused
+from applier.merged import Merged
 from applier.snippet.read import Snippet
 from applier.syntax.check import SyntaxCheck
 from applier.syntax.source import Source
@@ -26,13 +30,19 @@ _MOST_RIVALS = 8  # of one doubt
 class Reading:
     """One candidate of each doubt. The doubts that follow from those take their leaders."""
 
-    def __init__(self, job: Job, picks: Iterable[Change], cost: float = 0.0) -> None:
+    def __init__(
+        self, job: Job, doubts: list[Doubt], other: tuple[Doubt, Change] | None = None, cost: float = 0.0
+    ) -> None:
+        """Each doubt gives its leader, but for the `other` pick."""
         self.cost = cost  # how far it is behind the best, in log odds
-        aligned = Plan(job, combined(picks))
+        self._picks = {doubt: doubt.leader for doubt in doubts} | dict([other] if other else [])
+        aligned = Plan(job, combined(self._picks.values()))
         self.indentation = Indentation(aligned)
         self.removals = list(removal_doubts(aligned))
         self.restyles = list(restyle_doubts(aligned, self.indentation))
-        self.plan = Plan(job, combined([aligned.change, *(doubt.leader for doubt in self.removals + self.restyles)]))
+        following = {doubt: doubt.leader for doubt in self.removals + self.restyles}
+        self._picks |= following
+        self.plan = Plan(job, combined([aligned.change, *following.values()]))
         if self.plan.change.as_written:
             self.indentation = Indentation(self.plan, self.plan.change.as_written)
         self.splices = render(self.plan, self.indentation)
@@ -40,6 +50,14 @@ class Reading:
     @cached_property
     def text(self) -> str:
         return apply_splices(self.plan.source, self.splices)
+
+    @property
+    def risk(self) -> Facts:
+        return risk(self.plan, math.prod(starmap(Doubt.chance_of, self._picks.items())))
+
+    @cached_property
+    def merged(self) -> Merged:
+        return Merged(self.text, chance_against(self.risk), tuple(guesses(self.plan.job, self._picks.items())))
 
     def is_elsewhere(self, other: "Reading") -> bool:
         """Whether the two anchor the same rows at other lines, rather than read one place in two ways."""
@@ -82,13 +100,9 @@ def find_readings(source: Source, snippet: Snippet, syntax: SyntaxCheck, reach: 
     return Readings([best, *sorted(rivals, key=lambda reading: reading.cost)])
 
 
-def _with(job: Job, doubts: list[Doubt], doubt: Doubt, pick: Change, cost: float = 0.0) -> Reading:
-    return Reading(job, (pick if other is doubt else other.leader for other in doubts), cost)
-
-
 def _repaired(job: Job, doubts: list[Doubt], syntax: SyntaxCheck) -> Reading:
     """Leaders that break the syntax give way to near rivals that mend it, or that put the first error further down."""
-    best = Reading(job, (doubt.leader for doubt in doubts))
+    best = Reading(job, doubts)
     if (error := syntax.new_error(best.text)) is None:
         return best
     options = [(lead, doubt, rival) for doubt in doubts for lead, rival in doubt.rivals(THRESHOLDS["repair"])]
@@ -96,7 +110,7 @@ def _repaired(job: Job, doubts: list[Doubt], syntax: SyntaxCheck) -> Reading:
     for _, doubt, rival in sorted(options, key=lambda option: option[0]):
         if rival.fault or doubt in repaired or (tries := tries - 1) < 0:
             continue
-        reading = _with(job, doubts, doubt, rival)
+        reading = Reading(job, doubts, (doubt, rival))
         later = syntax.new_error(reading.text)
         lines = reading.text.count("\n") - best.text.count("\n")
         if later is None or later > error + max(lines, 0) + THRESHOLDS["further_lines"]:
@@ -117,7 +131,7 @@ def _rivals(
     for lead, rival in doubt.rivals(max(reach, THRESHOLDS["rival"]))[:_MOST_RIVALS]:
         if doubt.is_sure and lead >= reach:
             break
-        reading = None if rival.fault else _with(job, doubts, doubt, rival, lead)
+        reading = None if rival.fault else Reading(job, doubts, (doubt, rival), lead)
         if reading and (reading.text.split() == best.text.split() or syntax.new_error(reading.text) is not None):
             doubt.drop(rival)
         elif reading:

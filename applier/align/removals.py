@@ -82,7 +82,33 @@ def _facts(plan: Plan, removal: Removal, line: int, count: int, outgoing: set[in
         outside_named_scope=is_elsewhere,
         snippet_removes_one_already=bool(done),
         snippet_removes_its_namesake=any(_kind(source, other) == kind for other in done),
+        loses_its_last_use=kind == "definition"
+        and not is_used
+        and any(set(source.lines_using(name)) & plan.gone for name in names),
+        only_uses_the_named_definition=kind != "definition"
+        and any(
+            removal.is_name_of(source, other) for other in plan.job.lines_named(removal) if other in source.definitions
+        ),
+        goes_with_its_definition=kind != "definition" and any(other in source.definitions for other in done),
+        far_from_its_note=removal.row is not None and not _is_under_note(plan, removal.row, line),
+        between_idle_hunks=all(_is_idle_edge(plan, own) for own in _anchors_around(plan, line)),
         beside_an_anchor=any(other in plan.row_of for other in beside),
         in_shown_block=source.parents[line] != NO_LINE and source.parents[line] in plan.row_of,
         new_rows_have_its_words=any(stems(" ".join(removal.words)) <= stems(snippet.keys[row]) for row in plan.added),
     )
+
+
+def _anchors_around(plan: Plan, line: int) -> tuple[int | None, int | None]:
+    """The rows of the nearest above and below."""
+    above, below = (own for own in plan.row_of if own < line), (own for own in plan.row_of if own > line)
+    return plan.row_of.get(max(above, default=NO_LINE)), plan.row_of.get(min(below, default=NO_LINE))
+
+
+def _is_under_note(plan: Plan, note: int, line: int) -> bool:
+    above, below = _anchors_around(plan, line)
+    return (above is None or above < note) and (below is None or note < below)
+
+
+def _is_idle_edge(plan: Plan, row: int | None) -> bool:
+    """A hunk that changes nothing is there for some reason: it may frame what goes."""
+    return row is not None and plan.snippet.hunk_of[row] not in plan.edited_hunks

@@ -86,6 +86,7 @@ _Engine = Annotated[
     _option("NAME", "When to use the model: auto (if in doubt), structure (never) or model.", "auto",
             ("auto", "structure", "model")),
 ]  # fmt: skip
+_MinConfidence = Annotated[float | None, _option("P", "Refuse a merge whose confidence is below P, from 0 to 1.")]
 _Model = Annotated[str | None, _option("ID_OR_FOLDER", "Any mlx-lm model.")]
 _Profile = Annotated[str | None, _option("NAME_OR_FILE", "The model's prompt format.")]
 _Files = Annotated[list[Path] | None, Argument(hidden=True, metavar="FILE", readable=False)]
@@ -106,6 +107,7 @@ def apply(
     stats: Annotated[bool, Option("--stats", help="Show passes, acceptance, speed and memory.")] = False,
     stream: Annotated[bool, Option("--stream", help="Show the model's text as it is accepted.")] = False,
     engine: _Engine = None,
+    min_confidence: _MinConfidence = None,
     guide: Annotated[
         bool | None, Option("--guide/--no-guide", help="Let the model only pick among the readings, or write freely.")
     ] = None,
@@ -157,6 +159,7 @@ def restore(
     dry_run: _DryRun = False,
     as_json: _Json = False,
     engine: _Engine = None,
+    min_confidence: _MinConfidence = None,
     model: _Model = None,
 ) -> int:
     """Find files that a lazy snippet was written over, merge each into its last whole version, and write it.
@@ -166,7 +169,8 @@ def restore(
     """
     from applier.cli.restore import run
 
-    return run(files or [], base=base, staged=staged, dry_run=dry_run, as_json=as_json, engine=engine, model=model)
+    flags = {"engine": engine, "min_confidence": min_confidence, "model": model}
+    return run(files or [], base=base, staged=staged, dry_run=dry_run, as_json=as_json, **flags)
 
 
 @app.command(short_help="Report files that a snippet was written over.")
@@ -212,13 +216,14 @@ def serve(
     max_body: Annotated[int, Option(metavar="BYTES", min=1, help="A longer request gets 413.")] = 8 << 20,
     max_queue: Annotated[int, Option(metavar="N", min=1, help="Requests held at once; more get 429.")] = 64,
     engine: _Engine = None,
+    min_confidence: _MinConfidence = None,
     model: _Model = None,
     profile: _Profile = None,
 ) -> int:
     """Keep the model warm, and answer Morph's and Relace's requests. Text in, text out: it touches no file."""
     from applier.cli.serve import run
 
-    flags = {"engine": engine, "model": model, "profile": profile}
+    flags = {"engine": engine, "min_confidence": min_confidence, "model": model, "profile": profile}
     return run(host, port, api_key, max_body=max_body, max_queue=max_queue, flags=flags)
 
 
@@ -226,13 +231,14 @@ def serve(
 def mcp(
     root: Annotated[Path | None, _option("FOLDER", "Edits stay inside it.", "the current worktree")] = None,
     engine: _Engine = None,
+    min_confidence: _MinConfidence = None,
     model: _Model = None,
     profile: _Profile = None,
 ) -> int:
     """Run a Model Context Protocol server with one tool, edit_file, on standard input and output."""
     from applier.cli.mcp import run
 
-    return run(root, flags={"engine": engine, "model": model, "profile": profile})
+    return run(root, flags={"engine": engine, "min_confidence": min_confidence, "model": model, "profile": profile})
 
 
 @app.command(short_help="Download the model.")

@@ -39,9 +39,9 @@ def run(
     **flags: Any,
 ) -> int:
     file, progress = None if str(file) == "-" else file, report.Progress()
-    engine, options = settings.for_merging(flags, Path(os.path.abspath(file)).parent if file else Path.cwd())
-    decoder = Decoder(options, on_text=_show if stream else None, on_progress=None if stream else progress.update)
-    editor, name = Editor(decoder, engine, instruction, base), diff_name(real(file)) if file else None
+    decoder = partial(Decoder, on_text=_show if stream else None, on_progress=None if stream else progress.update)
+    policy = settings.for_merging(flags, Path(os.path.abspath(file)).parent if file else Path.cwd(), decoder)
+    editor, name = Editor(policy, instruction, base), diff_name(real(file)) if file else None
     skipped: list[Skipped] = []
     given = cache(partial(_read, snippet, _NO_SNIPPET if file else _NO_REPLY))
 

@@ -19,5 +19,5 @@ def run(given: Path | None, *, flags: dict[str, Any]) -> int:
     # Desktop clients start their servers there, and every file of the user's would be in reach.
     if not given and real(Path.home()).is_relative_to(root):
         raise InputError(f"{root} is no project's folder; name one with --root")
-    serve(root, *settings.for_merging(flags, root))
+    serve(root, settings.for_merging(flags, root))
     return 0

@@ -7,6 +7,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any, TextIO
 
 from applier.errors import ApplyEditError, Reason, Refused
+from applier.merged import sureness
 from applier.model.stats import Stats
 from applier.patterns import lazy
 from applier.worktree.results import FileResult
@@ -99,6 +100,8 @@ def report(
             _print_diff(result)
         elif unchanged:
             say(f"{result.name} is unchanged: {unchanged}")
+        for note in result.notes:
+            aside(printable(f"{f'{result.name}: ' * (named or len(results) > 1)}guessed: {note.message}\n"))
     if held:
         say(f"all files change or none, so these were not written either: {', '.join(own.name or '' for own in held)}")
     for own in skipped:
@@ -120,6 +123,7 @@ def _as_json(result: FileResult) -> dict[str, Any]:
         "reason": refusal and refusal.reason,
         "message": result.error and _one_line(result.error),
         "candidates": list(map(asdict, refusal.candidates if refusal else ())),
+        **sureness(0.0 if result.error else result.confidence, result.notes),
     }
 
 

@@ -34,7 +34,8 @@ def run(
         return report.report([], as_json=as_json)
     from applier.worktree.write import write
 
-    stats, decoder_for = Stats(), cache(Decoder)  # files with the same settings share a loaded model
+    # Files with the same settings share a loaded model.
+    stats, decoder_for = Stats(), cache(lambda options: Decoder(replace(options, download=False)))
     results = [_restored(repository, own, flags, decoder_for, stats) for repository, own in found]
     # Each file is its own edit: one that is refused does not hold the others back.
     made = [(own, result.change) for (_, own), result in zip(found, results) if result.change]
@@ -64,8 +65,7 @@ def _restored(
     if found.on_disk is None or found.whole is None or found.is_being_merged:
         return FileResult(name, error=as_refusal(found))
     try:
-        engine, options = settings.for_merging(flags, found.path.parent)
-        editor = Editor(decoder_for(replace(options, download=False)), engine, stats=stats)
+        editor = Editor(settings.for_merging(flags, found.path.parent, decoder_for), stats=stats)
         version = repository.checked_out(found.whole)
         snippet = as_snippet(TextFile.decode(version, name).read_snippet(decode_snippet(found.on_disk)), name)
         result = editor.edit(found.path, name, version, [snippet])

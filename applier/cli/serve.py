@@ -12,6 +12,5 @@ def run(host: str, port: int, key: str | None, *, max_body: int, max_queue: int,
         from applier.serve.guard import Limits
         from applier.serve.http import serve
 
-    engine, options = settings.for_merging(flags, Path.cwd())
-    serve(host, port, Limits(key or None, max_body, max_queue), engine, options, report.say)
+    serve(host, port, Limits(key or None, max_body, max_queue), settings.for_merging(flags, Path.cwd()), report.say)
     return 0

@@ -1,18 +1,21 @@
 """Defaults for flags, from `APPLY_EDIT_*` and then from `[tool.apply-edit]` in the nearest pyproject.toml."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from applier.cli.report import say
 from applier.errors import InputError
-from applier.merge import Engine, check_engine
+from applier.merge import Policy, check_policy
+from applier.model.decoder import Decoder
 from applier.model.options import DecodeOptions
 from applier.worktree.files import read_bytes
 from applier.worktree.places import real
 
 SETTINGS: dict[str, type] = {
     "engine": str,
+    "min_confidence": float,
     "model": str,
     "profile": str,
     "guide": bool,
@@ -39,10 +42,10 @@ def resolve(flags: dict[str, Any], folder: Path) -> dict[str, Any]:
     return given | {name: flags[name] for name in SETTINGS if flags.get(name) is not None}
 
 
-def for_merging(flags: dict[str, Any], folder: Path) -> tuple[Engine, DecodeOptions]:
+def for_merging(flags: dict[str, Any], folder: Path, make: Callable[[DecodeOptions], Decoder] = Decoder) -> Policy:
     chosen = resolve(flags, folder)
-    check_engine(engine := chosen.pop("engine", "auto"))
-    return engine, DecodeOptions(**chosen)
+    check_policy(engine := chosen.pop("engine", "auto"), least := chosen.pop("min_confidence", 0.0))
+    return Policy(make(DecodeOptions(**chosen)), engine, least)
 
 
 def _parsed(name: str, value: object) -> object:

@@ -1,9 +1,11 @@
 """Settles the regions in which readings differ, by the model, and refuses where that cannot be done."""
 
 from applier.align.decide import THRESHOLDS
+from applier.align.guesses import difference
 from applier.align.readings import Reading, Readings
 from applier.align.render import apply_splices
-from applier.errors import Reason, Refused
+from applier.errors import SHOW_CONTEXT, Reason, Refused
+from applier.merged import Merged
 from applier.model.decoder import Decoder
 from applier.model.prompt import Task
 from applier.model.regions import Region, Variant, find_regions, splices_for
@@ -17,10 +19,11 @@ class Chooser:
         self._checker, self._source, self._snippet = checker, checker.source, checker.snippet
         self._engine, self._decoder, self._stats = engine, decoder, stats
 
-    def settle(self, readings: Readings) -> str:
+    def settle(self, readings: Readings) -> Merged:
         """The text that is returned is not checked yet."""
         if readings.syntax_error:
-            return self._repair(readings.found[0], readings.syntax_error)
+            first = readings.found[0]
+            return first.merged._replace(text=self._repair(first, readings.syntax_error))
         regions = find_regions(self._source, readings.found)
         for region in regions:
             if len(region.variants) > 1 and (self._engine == "structure" or region.is_tie):
@@ -28,7 +31,11 @@ class Chooser:
         doubtful = [region for region in regions if len(region.variants) > 1 or self._engine == "model"]
         tasks = [self._task(region, region.variants) for region in doubtful]
         self._decoder.foresee(tasks, self._stats, to_end=self._engine == "model")
-        return apply_splices(self._source, [splice for region in regions for splice in self._choose(region).splices])
+        chosen = list(map(self._choose, regions))
+        text = apply_splices(self._source, [splice for variant in chosen for splice in variant.splices])
+        # The model's opinion is not counted as evidence: the least likely of its picks speaks for all.
+        weakest = max((variant.reading for variant in chosen), key=lambda own: own.cost, default=readings.found[0])
+        return weakest.merged._replace(text=text)
 
     def _task(self, region: Region, variants: tuple[Variant, ...]) -> Task:
         readings = tuple((variant.text, variant.cost) for variant in variants)
@@ -99,7 +106,10 @@ class Chooser:
             problem = f"the hunk fits at line {' and at line '.join(str(found.line) for found in candidates)}"
             remedy = "Add the enclosing definition's first line, or context that only one place has"
         else:
-            problem = f"it is unclear whether the code at line {candidates[0].line} stays or is replaced"
-            remedy = "Show an unchanged line on each side of the change, with a marker wherever code is left out"
+            guess = difference(close[0].reading.plan, close[1].reading.plan)
+            problem = (
+                f"it is unclear whether {guess.message.replace(', not ', ' or ') if guess else 'the code there stays'}"
+            )
+            remedy = SHOW_CONTEXT
         number = snippet.rows[region.first_row].number
         return Refused(Reason.AMBIGUOUS, problem, remedy=remedy, snippet_line=number, candidates=candidates)

@@ -16,9 +16,7 @@ from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
 from applier.errors import ApplyEditError, InputError, ModelError, Refused
-from applier.merge import Engine, MergeResult, merge
-from applier.model.decoder import Decoder
-from applier.model.options import DecodeOptions
+from applier.merge import MergeResult, Policy, merge
 from applier.serve import protocols
 from applier.serve.guard import Guard, Limits, Rejected, is_loopback
 from applier.serve.protocols import Job, Json
@@ -30,18 +28,16 @@ _RELACE = "/v1/code/apply"
 _log = logging.getLogger("applier")
 
 
-def serve(
-    host: str, port: int, limits: Limits, engine: Engine, options: DecodeOptions, say: Callable[[str], None]
-) -> None:
+def serve(host: str, port: int, limits: Limits, policy: Policy, say: Callable[[str], None]) -> None:
     if not is_loopback(host) and not limits.key:
         raise InputError(f"on {host or 'every address'}, other machines can connect: set a key in APPLY_EDIT_API_KEY")
-    decoder = Decoder(options)
+    decoder, engine, least = policy
     with _listener(host, port) as listener, Worker() as worker:
         try:
             if engine != "structure":
                 worker.call(decoder.warm_up)
         except ModelError as error:
-            if engine == "model" or options.model:
+            if engine == "model" or decoder.options.model:
                 raise
             say(f"{error}. Until then, an edit that needs the model gets 503")
 
@@ -49,7 +45,15 @@ def serve(
             path = job.file_name()
             if not job.code.strip():
                 check_whole(as_new_file(job.snippet, path), path)
-            return merge(job.code, job.snippet, path=path, instruction=job.instruction, engine=engine, decoder=decoder)
+            return merge(
+                job.code,
+                job.snippet,
+                path=path,
+                instruction=job.instruction,
+                engine=engine,
+                decoder=decoder,
+                min_confidence=least,
+            )
 
         app = _Routes(Guard(limits, on_loopback=is_loopback(host)), worker, apply).app()
         config = uvicorn.Config(app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=5)

@@ -9,9 +9,8 @@ from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field
 
 from applier.errors import ApplyEditError, Refused
-from applier.merge import Engine
-from applier.model.decoder import Decoder
-from applier.model.options import DecodeOptions
+from applier.merge import Policy
+from applier.merged import rounded
 from applier.reply.files import check_not_misplaced
 from applier.serve.worker import Worker
 from applier.snippet.whole import as_new_file
@@ -32,9 +31,8 @@ the end too. Code left out between two lines with no such marker is deleted. Sen
 If the edit has no single safe reading, nothing is written, and the error says what context would settle it."""
 
 
-def serve(root: Path, engine: Engine, options: DecodeOptions) -> None:
+def serve(root: Path, policy: Policy) -> None:
     server = MCPServer("apply-edit", version=version("apply-edit"), log_level="WARNING")
-    decoder = Decoder(options)
     with Worker() as worker:
 
         @server.tool(description=_DESCRIPTION, structured_output=False)
@@ -46,7 +44,7 @@ def serve(root: Path, engine: Engine, options: DecodeOptions) -> None:
             ] = "",
             dry_run: Annotated[bool, Field(description="Return the diff, and write nothing")] = False,
         ) -> str:
-            editor = Editor(decoder, engine, instructions or None)
+            editor = Editor(policy, instructions or None)
             try:
                 return await worker.start(lambda: _edit(root, editor, target_file, code_edit, dry_run=dry_run))
             except Refused as refusal:
@@ -82,4 +80,6 @@ def _edit(root: Path, editor: Editor, target: str, snippet: str, *, dry_run: boo
         return f"{name} is unchanged: the edit is already applied."
     verb = "Created" if result.change.before is None else "Edited"
     done = "Dry run: nothing was written" if dry_run else f"{verb} {name}"
-    return f"{'; '.join([done, *warnings])}.\n\n{result.diff}"
+    guesses = "".join(f"guessed: {note.message}\n" for note in result.notes)
+    sureness = f"\n{guesses}confidence: {rounded(result.confidence)}\n" * bool(guesses)
+    return f"{'; '.join([done, *warnings])}.\n\n{result.diff}{sureness}"

@@ -10,6 +10,7 @@ from typing import Any
 
 from applier.errors import InputError
 from applier.merge import MergeResult
+from applier.merged import sureness
 from applier.snippet import names
 from applier.snippet.fences import FENCE
 from applier.syntax.guess import guess_suffix
@@ -117,7 +118,7 @@ def _usage(result: MergeResult) -> Json:
 
 
 def relace_answer(result: MergeResult) -> Json:
-    return {"mergedCode": result.text, "usage": _usage(result)}
+    return {"mergedCode": result.text, "usage": _usage(result), **sureness(result.confidence, result.notes)}
 
 
 def _envelope(kind: str, request: Json) -> Json:
@@ -127,7 +128,8 @@ def _envelope(kind: str, request: Json) -> Json:
 
 def morph_answer(result: MergeResult, request: Json) -> Json:
     choice = {"index": 0, "message": {"role": "assistant", "content": result.text}, "finish_reason": "stop"}
-    return {**_envelope("chat.completion", request), "choices": [choice], "usage": _usage(result)}
+    answer = {**_envelope("chat.completion", request), "choices": [choice], "usage": _usage(result)}
+    return answer | sureness(result.confidence, result.notes)
 
 
 def morph_events(result: MergeResult, request: Json) -> Iterator[str]:
@@ -135,7 +137,8 @@ def morph_events(result: MergeResult, request: Json) -> Iterator[str]:
     deltas = [{"role": "assistant", "content": ""}]
     deltas += [{"content": text[start : start + _CHUNK]} for start in range(0, len(text), _CHUNK)]
     chunks: list[Json] = [{"choices": [{"index": 0, "delta": delta, "finish_reason": None}]} for delta in deltas]
-    chunks.append({"choices": [{"index": 0, "delta": {}, "finish_reason": "stop"}]})
+    end = {"index": 0, "delta": {}, "finish_reason": "stop"}
+    chunks.append({"choices": [end], **sureness(result.confidence, result.notes)})
     if isinstance(options := request.get("stream_options"), dict) and options.get("include_usage"):
         chunks.append({"choices": [], "usage": _usage(result)})
     yield from (f"data: {json.dumps(envelope | chunk)}\n\n" for chunk in chunks)

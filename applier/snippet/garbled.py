@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from applier.diff import changes
 from applier.errors import Reason, Refused
+from applier.merged import Merged
 from applier.patterns import lazy
 from applier.syntax.source import Source
 from applier.syntax.tokens import lex
@@ -44,7 +45,7 @@ def may_be_piped(text: str) -> bool:
     return text.endswith("\r\n") and "?" in text and text.lstrip(BOM).isascii()
 
 
-def with_letters_mended(text: str, source: Source, merge: Callable[[str], str]) -> str:
+def with_letters_mended(text: str, source: Source, merge: Callable[[str], Merged]) -> Merged:
     """Merges with each garbled quote read as the file's line. A garbled line that would be written is a refusal."""
     damages = (*[_PIPED] * may_be_piped(text), _REPLACED, _MISREAD)
     damage = next((own for own in damages if re.search(own.scar, text)), None)
@@ -56,7 +57,7 @@ def with_letters_mended(text: str, source: Source, merge: Callable[[str], str]) 
     if not mended and re.search(r"(?m)^-.*[^\x00-\x7f]", text):
         return result  # it names the letters that go
     # With nothing else changed, the changed letters may be the edit.
-    spoilt = next(iter(mended), None) if result == source.text else _spoilt(result, source, damage, mended)
+    spoilt = next(iter(mended), None) if result.text == source.text else _spoilt(result.text, source, damage, mended)
     if spoilt is not None:
         problem = f"letters beyond ASCII look garbled in `{spoilt[:80]}`, {damage.cause}"
         remedy = "Name a UTF-8 file as the snippet, with the file's letters. If this is meant, send `-` and `+` lines"

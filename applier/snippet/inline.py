@@ -113,7 +113,7 @@ def _split(line: Line, lines: list[Line], source: Source) -> list[Line]:
         before, after = lexed.code[: found.start()].rstrip(), lexed.code[found.end() :].lstrip()
         if not before:
             return [marker_at(line.number, margin), line._replace(text=margin + after)]
-        if line.sign is Sign.ADD and not sure:
+        if (line.sign is Sign.ADD or source.language.prose) and not sure:
             continue
         if source.language.stubs and not sure:
             if before.endswith(":") and not after and not is_stub(before, lines, source):

@@ -54,6 +54,10 @@ _REMOVES = lazy(
     r"|just these|only these)"
 )
 _REPLACES = lazy(r"(?i)\b(?:replac|rewrit|instead|swap|switch|overhaul|convert|migrat|in place of)")
+_RESTRUCTURES = lazy(
+    r"(?i)\b(?:extract|inlin|collaps|merg|consolidat|combin|dedup|duplicat|repeated|refactor|simplif|flatten|split|fold"
+    r"|factor|reus|shar(?:e|ing)\b|into (?:an?|its own|one) )"
+)
 _MOVES = lazy(r"(?i)\b(?:mov(?:e|ed|es|ing)|reorder|swap|hoist|sort)")
 _RENAMES = lazy(r"(?i)\b(?:renam|formerly|now called)")
 _ADDS = lazy(
@@ -240,6 +244,10 @@ class Intent:
         clauses = [*re.split(r"[;\n]|\.\s", self.instruction), *(row.text for row in self._notes.values())]
         objects = (re.split(r" (?:above|below|before|after|to|into|from|so|next) ", own)[0] for own in clauses)
         return list(filter(_MOVES.search, objects))
+
+    @cached_property
+    def restructures(self) -> bool:
+        return bool(_RESTRUCTURES.search(self.instruction))
 
     @cached_property
     def respaces(self) -> bool:

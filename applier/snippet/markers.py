@@ -69,7 +69,7 @@ _NARRATION = lazy(
     r"|your )?(?:other |existing )?imports)"
     r"|(?:add|insert|replace|change|update|modify|swap|in|inside|within|at|near|after|before|later|further|around)\b.*:"
     r"|(?:later|further down|elsewhere) in .*|around line \d+.*"
-    r"|(?:renamed (?:from|to)|formerly|was:) \S+(?: (?:to|->) \S+)?|renamed \S+ (?:to|->) \S+)"
+    r"|(?:renamed (?:from|to)|formerly|was:|replaces) \S+(?: (?:to|->) \S+)?|renamed \S+ (?:to|->) \S+)"
 )
 _FRAMED = lazy(
     rf"[^\w\s]{{1,4}} +({_DOTS} ?existing code ?{_DOTS})[^\w,]*|\{{\{{\s*({_DOTS}.*?)\s*\}}\}}"

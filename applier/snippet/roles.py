@@ -46,6 +46,8 @@ def role_of(lines: list[Line], index: int, source: Source) -> Role:
         return Role.TEXT if line.sign is Sign.DELETE and source.find(line.text) else Role.MARKER
     if any(map(source.is_telling, source.find(body))):
         return Role.TEXT  # a line that is commented out, whatever its words
+    if (quote := re.fullmatch(r"(?i)(?:removed?|deleted?):? (.+)", body)) and source.find(quote[1]):
+        return Role.REMOVAL
     if source.find(line.text):
         quotes_it = line.sign is not Sign.NONE or not markers.is_marker_wording(body)
         return Role.TEXT if quotes_it or _is_in_its_place(lines, index, source) else Role.MARKER
@@ -191,7 +193,7 @@ def _narrates(lines: list[Line], index: int, body: str, source: Source) -> bool:
     above, below = _neighbour(lines, index, -1), _neighbour(lines, index, 1)
     if markers.is_narration(body):
         speaks_of_edit = re.search(
-            r"(?i)\b(?:th(?:is|ese) (?:new )?(?:version|methods?|functions?|imports?)|the file|renamed|formerly)\b"
+            r"(?i)\b(?:th(?:is|ese) (?:new )?(?:version|methods?|functions?|imports?)|the file|renamed|formerly|replaces|with this)\b"
             r"|^(?:add|insert|put|paste) th(?:is|ese)(?: (?:new )?(?:lines?|code|block))?(?::?$| (?:here|\w+ .*:$))",
             body,
         )

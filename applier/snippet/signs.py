@@ -12,8 +12,10 @@ from applier.snippet import markers
 from applier.snippet.intent import Intent
 from applier.snippet.lines import Line, Role, Sign, marker_at
 from applier.snippet.unwrap import names_another_file, wrong_file
+from applier.syntax import heads
 from applier.syntax.fragments import definition_on
-from applier.syntax.source import Source
+from applier.syntax.outline import Kind
+from applier.syntax.source import Source, kind_of
 from applier.syntax.tokens import lex
 from applier.text import indent_of, with_indent
 
@@ -41,7 +43,32 @@ def read_signs(lines: list[Line], source: Source, intent: Intent) -> list[Line]:
     context_offset = _offset([line.text for hunk in signed for line in hunk if line.text[:1] not in "+-"], source)
     prefixed = context_offset == 1 or (is_diff and context_offset is None)
     read = [[_signed(line, source, prefixed=prefixed) for line in hunk] if hunk in signed else hunk for hunk in hunks]
-    return _realigned([line for hunk in read for line in hunk], source, context_offset)
+    lines = _realigned([line for hunk in read for line in hunk], source, context_offset)
+    return lines if is_diff else _with_new_rows_unsigned(lines, source)
+
+
+def _with_new_rows_unsigned(lines: list[Line], source: Source) -> list[Line]:
+    """Between markers, writers forget the `+` before a comment or a whole new definition. No stale quote looks so."""
+    read, depth = list[Line](), None
+    for line in lines:
+        is_new = line.is_filled and line.sign is Sign.CONTEXT and not source.find(line.text)
+        if line.sign is not Sign.CONTEXT or (
+            line.is_filled
+            and depth is not None
+            and indent_of(line.text) <= depth
+            and not heads.is_closer(line.text.strip())
+        ):
+            depth = None
+        if (
+            is_new
+            and depth is None
+            and (new := definition_on(line.text, source.language))
+            and new.name not in source.defined
+        ):
+            depth = indent_of(line.text) if new.kind != "variable" else None
+        is_comment = is_new and kind_of(line.text, source.language) is Kind.COMMENT
+        read.append(line._replace(sign=Sign.NONE) if depth is not None or is_comment else line)
+    return read
 
 
 def _separates(line: Line) -> bool:

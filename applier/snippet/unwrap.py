@@ -9,18 +9,19 @@ from applier.patterns import lazy
 from applier.snippet import names
 from applier.snippet.fences import FENCE, closing_fence
 from applier.snippet.lines import Line, Role, Sign, marker_at
-from applier.snippet.markers import comment_body
+from applier.snippet.markers import comment_body, is_marker_wording
 from applier.syntax.languages import PAGE_TAGS, PLAIN_TEXT
 from applier.syntax.source import Source
 
 _REASONING = lazy(r"\s*<(think|thinking|reasoning)>")
 _WRAPPER = lazy(r"</?(?:update|code_edit|edit|updated-code|update_snippet)>$")
 _GUTTER = lazy(r" *(\d{1,9})(?: ?[|│] ?|: ?|→|\t|$)")
+_STRAY_OPENING = lazy(r"""(?P<quote>["'])(?P=quote){2}(?:\\$)?|\\$""")
 BECOMES = lazy(r"(?i)\W*(?:(?:and )?(?:replace|change) (?:it|that|them) )?(?:to|with|into|after|becomes)(?: this)?\W*")
 
 
 def unwrap(lines: list[Line], source: Source) -> list[Line]:
-    lines = _trimmed(without_reasoning(lines, source))
+    lines = _trimmed(_without_stray_quotes(_trimmed(without_reasoning(lines, source)), source))
     if len(lines) > 2 and all(
         _WRAPPER.match(line.text) and not source.find(line.text) for line in (lines[0], lines[-1])
     ):
@@ -53,6 +54,26 @@ def without_reasoning(lines: list[Line], source: Source) -> list[Line]:
     if not opened or source.find(lines[0].text):
         return lines
     return next((lines[index + 1 :] for index, line in enumerate(lines) if f"</{opened[1]}>" in line.text), [])
+
+
+def _without_stray_quotes(lines: list[Line], source: Source) -> list[Line]:
+    """Some models write the snippet as a Python string, and pieces of its quotes come along."""
+    if len(lines) < 2 or source.find(lines[0].text) or not (opening := _STRAY_OPENING.match(lines[0].text)):
+        return lines
+    quote, inner = opening["quote"], lines[0].text[opening.end() :]
+    closing = re.search(rf"{quote}{{2,3}}\s*$", lines[-1].text) if quote else None
+    # In a language that has such strings, a whole one may be the edit.
+    is_paired = sum(line.text.count(3 * quote) for line in lines) % 2 == 0 if quote else False
+    wraps_code = source.find(inner) or is_marker_wording(comment_body(inner) or "")
+    if quote and not (closing and (wraps_code or not is_paired or not source.language.docstrings)):
+        return lines
+    last = lines[-1].text[: closing.start()] if closing else lines[-1].text
+    lines = [lines[0]._replace(text=inner), *lines[1:-1], lines[-1]._replace(text=last)]
+    plain = [re.sub(r"""\\(["'])""", r"\1", line.text) for line in lines]  # such a string escapes the file's quotes
+    return [
+        line._replace(text=text) if text != line.text and source.find(text) and not source.find(line.text) else line
+        for line, text in zip(lines, plain)
+    ]
 
 
 def names_another_file(name: str, source: Source) -> bool:

@@ -38,6 +38,22 @@ def entry_in(code: str, language: Language) -> str | None:
     return found[1].strip("\"'") if found and not is_statement else None
 
 
+def is_declared_alike(one: str, other: str, name: str) -> bool:
+    """Whether both lines have the same words before the name, as two `const events` do."""
+    return one.partition(name)[0] == other.partition(name)[0] and one.partition(name)[0][-2:].strip().isalnum()
+
+
+def numbering(title: str) -> tuple[int, ...]:
+    """(2, 5) for the heading "2.5. Client", and for "Step 2.5: Client"."""
+    found = re.match(r"\W*(?:\w+ )?(\d{1,4}(?:\.\d{1,4})*)\b", title)
+    return tuple(map(int, found[1].split("."))) if found else ()
+
+
+def continues_statement(code: str) -> bool:
+    """Whether the line is a further branch of the block above it."""
+    return bool(re.match(r"\}? ?(?:except|finally|catch|rescue|ensure|else|elif|elsif|elseif)\b", code))
+
+
 def looks_like_import(code: str) -> bool:
     """For text in no known language, or in one with no grammar."""
     return bool(_IMPORT.match(code))
@@ -63,6 +79,10 @@ def is_decorator(code: str) -> bool:
 def is_member(code: str) -> bool:
     """Whether a definition can only stand in a class, at whatever depth it is quoted."""
     return bool(_MEMBER.match(code))
+
+
+def own_members(code: str) -> list[str]:
+    return re.findall(r"\b(?:[Ss]elf|this)(?:\.|::|->)(#?\w+)", code)
 
 
 def is_terminal(code: str) -> bool:

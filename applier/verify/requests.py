@@ -20,6 +20,7 @@ _EVERYWHERE = lazy(
 )
 _VAGUE = lazy(r"(?i)\b(?:the old|some|stuff|logic|things?|parts?|rest)\b")
 _TOKEN = lazy(r"\w+|\S")
+_PATH = lazy(r"\w+(?:\.\w+)+")
 _MOST_PLACES = 8
 
 
@@ -136,7 +137,13 @@ def _places_left(seen: Comparison, words: str) -> list[int]:
             named = {word for word in lost | gained if mentions(words, word) and len(word) > 1}
             left.update(source.places[source.keys[line]] if named else ())
             if lost and named and len(lost | gained) <= 4:  # a word or two for others
-                pattern = _replaced_text(tokens, version)
+                # "All uses of `job.owner`" are not those of `task.owner`.
+                paths = [
+                    own
+                    for own in _PATH.findall(words)
+                    if lost.intersection(own.split(".")) and own in source.keys[line]
+                ]
+                pattern = f" {' '.join(_TOKEN.findall(paths[0]))} " if paths else _replaced_text(tokens, version)
                 places = (
                     at
                     for at in source.lines_using(min(lost))

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from rapidfuzz import fuzz
 
 from applier.errors import Reason, Refused
-from applier.snippet.intent import stems
+from applier.snippet.intent import mentions, stems
 from applier.snippet.lines import Role, Sign
 from applier.syntax.outline import NO_LINE
+from applier.syntax.tokens import WORD
 from applier.verify.comparison import Block, Comparison, Run
 
 _ALIKE = 50  # percent, from which a new line may be a version of an old one
@@ -125,7 +126,7 @@ def _is_version(seen: Comparison, row: int, line: int, bar: int) -> bool:
     if row in snippet.definitions and line in source.definitions and name != old_name:
         bodies = fuzz.ratio(snippet.block_key(row), source.block_key(line)) >= _SAME_BODY
         return not intent.only_adds and (bodies or not snippet.is_whole(row) or source.language.prose)
-    if name and name == old_name:
+    if (name and name == old_name) or _differs_in_new_word(seen, new, old):
         return True
     bar = _VERY_ALIKE if source.is_function(line) and not snippet.opens(row) else bar
     if snippet.is_code(row) != source.is_code(line):
@@ -142,13 +143,29 @@ def _is_version(seen: Comparison, row: int, line: int, bar: int) -> bool:
     return max(fuzz.ratio(new, old), fuzz.partial_ratio(new, old) * 0.7) >= bar
 
 
+def _differs_in_new_word(seen: Comparison, new: str, old: str) -> bool:
+    """As `flush()` does from `add_pending_text()`, where the edit has the new name in other rows too."""
+    gained, lost = (set(WORD.findall(one)).difference(WORD.findall(other)) for one, other in ((new, old), (old, new)))
+    if len(gained) != 1 or len(lost) != 1 or new.replace(word := min(gained), min(lost)) != old:
+        return False
+    return not seen.snippet.intent.only_adds and sum(word in key for key in seen.snippet.keys) > 1
+
+
 def _is_rewritten(seen: Comparison, rows: list[int], lines: range) -> bool:
     """Whether the rows are the old lines broken otherwise, or a new comment in place of the old."""
     source, snippet = seen.source, seen.snippet
     if not source.code_count(lines.start, lines.stop):
         return not all(map(snippet.is_code, rows))
     new, old = " ".join(snippet.keys[row] for row in rows), " ".join(source.keys[lines.start : lines.stop])
-    return not snippet.intent.only_adds and fuzz.ratio(new[:2000], old[:2000]) >= _ALIKE
+    # Extracted code has its new version in the definition that the rows call.
+    called = [
+        row
+        for row, own in snippet.definitions.items()
+        if own.name not in source.defined and mentions(new, own.short_name)
+    ]
+    words, body = set(WORD.findall(old)), " ".join([new, *map(snippet.block_key, called)])
+    is_extracted = bool(called) and 100 * len(words.intersection(WORD.findall(body))) >= _ALIKE * len(words)
+    return not snippet.intent.only_adds and (is_extracted or fuzz.ratio(new[:2000], old[:2000]) >= _ALIKE)
 
 
 def _named(seen: Comparison, lines: list[int]) -> set[int]:

@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 from applier.errors import ApplyEditError, Reason, Refused
+from applier.merged import Note
 from applier.worktree.change import Change
 
 Status = Literal["unchanged", "applied", "refused", "error"]
@@ -13,6 +14,8 @@ class FileResult(NamedTuple):
     change: Change | None = None
     engine: str | None = None
     error: ApplyEditError | None = None
+    confidence: float = 1.0
+    notes: tuple[Note, ...] = ()
 
     @property
     def status(self) -> Status:

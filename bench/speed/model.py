@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from statistics import median, quantiles
 
 from applier import DecodeOptions, Decoder, Refused, Stats
-from applier.merge import merged_text
+from applier.merge import Policy, merged_text
 from applier.model.decoder import load
 from applier.model.profiles import find_profile
 from applier.model.prompt import Prompter
@@ -85,7 +85,9 @@ class ModelBench:
             forget_lines()
             stats, original, snippet = Stats(), case["original"], case["snippet"]
             try:
-                text = merged_text(original, snippet, case["path"], case["instruction"], "model", decoder, stats)
+                text = merged_text(
+                    original, snippet, case["path"], case["instruction"], Policy(decoder, "model"), stats
+                ).text
             except Refused:
                 text = None
             if text != case["expected"]:

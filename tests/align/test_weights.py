@@ -13,7 +13,7 @@ from bench.oracle import doubts_of
 def facts_of(case):
     try:
         job, doubts = doubts_of(case)
-        reading = Reading(job, (doubt.leader for doubt in doubts))
+        reading = Reading(job, doubts)
     except Refused:
         return
     for doubt in doubts + reading.removals + reading.restyles:

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from applier import Decoder
+from applier.merge import Policy
 from applier.worktree.editor import Editor
 from bench.replies import grade
 from tests.commands import KEEP, MODULE, command, commit, edited, git, put, read, snippet, tree
@@ -17,7 +18,7 @@ BETA = f"```python:a.py\n{snippet('beta')}```\n"
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
 def test_reply(case):
-    assert grade(case, Editor(Decoder(), "structure"))[0] == case.get("outcome", "right")
+    assert grade(case, Editor(Policy(Decoder(), "structure")))[0] == case.get("outcome", "right")
 
 
 def test_the_patch_makes_the_written_files_and_the_rest_is_listed(project):

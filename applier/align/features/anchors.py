@@ -3,15 +3,20 @@
 import math
 import re
 
+from rapidfuzz.distance import Prefix
+
 from applier.align.job import Job
 from applier.align.likeness import only_grew
 from applier.align.plan import Anchor, Facts, facts
 from applier.snippet.intent import stems
 from applier.snippet.lines import Role, Sign
+from applier.syntax.heads import is_declared_alike, numbering
 from applier.syntax.outline import NO_LINE, Outline
 from applier.syntax.tokens import WORD
 
 _LONG_LINE = 40  # characters
+_MANY_HUNKS = 3
+_RARE = 2  # times in the file
 
 
 def anchor(job: Job, at: Anchor) -> Facts:
@@ -79,7 +84,11 @@ def _version(job: Job, row: int, line: int) -> Facts:
     is_unasked = bool(lost - intent.stems) and not intent.renames_something
     loses_a_word = intent.only_adds and not set(WORD.findall(old)) <= set(WORD.findall(new))
     is_edge = row in job.firsts or row in job.lasts
-    rival = max((job.likeness.of(row, other) for other in _siblings(source, line)), default=0)
+    name, siblings = snippet.head(row), _siblings(source, line)
+    is_namesake = job.has_same_name(row, line) and name not in map(source.head, siblings)
+    rival = 0 if is_namesake else max((job.likeness.of(row, other) for other in siblings), default=0)
+    starts = [Prefix.similarity(new, source.keys[other]) for other in (line, *siblings)]
+    rare = [word for word in set(WORD.findall(new)) if source.word_counts[word] <= _RARE and word in WORD.findall(old)]
     general = facts(
         "version",
         line=1,
@@ -89,22 +98,45 @@ def _version(job: Job, row: int, line: int) -> Facts:
         only_grew=len(new) > len(old) and only_grew(new, old) and not lost,
         only_shrank=len(new) < len(old) and only_grew(new, old) and not gained,
         only_numbers_differ=re.sub(r"\d+", "", new) == re.sub(r"\d+", "", old),
-        only_strings_differ=_without_strings(new) == _without_strings(old),
+        only_strings_differ=_without_strings(new) == _without_strings(old) and not is_namesake,
+        holds_the_old_line=len(old) > _LONG_LINE / 4 and old.rstrip(";") in new and not only_grew(new, old),
+        log_start_beyond_siblings=math.log1p(max(starts[0] - max(starts[1:], default=0) - 3, 0) / 4),
+        log_rare_words_shared=math.log1p(len(rare)),
+        hunk_quotes_nothing=not job.quotes_in_hunk(row),
         sibling_is_as_alike=rival > alike - 0.1,
         sibling_is_more_alike=rival > alike,
         row_is_elsewhere=bool(snippet.places[row]) and not snippet.is_weak(row),
         other_shape=(snippet.closers[row] != source.closers[line]) + (snippet.opens(row) != source.opens(line)),
         other_depth=job.shift(row, line) != 0,
-        in_new_definition=row in job.new_definitions and row not in snippet.definitions,
+        in_new_definition=job.is_new_body(row),
         heads_same_body=snippet.opens(row) and _heads_same_body(job, row, line),
         follows_marker_of_old_items=_follows_old_items(job, row) and (intent.adds_something or not intent.alters),
         tells_lookalike_apart=row - 1 in job.firsts and row - 1 in job.in_lookalike and is_unasked,
+    )
+    asked = facts(
+        "asked",
         lost_words_are_outgoing=bool(lost) and lost <= intent.outgoing_stems,
         lost_and_gained_words_named=bool(lost & intent.stems) and bool(gained & intent.stems),
         gained_words_are_to_be_added=loses_a_word and bool(gained & intent.stems),
-        loses_a_word_but_only_adds=loses_a_word,
+        loses_a_word_but_only_adds=loses_a_word and len(snippet.hunks) < _MANY_HUNKS,
+        loses_a_word_in_long_addition=loses_a_word and len(snippet.hunks) >= _MANY_HUNKS,
     )
-    return general | _names(job, row, line, alike)
+    return general | asked | _names(job, row, line, alike) | _renamed(job, row, line)
+
+
+def _renamed(job: Job, row: int, line: int) -> Facts:
+    """A new sibling also has its twin's line with one word swapped, but then the old word is seldom gone."""
+    if line not in job.renames.lines_before(row):
+        return {}
+    new, old = job.renames.in_row(row)[0]
+    return facts(
+        "renamed",
+        line=1,
+        as_asked=job.intent.replaces(old) or job.intent.renames_something,
+        share_of_uses=min(len(job.rows_using[new]) / (len(job.source.lines_using(old)) or 1), 1),
+        old_word_is_shown_too=old in job.rows_using,
+        instruction_adds=job.intent.adds_something,
+    )
 
 
 def _names(job: Job, row: int, line: int, alike: float) -> Facts:
@@ -131,6 +163,10 @@ def _names(job: Job, row: int, line: int, alike: float) -> Facts:
         return facts(
             "key",
             same=name == old_name and not repeats,
+            same_and_only=name == old_name and len(source.headed(name)) == 1,
+            same_declaration=name == old_name and is_declared_alike(snippet.keys[row], source.keys[line], name),
+            other_though_name_is_there=name != old_name
+            and any(source.parents[at] == source.parents[line] for at in source.headed(name)),
             same_as_its_siblings=name == old_name and repeats,
             other=name != old_name,
             other_after_marker=name != old_name and not is_asked and row in job.firsts and is_last,
@@ -157,10 +193,19 @@ def _names(job: Job, row: int, line: int, alike: float) -> Facts:
         other_name_with_no_sign=is_new and row not in job.whole and not has_sign,
         other_name_over_like_body=is_new * max(body - 0.5, 0),
         other_name_of_a_heading=is_new and snippet.language.prose,
+        heading_with_same_number=is_new and snippet.language.prose and numbering(name) == numbering(old_name) != (),
+        heading_with_same_words=is_new and snippet.language.prose and _words(name) == _words(old_name),
+        other_name_though_old_is_used=is_new
+        and not (is_asked or intent.renames_something or job.renames.lines_before(row))
+        and len(source.lines_using(old.short_name)) > 1,
         old_name_is_shown_too=is_new and old_name in snippet.defined,
         name_respelled=is_respelled,
         only_name_differs=same_rest * alike,
     )
+
+
+def _words(title: str) -> list[str]:
+    return [word for word in WORD.findall(title) if not word.isdigit()]
 
 
 def _calls_itself(job: Job, row: int, line: int) -> bool:

@@ -65,6 +65,7 @@ def marker(job: Job, above: Anchor, below: Anchor) -> Facts:
         log_lines_after_signpost=math.log1p(source.code_count(above.line + 1, below.line)) * is_signpost,
         stays_in_signposts_block=is_signpost and source.parents[above.line] in source.ancestors(below.line),
         missing_at_start=is_open and is_start,
+        missing_in_whole_file=not markers and keeps and (is_start or is_end) and job.is_whole_file,
         missing_at_end=is_open and is_end,
     )
 
@@ -82,6 +83,9 @@ def forgotten_marker(job: Job, above: Anchor, below: Anchor, split: int) -> Fact
         at_note=any(row.role is Role.NOTE for row in pause),
         backward_with_no_pause=below.line <= above.line and not pause,
         by_writer_of_markers=job.has_markers,
+        in_whole_file=job.is_whole_file,
+        in_function=any(map(snippet.is_function, snippet.ancestors(below.row))),
+        backward=below.line <= above.line,
         in_diff_before_minus=snippet.sign(below.row) is Sign.DELETE,
         beside_new_rows=bool(first or second),
         rows_go_below_in_path=bool(second) and (snippet.closers[below.row] or snippet.opens(above.row)),

@@ -18,6 +18,9 @@ def code(job: Job, above: Anchor, below: Anchor) -> Facts:
     length, rows = source.code_count(lines.start, lines.stop), snippet.filled(between)
     if above.row < 0 or below.row == len(snippet):
         return _at_file_edge(job, above, below, length, rows)
+    if (rest := _rest_of_statement(job, above, below)) == length:
+        return facts("omitted", rest_of_changed_statement=1, log_rest_of_changed_statement=math.log(length))
+    length -= rest
     hunk, framed = snippet.hunk_at(above.row), _is_in_frame(job, above, below)
     entered = [up for up in source.ancestors(below.line) if up in lines and job.shift(*above) == job.shift(*below)]
     new_headers = [up for up in snippet.ancestors(below.row) if up > above.row]
@@ -26,6 +29,12 @@ def code(job: Job, above: Anchor, below: Anchor) -> Facts:
         "omitted",
         code=1,
         likeness_to_new_rows=job.likeness.beyond_chance(rows, lines),
+        extracted=job.likeness.carried_over(body, lines) if (body := job.extracted_by(rows)) else 0,
+        for_new_rows_in_exact_frame=framed and bool(rows),
+        for_new_rows_in_closed_block=bool(rows)
+        and NO_LINE < snippet.closes(below.row) <= above.row
+        and not job.markers(snippet.closes(below.row), below.row),
+        instruction_restructures=intent.restructures,
         noted=snippet.has(Role.REMOVAL, between),
         log_lines=math.log(length),
         log_lines_over_new_rows=max(math.log(length / (len(rows) + 1)), 0),
@@ -43,6 +52,13 @@ def code(job: Job, above: Anchor, below: Anchor) -> Facts:
         instruction_only_adds=intent.only_adds and not rows,
     )
     return shared | _definitions(job, above, below, rows, framed) | _members(job, above, below, rows)
+
+
+def _rest_of_statement(job: Job, above: Anchor, below: Anchor) -> int:
+    """Lines of code. A statement's new version may be shorter than the old, whose other lines then go with its first."""
+    end = job.source.ends[above.line]
+    is_replaced = not job.is_quote(*above) and job.snippet.ends[above.row] < below.row and above.row in job.whole
+    return job.source.code_count(above.line + 1, end + 1) if is_replaced and end < below.line else 0
 
 
 def _repeats_context(job: Job, above: Anchor, below: Anchor) -> bool:
@@ -181,6 +197,8 @@ def _at_file_edge(job: Job, above: Anchor, below: Anchor, length: int, rows: lis
         instruction_points_at_this_end=intent.removes_something and not intent.stems.isdisjoint(this_end_words),
         other_end_is_the_files_and_instruction_replaces=is_file and other_end and takes_out,
         share_of_file_quoted=job.coverage * is_file,
+        length_share_if_other_end_is_the_files=job.length_share * other_end,
+        of_a_document=job.length_share * other_end * source.language.prose,
         has_imports_and_definitions=is_file and bool(snippet.imports and snippet.definitions),
         drops_all_imports=not snippet.imports and any(line in lines for line in source.imports) and not is_named,
         log_unnamed_definitions=math.log1p(sum(not _is_accounted_for(job, line) for line in skipped)),
@@ -225,6 +243,9 @@ def kept_comment(job: Job, above: Anchor, below: Anchor, run: range, code_lines:
         ends_deleted_code=bool(code_lines) and run.start > code_lines[-1] and not heads_below,
         beside_deleted_code=bool(code_lines),
         heads_quoted_line=heads_below and job.is_quote(*below) and not joins_below,
+        heads_definition=heads_below and snippet.next_code(below.row - 1) in snippet.definitions,
+        in_restated_function=_is_restated(job, above, below),
+        in_restated_function_with_comments=job.quotes_comments and _is_restated(job, above, below),
         heads_changed_line=heads_below and not job.is_quote(*below) and below.row not in snippet.definitions,
         part_of_quoted_comment=joins_above + joins_below,
         part_of_edited_comment=(joins_above or joins_below) and is_edited,

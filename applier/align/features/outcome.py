@@ -36,9 +36,9 @@ class Rest:
 
 
 class Outcome:
-    def __init__(self, plan: Plan, rest: Rest, first: Anchor) -> None:
-        """`first` is the pin that the doubt starts at."""
-        self.plan, self.rest, self._first = plan, rest, first
+    def __init__(self, plan: Plan, rest: Rest, first: Anchor, last: Anchor) -> None:
+        """The doubt lies between the pins `first` and `last`."""
+        self.plan, self.rest, self._first, self._last = plan, rest, first, last
         self.job, self.source, self.snippet = plan.job, plan.source, plan.snippet
 
     def stays(self, line: int) -> bool:
@@ -63,13 +63,25 @@ class Outcome:
         is_named = any(not words.isdisjoint(intent.outgoing_stems) for words in lost_words.values())
         balance = sum(snippet.lexed[row].balance for row in plan.added if snippet.is_code(row))
         balance -= sum(source.lexed[line].balance for line in plan.gone if source.is_code(line))
+        # In a wrap or an unwrap, one doubt has the block's start and another its end.
+        are_pins = self._first.row >= 0 and self._last.row < len(snippet)
+        is_half_a_wrap = are_pins and balance * (self.job.shift(*self._first) - self.job.shift(*self._last)) > 0
+        shifts = are_pins and self.job.shift(*self._first) != self.job.shift(*self._last)
+        is_same_hunk = are_pins and not self.job.markers(self._first.row, self._last.row)
         return facts(
             "result",
             lines_deleted_beside_marker=math.log1p(len(unframed)),
             deletes_beside_marker_but_only_adds=bool(unframed) and intent.only_adds,
             loses_words_but_only_adds=any(lost_words.values()) and intent.only_adds,
             loses_what_instruction_names=is_named,
-            brackets_unbalanced=balance != 0 and not source.language.markup,
+            brackets_unbalanced=balance != 0 and not source.language.markup and not is_half_a_wrap,
+            brackets_follow_indentation=is_half_a_wrap and not source.language.markup,
+            brackets_ignore_indentation=shifts
+            and is_same_hunk
+            and not balance
+            and not source.language.offside
+            and not source.language.markup,
+            unused_import_deleted=self._deletes_unused_import(),
             idle_hunks=self._idle_hunks(),
             in_named_block=self._named_blocks(),
             words_known_in_block=self._known_words(),
@@ -83,8 +95,11 @@ class Outcome:
         """Lost lines that do not lie between two pieces of context which can only be the file's own."""
         job, plan, spans = self.job, self.plan, dict[int, list[int]]()
         for row, line in (self._first, *plan.change.anchors):
-            if row >= 0 and row not in job.in_lookalike and (job.is_quote(row, line) or job.has_same_name(row, line)):
-                spans.setdefault(self.snippet.hunk_of[row], []).append(line)
+            is_own = row >= 0 and (row not in job.in_lookalike or (row in job.firsts and job.is_unique(row)))
+            if is_own and (job.is_quote(row, line) or job.has_same_name(row, line)):
+                # A statement that is restated in full says what becomes of all its lines.
+                end = self.source.ends[line] if row in job.whole and not self.source.language.prose else line
+                spans.setdefault(self.snippet.hunk_of[row], []).extend((line, end))
         # Where the snippet is read as reaching an end of the file, that end is context too.
         if "edge.code" in plan.change.facts and not self.stays(self.source.next_code(NO_LINE)):
             spans.setdefault(0, []).append(NO_LINE)
@@ -137,6 +152,17 @@ class Outcome:
     def _has_dead_code(self) -> bool:
         """A new `return` above an old statement of its block, or a new statement under an old one."""
         source, snippet = self.source, self.snippet
+        for row, line in self.plan.versions:
+            below = source.next_code(source.ends[line])
+            is_hidden = (
+                below != NO_LINE
+                and self.stays(below)
+                and below not in self.plan.row_of
+                and self.rest.row_at(below) is None
+            )
+            is_sibling = is_hidden and source.indents[below] == source.indents[line] and not source.closers[below]
+            if is_sibling and heads.is_terminal(snippet.keys[row]) and not heads.is_terminal(source.keys[line]):
+                return True
         for insert in self.plan.change.inserts if len(source) else ():
             rows = [row for row in insert.rows if row >= 0 and snippet.is_code(row)]
             above, below = source.previous_code(insert.position), source.next_code(insert.position - 1)
@@ -155,26 +181,54 @@ class Outcome:
 
     def _doubles(self) -> dict[str, float]:
         job, plan, source, snippet = self.job, self.plan, self.source, self.snippet
-        definitions = keys = imports = copies = edges = wrapped = 0
+        definitions = keys = imports = copies = edges = wrapped = unique = names = declared = assigned = docstrings = 0
         for row, position in plan.position_of.items():
             kept = [line for line in snippet.places[row][:_MOST_NAMES] if self.stays(line) and line not in plan.row_of]
             if not snippet.is_weak(row) and row not in job.new_definitions and snippet.parents[row] in plan.added:
                 wrapped += source.next_code(position - 1) in kept
+            is_outermost = snippet.parents[row] not in plan.position_of
+            if (
+                kept
+                and is_outermost
+                and job.is_unique(row)
+                and snippet.sign(row) is Sign.NONE
+                and row not in job.new_definitions
+            ):
+                unique += 1
+            if snippet.is_docstring(row) and not snippet.quoted[row] and position < len(source):
+                docstrings += source.is_docstring(position) and self.stays(position)
             if kept and snippet.sign(row) is Sign.NONE and not snippet.is_weak(row) and row not in job.in_lookalike:
                 copies += any(abs(line - position) <= _NEARBY for line in kept)
                 edges += row in job.firsts or row in job.lasts
             imports += snippet.is_import(row) and any(map(self.stays, snippet.places[row])) and not snippet.opens(row)
             name = snippet.head(row)
-            if name and snippet.parents[row] not in plan.position_of and not snippet.quoted[row]:
+            if name and is_outermost and not snippet.quoted[row]:
                 definition = snippet.definitions.get(row)
                 for line in source.headed(name)[:_MOST_NAMES]:
                     if self.stays(line) and self._is_beside(row, position, line):
-                        if definition is None:
-                            keys += job.holds_keys(source.parents[line])
+                        is_hidden = line not in plan.row_of and self.rest.row_at(line) is None
+                        if definition is None and job.holds_keys(source.parents[line]):
+                            keys += 1
+                        elif definition is None or definition.kind == "variable":
+                            is_new_value = is_hidden and WORD.findall(snippet.block_key(row)).count(name) < 2
+                            declared += is_new_value and heads.is_declared_alike(
+                                snippet.keys[row], source.keys[line], name
+                            )
+                            assigned += (
+                                is_new_value
+                                and source.next_filled(source.ends[line], 1) + _NEARBY >= position >= line - _NEARBY
+                            )
                         elif definition == source.definitions.get(line) and definition.is_function:
                             definitions += not snippet.language.overloads or job.is_quote(row, line)
+                        elif definition == source.definitions.get(line):
+                            names += definition.kind != "extension"
         return {
             "function_doubled": min(definitions, 3),
+            "definition_doubled": min(names, 3),
+            "variable_declared_twice": min(declared, 3),
+            "variable_assigned_twice": min(assigned, 3),
+            "docstring_doubled": min(docstrings, 3),
+            "log_unique_lines_doubled": math.log1p(unique),
             "key_doubled": min(keys, 3),
             "import_doubled": min(imports, 3),
             "log_nearby_lines_doubled": math.log1p(copies),
@@ -200,6 +254,13 @@ class Outcome:
         rows = self.job.rows_using.get(name, ())
         return any(row in self.plan.added or row in self.rest.added for row in rows)
 
+    def _deletes_unused_import(self) -> bool:
+        """One that was used until this edit."""
+        source = self.source
+        names = [name for line in self.lost[:_MOST_NAMES] if source.is_import(line) for name in source.imported(line)]
+        were_used = [name for name in names if len(source.lines_using(name)) > 1]
+        return bool(were_used) and not any(self.uses(name) or self.is_used_anew(name) for name in names)
+
     def _names(self) -> dict[str, float]:
         """Names that lose their definition though they are used, or their last use though they are defined."""
         source, snippet, lost = self.source, self.snippet, self.lost[: 10 * _MOST_NAMES]
@@ -210,7 +271,14 @@ class Outcome:
             if source.is_import(line):
                 names = source.imported(line) - self.job.imported_anew
                 unimported += any(self.is_used_anew(own) or self.uses(own) for own in names)
-            elif name and name not in defined and source.head(line) not in defined and not source.language.keyed:
+            elif (
+                name
+                and name not in defined
+                and source.head(line) not in defined
+                and not (source.language.keyed or source.language.prose)
+            ):
+                if line in self.plan.row_of and name in WORD.findall(snippet.keys[self.plan.row_of[line]]):
+                    continue
                 owner = next(filter(source.is_function, source.ancestors(line)), NO_LINE)
                 uses = self.uses(name) if owner == NO_LINE or source.parents[line] == owner else []
                 uses = [use for use in uses if owner == NO_LINE or owner <= use <= source.ends[owner]]

@@ -84,10 +84,26 @@ def tail(job: Job, anchor: Anchor, header: int, rows: list[int], lines: range) -
         after_return=end > header and heads.is_terminal(snippet.lexed[statement].code) and not is_open,
         after_placeholder=end > header and snippet.keys[end] in ("pass", "..."),
         after_new_row=has_new_end and not is_open,
-        after_header_alone=end == header and not is_open,
+        after_header_alone=end == header and not is_open and job.is_quote(*anchor),
+        of_changed_statement=header == anchor.row and not job.is_quote(*anchor) and header in job.whole,
+        of_changed_statement_with_own_body=header == anchor.row < end and not job.is_quote(*anchor) and is_closed,
+        of_whole_function=is_function and header in job.whole and end > header,
+        of_whole_function_with_no_marker=is_function and header in job.whole and end > header and not job.has_markers,
+        after_inner_return=is_function and statement != end and heads.is_terminal(snippet.lexed[end].code),
+        carried_over=job.likeness.carried_over([*rows, *job.extracted_by(rows)], lines),
         deeper_marker_follows=(_following_marker(job, [end]) or 0) > snippet.indents[header],
         likeness=job.likeness.beyond_chance(rows, lines),
         header_is_common=len(snippet.places[header]) > 1,
+    )
+
+
+def moved_within_hunk(job: Job, lines: range) -> Facts:
+    """Of lines beside the anchor that the hunk shows in another order."""
+    return facts(
+        "overwrite",
+        shown_elsewhere_in_hunk=1,
+        log_lines=math.log(len(lines)),
+        instruction_moves=job.intent.moves_something,
     )
 
 
@@ -112,6 +128,10 @@ def overwrite(job: Job, rows: list[int], lines: range) -> Facts:
         lines=1,
         log_lines=math.log(len(old) or 1),
         likeness=job.likeness.beyond_chance(rows, old),
+        carried_over=job.likeness.carried_over(rows, old),
+        extracted=job.likeness.carried_over(body, old) if (body := job.extracted_by(rows)) else 0,
+        instruction_restructures=job.intent.restructures,
+        comment_for_comment=not (snippet.is_code(rows[0]) or source.is_code(old[0])),
         reorders_them=all(source.keys[line] in new_keys for line in old),
         same_names=None not in old_names and old_names <= names,
         as_asked=is_outgoing(job, lines),
@@ -134,6 +154,7 @@ def end_of_shown_block(job: Job, headers: list[int], rows: list[int], block: int
         ends_shown_block=1,
         ends_shown_block_as_member=is_member and not source.is_function(block),
         ends_shown_block_as_item=snippet.lexed[rows[-1]].code.endswith(",") or snippet.keys[rows[0]].startswith("- "),
+        continues_new_block=heads.continues_statement(snippet.lexed[headers[0]].code),
         nothing_follows_in_shown_block=marker is None or 0 < marker < snippet.indents[headers[0]],
     )
 
@@ -148,7 +169,9 @@ def in_scope(job: Job, above: Anchor, below: Anchor, header: int, rows: list[int
         other_depth=depth != snippet.indents[header],
         constant=snippet.definitions[header].kind == "variable",
         incomplete=header not in job.whole,
+        known_words=1 - job.unknown_words,
     )
+    own_calls = {name for row in rows for name in heads.own_members(snippet.lexed[row].code) if name in source.defined}
     if scope == NO_LINE:
         return shared | facts("scope", file=1, file_for_member=is_member or bool(source.language.embeds))
     name = source.definitions[scope].short_name if scope in source.definitions else ""
@@ -162,6 +185,8 @@ def in_scope(job: Job, above: Anchor, below: Anchor, header: int, rows: list[int
         script_of_a_page=bool(source.language.embeds) and not name,
         log_members=math.log1p(len(members)),
         log_members_used=math.log1p(len(members & words - {new_name})),
+        has_the_members_it_calls=bool(own_calls) and own_calls <= members,
+        lacks_a_member_it_calls=not own_calls <= members,
         uses_the_new_name=new_name in source.block_key(scope),
         not_a_plain_class=not (name or source.language.embeds) or " " in name or source.is_function(scope),
     )
@@ -176,9 +201,12 @@ def statements(job: Job, headers: list[int], rows: list[int], how: str) -> Facts
     return facts(
         "float",
         statements=1,
-        ragged=is_ragged or (how != "before_closer" and snippet.indents[headers[0]] > 0),
+        ragged=is_ragged or (how not in ("before_closer", "after_lookalike") and snippet.indents[headers[0]] > 0),
         after_imports=how == "after_imports",
         before_closer=how == "before_closer",
+        before_closer_as_member=how == "before_closer"
+        and (all(map(snippet.head, headers)) or snippet.lexed[rows[-1]].code.endswith(",")),
+        after_lookalike=how == "after_lookalike",
         file_end_after_last_marker=at_end and is_last and job.has_markers,
         file_end_as_key=at_end and source.language.keyed and all(map(snippet.head, headers)),
         file_end_like_last_line=at_end * max(job.likeness.of(rows[-1], source.next_filled(len(source), -1)) - 0.3, 0),
