@@ -5,8 +5,7 @@ import json
 import sys
 from pathlib import Path
 
-from bench.commits.careless import careless
-from bench.commits.generate import cases
+from bench.commits.generate import careless_cases, cases
 from bench.commits.repositories import SPLITS, GitError, git_directory, pinned
 
 
@@ -20,15 +19,15 @@ def main() -> None:
         help="has git directories at OWNER+NAME/repo or OWNER+NAME (default: clone into ~/.cache/apply-edit-bench)",
     )
     parser.add_argument("--per-repository", type=int, default=100, metavar="N", help="cases, at most (default: 100)")
-    parser.add_argument("--careless", action="store_true", help="with less context, or without the outer markers")
+    parser.add_argument("--careless", action="store_true", help="written as loosely as agents write")
     args = parser.parse_args()
     if args.per_repository < 1:
         parser.error("--per-repository must be at least 1")
+    generate = careless_cases if args.careless else cases
     try:
         for repository in pinned(args.split):
-            for case in cases(repository, git_directory(repository, args.clones), args.per_repository):
-                if shown := careless(case) if args.careless else case:
-                    print(json.dumps(shown))
+            for case in generate(repository, git_directory(repository, args.clones), args.per_repository):
+                print(json.dumps(case))
     except GitError as error:
         sys.exit(str(error))
 

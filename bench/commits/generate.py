@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 from random import Random
 from typing import Any
 
+from bench.commits.careless import careless
 from bench.commits.history import Edit, commits, modified, read_edit
 from bench.commits.languages import is_in
 from bench.commits.repositories import Repository
@@ -19,15 +20,24 @@ INSTRUCTED = 2 / 3
 
 
 def cases(repository: Repository, directory: Path, count: int) -> list[Case]:
+    return [case for case, _ in _chosen(repository, directory, count)]
+
+
+def careless_cases(repository: Repository, directory: Path, count: int) -> list[Case]:
+    """The same edits as `cases` gives, but for the few that no careless snippet can tell."""
+    return [own for case, edit in _chosen(repository, directory, count) if (own := careless(case, edit))]
+
+
+def _chosen(repository: Repository, directory: Path, count: int) -> list[tuple[Case, Edit]]:
     """Up to `count` cases, two thirds or more in the main language. The same arguments give the same cases."""
     found = list(islice(_walk(repository, directory, most_others=count // 3), count))
-    others = [case["id"] for case in found if not is_in(repository.language, case["path"])]
+    others = [case["id"] for case, _ in found if not is_in(repository.language, case["path"])]
     # A history that ends early may leave too many others.
     surplus = others[(len(found) - len(others)) // 2 :]
-    return [case for case in found if case["id"] not in surplus]
+    return [(case, edit) for case, edit in found if case["id"] not in surplus]
 
 
-def _walk(repository: Repository, directory: Path, most_others: int) -> Iterator[Case]:
+def _walk(repository: Repository, directory: Path, most_others: int) -> Iterator[tuple[Case, Edit]]:
     uses: Counter[str] = Counter()
     others = 0
     for commit, subject in commits(directory, repository.commit):
@@ -41,7 +51,7 @@ def _walk(repository: Repository, directory: Path, most_others: int) -> Iterator
                 taken += 1
                 uses[file.path] += 1
                 others += is_other
-                yield _case(repository, commit, subject, edit)
+                yield _case(repository, commit, subject, edit), edit
 
 
 def _case(repository: Repository, commit: str, subject: str, edit: Edit) -> Case:

@@ -60,7 +60,11 @@ def is_in(language: str, path: str) -> bool:
     return PurePosixPath(path).suffix in SUFFIXES[language].split()
 
 
-def marker_for(path: str) -> str:
+def comment_for(path: str) -> str:
+    """With `{}` for its words."""
     file = PurePosixPath(path.removesuffix(".in").removesuffix(".dist"))  # templates of the file so named
-    comment = _COMMENT_OF.get(file.name) or _COMMENT_OF.get(file.suffix, "# {}")
-    return comment.format("... existing code ...")
+    return _COMMENT_OF.get(file.name) or _COMMENT_OF.get(file.suffix, "# {}")
+
+
+def marker_for(path: str) -> str:
+    return comment_for(path).format("... existing code ...")
