@@ -11,7 +11,10 @@ from applier import limits
 from applier.align import refusals
 from applier.align.decide import ESTIMATES, WEIGHTS, Doubt, score
 from applier.align.features import anchors, between
-from applier.align.features.outcome import Outcome, Rest, none_of_these, not_literal
+from applier.align.features.doubles import doubles
+from applier.align.features.names import names
+from applier.align.features.none import none_of_these
+from applier.align.features.outcome import Outcome, Rest, not_literal
 from applier.align.gaps import readings_of_gap
 from applier.align.job import Job
 from applier.align.pairs import Pairs
@@ -24,7 +27,9 @@ _MOST_STEPS = 50  # in a doubt, and two more for each of its rows
 _MOST_PATHS = 16
 _MOST_OF_A_CHAIN = 4
 _NOT_LITERAL = ("forgotten.marker", "kept_comment.comment", "tail.", "overwrite.", "move.", "before.replaces")
-_ASKED = [name for name in WEIGHTS if name.startswith("asked.")]
+_DAMPED = [
+    name for name in WEIGHTS if name.startswith(("asked.", "twin."))
+]  # many of these are no more proof than a few
 _BARRED = -1000.0  # more than any score
 _REFUSED = -1  # the result of every candidate with a fault
 
@@ -123,8 +128,8 @@ class Stretch:
 
     def _judged(self, plan: Plan, rest: Rest) -> Change:
         outcome, fault = Outcome(plan, rest, self.first, self._last), plan.change.fault
-        found = plan.change.facts | outcome.facts()
-        found |= {name: 1 + math.log(found[name]) for name in _ASKED if name in found}
+        found = plan.change.facts | outcome.facts() | doubles(outcome) | names(outcome)
+        found |= {name: 1 + math.log(found[name]) for name in _DAMPED if found.get(name, 0) > 1}
         if plan.change.result != self._literal.change.result:
             found |= not_literal(outcome, self._literal)
         if "result.hunks_overlap" in found and (anchor := outcome.overlap()):
@@ -137,8 +142,8 @@ class Stretch:
 
 def _departures(job: Job, edge: _Edge, literal: set[Step]) -> int:
     """From the reading in which each hunk replaces its frame, and nothing else changes."""
-    names, frames = edge.change.facts, job.frames or [None]
-    count = 10 * ((edge.above, edge.below) not in literal) + sum(name.startswith(_NOT_LITERAL) for name in names)
+    found, frames = edge.change.facts, job.frames or [None]
+    count = 10 * ((edge.above, edge.below) not in literal) + sum(name.startswith(_NOT_LITERAL) for name in found)
     is_start, is_end = edge.above.row < 0, edge.below.row == len(job.snippet)
     first, last = frames[0], frames[-1]
     reaches = (is_start and first and first.top < 0) or (is_end and last and last.bottom == len(job.source))

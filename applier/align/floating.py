@@ -9,7 +9,7 @@ from applier.align.features import placed
 from applier.align.job import Job
 from applier.align.plan import Anchor, Change, Facts, Insert, facts
 from applier.align.splicing import spaced
-from applier.snippet.lines import Role
+from applier.snippet.lines import Role, Sign
 from applier.syntax import heads
 from applier.syntax.outline import NO_LINE
 from applier.text import indent_of
@@ -31,11 +31,42 @@ def places(job: Job, above: Anchor, below: Anchor, rows: list[int]) -> Iterator[
         members = [row for row in rows if parts[0].start - snippet.is_blank(row) <= row < parts[-1].stop]
         headers = [next((row for row in part if _is_header(job, row)), part.start) for part in parts]
         spots = [_with_imports(job)] if is_import else _places(job, above, below, parent, headers, members)
-        found = [Change(facts("float", no_place=1), fault=refusals.no_place(job, headers[0]))]
+        has_context = any(job.is_unique(row) and row not in job.new_definitions for row in snippet.filled(members))
+        found = [
+            Change(
+                facts("float", no_place=1, no_place_despite_context=has_context),
+                fault=refusals.no_place(job, headers[0]),
+            )
+        ]
         for position, depth, place_facts in spots:
             insert = spaced(job, position, members, marker_above=True, marker_below=True)
             found.append(Change(place_facts, inserts=[insert._replace(depth=depth)]))
-        yield found + list(_in_place_of_named(job, snippet.filled(members)))
+        defines = any(row in snippet.definitions for row in headers)
+        yield found + (list(_in_place_of_named(job, snippet.filled(members))) if defines else [])
+
+
+def rows_further_up(job: Job, above: Anchor, below: Anchor, rows: list[int]) -> int:
+    """How many of the rows that lead to an anchor belong to something well above it: the imports, or a shown block."""
+    source, snippet, filled = job.source, job.snippet, job.snippet.filled(rows)
+    if not filled or below.row == len(snippet) or snippet.sign(below.row) is not Sign.NONE:
+        return 0
+    first, parent, line_above = filled[0], snippet.parents[filled[0]], source.previous_code(source.start(below.line))
+    if snippet.is_import(first) and parent == NO_LINE and above.line < _with_imports(job)[0] <= line_above:
+        return next(
+            (
+                at
+                for at, row in enumerate(rows)
+                if snippet.is_code(row) and not snippet.is_import(snippet.lineage(row)[-1])
+            ),
+            len(rows),
+        )
+    block = (
+        job.counterpart(parent, *above)
+        if NO_LINE < parent <= above.row and snippet.ends[parent] < below.row
+        else NO_LINE
+    )
+    is_apart = block != NO_LINE and source.language.offside and source.ends[block] < line_above
+    return sum(row <= snippet.ends[parent] for row in rows) if is_apart else 0
 
 
 def _is_header(job: Job, row: int) -> bool:
@@ -80,9 +111,8 @@ def _places(job: Job, above: Anchor, below: Anchor, parent: int, headers: list[i
     depth, filled = snippet.indents[headers[0]], snippet.filled(rows)
     # Statements may come along with a definition, but text before a heading belongs to some other section.
     defined = [row for row in headers[: 1 if source.language.section else None] if row in snippet.definitions]
-    if defined and (
-        beside := _by_its_number(job, above, below, defined[0]) or _beside_definition(job, above, defined[0])
-    ):
+    section = _in_document(job, above, below, defined[0]) if defined and source.language.prose else None
+    if defined and (beside := section or _beside_definition(job, above, defined[0])):
         return [beside]
     if NO_LINE < parent <= above.row and (block := job.counterpart(parent, *above)) != NO_LINE:
         position = _end_of(job, above, below, block, defines=bool(defined))
@@ -113,22 +143,31 @@ def _lookalike(job: Job, above: Anchor, below: Anchor, header: int) -> int | Non
     return max(twins, key=lambda line: job.likeness.of_texts(key, source.block_key(line))) if len(twins) > 1 else None
 
 
-def _by_its_number(job: Job, above: Anchor, below: Anchor, header: int) -> Place | None:
-    """A document's section 3.2 follows the last of its level that is numbered 3.2 or less."""
+def _in_document(job: Job, above: Anchor, below: Anchor, header: int) -> Place | None:
+    """Section 3.2 follows the last of its level that is numbered 3.2 or less. Others go where the instruction says."""
     source, snippet = job.source, job.snippet
-    number = heads.numbering(snippet.definitions[header].name) if source.language.prose else ()
-    level = snippet.keys[header].partition(" ")[0] + " "
-    earlier = [
-        line
-        for line, definition in source.definitions.items()
-        if number
-        and source.keys[line].startswith(level)
-        and () < heads.numbering(definition.name) <= number
-        and above.line <= source.ends[line] < below.line
-    ]
-    if not earlier:
+    sections = {
+        line: own.name for line, own in source.definitions.items() if above.line <= source.ends[line] < below.line
+    }
+    number, level = heads.numbering(snippet.definitions[header].name), snippet.keys[header].partition(" ")[0] + " "
+    numbers = {
+        line: own
+        for line, name in sections.items()
+        if (own := heads.numbering(name)) and source.keys[line].startswith(level)
+    }
+    if earlier := [line for line in numbers if numbers[line] <= number]:
+        is_newest_first = numbers[min(numbers)] > numbers[max(numbers)]  # as in a changelog
+        position = source.above_blanks(earlier[0]) if is_newest_first else source.ends[earlier[-1]] + 1
+        return position, 0, facts("float", by_its_number=1)
+    named = [line for line, name in sections.items() if job.intent.targets(name)]
+    if len(named) != 1 or above.row >= 0:
         return None
-    return source.ends[earlier[-1]] + 1, 0, facts("float", by_its_number=1)
+    is_before = any(not is_after and name in sections[named[0]] for is_after, name in job.intent.neighbours)
+    return (
+        source.above_blanks(named[0]) if is_before else source.ends[named[0]] + 1,
+        0,
+        facts("float", in_named_section=1),
+    )
 
 
 def _beside_definition(job: Job, above: Anchor, header: int) -> Place | None:

@@ -93,6 +93,8 @@ def _around_markers(job: Job, above: Anchor, below: Anchor, runs: list[list[int]
     """
     snippet, is_forward = job.snippet, above.line < below.line
     first, *middle, last = [[row for row in run if snippet.rows[row].role is Role.TEXT] for run in runs]
+    if is_forward and (count := floating.rows_further_up(job, above, below, last)):
+        middle, last = [*middle, last[:count]], last[count:]
     parts = [own for run in middle if snippet.filled(run) for own in floating.places(job, above, below, run)]
     if snippet.sign(above.row) is not Sign.NONE:
         reach = Anchor(first[-1] + 1 if first else above.row + 1, below.line if is_forward else len(job.source))

@@ -3,18 +3,17 @@
 from collections.abc import Iterable, Iterator
 
 from applier.align.decide import THRESHOLDS, Doubt
-from applier.align.job import Job
 from applier.align.plan import Change, Plan
 from applier.merged import Note
 
 
-def guesses(job: Job, picks: Iterable[tuple[Doubt, Change]]) -> list[Note]:
-    notes: dict[int, Note] = {}
+def guesses(whole: Plan, picks: Iterable[tuple[Doubt, Change]]) -> list[Note]:
+    job, notes = whole.job, dict[int, Note]()
     for doubt, pick in picks:
         rivals = [doubt.leader, *(rival for _, rival in doubt.rivals(THRESHOLDS["note"]))]
         near = [rival for rival in rivals if rival.result != pick.result and not rival.fault]
         plan = Plan(job, pick)
-        for note in (*(difference(plan, Plan(job, rival)) for rival in near[:1]), *_unshown(plan)):
+        for note in (*_unshown(plan, whole), *(difference(plan, Plan(job, rival)) for rival in near[:1])):
             if note:
                 notes.setdefault(note.line, note)
     return [notes[line] for line in sorted(notes)]
@@ -40,7 +39,7 @@ def difference(plan: Plan, rival: Plan) -> Note | None:
     return None
 
 
-def _unshown(plan: Plan) -> Iterator[Note]:
+def _unshown(plan: Plan, whole: Plan) -> Iterator[Note]:
     """These are guesses however sure they are."""
     source, change = plan.source, plan.change
     tables = {name.partition(".")[0] for name in change.facts}
@@ -51,11 +50,15 @@ def _unshown(plan: Plan) -> Iterator[Note]:
         kind = "moved" if "move" in tables else "replaced" if plan.added else "deleted"
         yield _note(plan, kind, deleted, f"{_subject(plan, deleted)} {kind}, not kept")
     for row in change.breaks:
-        below = plan.line_of.get(row, 0)
-        above = max((line for other, line in change.anchors if other < row), default=source.next_filled(below, -1) - 1)
-        if kept := [line for line in range(above + 1, below) if source.keys[line] and line not in plan.gone]:
+        above = whole.line_of[max(other for other in whole.line_of if other < row)]
+        if kept := [
+            line for line in range(above + 1, plan.line_of[row]) if source.keys[line] and line not in whole.gone
+        ]:
             yield _note(
-                plan, "kept", kept[-1:], f"the code above line {below + 1} is kept, though no marker stands for it"
+                plan,
+                "kept",
+                kept,
+                f"{_subject(plan, kept)} kept, though no marker stands for {'it' if len(kept) == 1 else 'them'}",
             )
     for insert in change.inserts if tables & {"float", "scope"} else ():
         if insert.depth is not None and (rows := plan.snippet.filled(row for row in insert.rows if row >= 0)):

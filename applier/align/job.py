@@ -117,9 +117,13 @@ class Job:
         return row in self.new_definitions and row not in self.snippet.definitions and not self.snippet.language.prose
 
     def is_in_new_definition(self, row: int) -> bool:
-        """In the body of one that the snippet shows whole."""
+        """In one that the snippet shows whole: in its body, or above it in a line as common as `@Override`."""
         header = self.new_definitions.get(row, row)
-        return header < row and header in self.whole and not self.snippet.language.prose
+        return (
+            (header < row or (header > row and len(self.snippet.places[row]) > 1))
+            and header in self.whole
+            and not self.snippet.language.prose
+        )
 
     def is_outside_exact_frame(self, row: int, line: int) -> bool:
         frame = self.frames[self.snippet.hunk_of[row]]
@@ -135,13 +139,17 @@ class Job:
         """A marker before the row may hold the end of a block that the snippet never closes."""
         snippet = self.snippet
         needs_closer = snippet.lexed[header].balance > 0 or header not in snippet.definitions
-        is_open = needs_closer and snippet.closes(snippet.ends[header]) != header
-        return is_open and self.markers(header, row) > 0 and len(snippet.places[row]) == 1
+        is_closed = snippet.closes(end := snippet.ends[header]) == header and not snippet.opens(end)
+        return needs_closer and (not is_closed or bool(snippet.closers[header])) and self.markers(header, row) > 0
 
     def homes(self, row: int) -> list[int]:
         """The file's definitions that the snippet may show a row in; none if it shows the row in no known one."""
         owner = next((up for up in self.snippet.ancestors(row) if up in self.snippet.definitions), NO_LINE)
-        if owner == NO_LINE or owner in self.new_definitions or self.may_have_ended(owner, row):
+        if (
+            owner == NO_LINE
+            or owner in self.new_definitions
+            or (self.may_have_ended(owner, row) and len(self.snippet.places[row]) < 2)
+        ):
             return []
         return self.snippet.places[owner] or self.source.defined.get(self.snippet.definitions[owner].name, [])
 
@@ -203,7 +211,10 @@ class Job:
                 is_known = not may_repeat and (bool(snippet.places[row]) or not snippet.language.overloads)
             elif not definition and snippet.places[row]:
                 old_rows = takewhile(lambda inner: not self.new_rows(inner, inner + 1), range(row + 1, end + 1))
-                is_known = is_known or self.markers(row, end) > 0 or any(map(self.is_unique, old_rows))
+                is_quoted = any(map(self.is_unique, old_rows)) and not (
+                    self.intent.only_adds and len(snippet.places[row]) > 1
+                )
+                is_known = is_known or self.markers(row, end) > 0 or is_quoted
             if not is_known and snippet.sign(row) is Sign.NONE and not snippet.closers[row]:
                 found.append(snippet.extent(row))
         return found
@@ -211,6 +222,14 @@ class Job:
     @cached_property
     def in_lookalike(self) -> set[int]:
         return {row for block in self.lookalikes for row in block}
+
+    @cached_property
+    def in_twin_block(self) -> set[int]:
+        """The rows inside a whole block with no name, whose header the file has more than once."""
+        snippet = self.snippet
+        headers = (next(filter(snippet.is_code, block), block.start) for block in self.lookalikes)
+        twins = (row for row in headers if row in self.whole and len(snippet.places[row]) > 1)
+        return {row for header in twins for row in range(header + 1, snippet.ends[header] + 1)}
 
     def block_around(self, line: int) -> frozenset[str]:
         """The words of the function around a line, or else of its block."""

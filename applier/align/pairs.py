@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_left, bisect_right
+from itertools import islice
 
 from rapidfuzz import fuzz, process
 
@@ -10,10 +11,12 @@ from applier.align.job import MOST_PLACES, Job
 from applier.snippet.lines import Sign
 from applier.snippet.markers import comment_body
 from applier.syntax.outline import NO_LINE
+from applier.syntax.tokens import WORD
 
 _MOST_SEEDS = 200
 _NEAREST = 2
 _SIMILAR = 5
+_RARE = 4  # times in the file
 
 
 class Pairs:
@@ -80,6 +83,8 @@ class Pairs:
         if snippet.kinds[row] is not source.kinds[line]:
             return -math.inf
         gain = ESTIMATES["likeness"] * (likeness.of(row, line) - ESTIMATES["even_likeness"])
+        if not self.job.quotes_in_hunk(row) and row not in self.job.new_definitions:
+            gain += ESTIMATES["only_hold"]
         floor = ESTIMATES["new_header"] if snippet.opens(row) and source.opens(line) else -math.inf
         return max(min(gain, 0 if snippet.places[row] else ESTIMATES["plain_version"]), floor)
 
@@ -108,6 +113,10 @@ class Pairs:
         if not snippet.places[row] and (is_edge or not is_inner):
             similar = process.extract(snippet.keys[row], keys, scorer=fuzz.ratio, limit=_SIMILAR, score_cutoff=55)
             lines += [line for key, _, _ in similar for line in source.places[key][:MOST_PLACES]]
+            rare = (
+                word for word in WORD.findall(snippet.keys[row]) if is_edge and 0 < source.word_counts[word] <= _RARE
+            )
+            lines += [line for word in islice(rare, _SIMILAR) for line in source.lines_using(word)]
             lines += source.headed(snippet.head(row) or "")[:MOST_PLACES]
             lines += source.find(comment_body(snippet.lines[row]) or "")[:MOST_PLACES]
             if row in snippet.definitions and job.intent.outgoing_stems:

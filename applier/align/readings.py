@@ -57,7 +57,7 @@ class Reading:
 
     @cached_property
     def merged(self) -> Merged:
-        return Merged(self.text, chance_against(self.risk), tuple(guesses(self.plan.job, self._picks.items())))
+        return Merged(self.text, chance_against(self.risk), tuple(guesses(self.plan, self._picks.items())))
 
     def is_elsewhere(self, other: "Reading") -> bool:
         """Whether the two anchor the same rows at other lines, rather than read one place in two ways."""

@@ -29,6 +29,7 @@ _OF_BEHAVIOUR = lazy(
 )
 _PASSIVE = lazy(r"(?i)(?:^|[.;] )([^.;]+?) (?:is|are|was|were|can|should)(?: be)? (?:no longer|removed|deleted|go\b)")
 _REPLACEMENT = lazy(r"(?i)\b(?:(?:replac|renam|swap|switch|chang)\w* (.+?) (?:with|by|to|for|->|→)\s|renamed from (\S+)"
+                    r"|(?:merg|combin|collaps|consolidat|fold)\w* (.+?) into\s"
                     r"|(?:formerly|was:|instead of|in place of|replaces|replacing|supersedes) ([^,;]+))")  # fmt: skip
 _SCOPE = lazy(r" (?:from|in|inside|of|under|within) ")
 _ITEM_BREAK = lazy(r",? and |, | & |,? (?:along|together) with ")
@@ -53,7 +54,10 @@ _REMOVES = lazy(
     r"|empty (?:the|out|it)|nothing|reduc"
     r"|just these|only these)"
 )
-_REPLACES = lazy(r"(?i)\b(?:replac|rewrit|instead|swap|switch|overhaul|convert|migrat|in place of)")
+_REPLACES = lazy(
+    r"(?i)\b(?:replac|rewrit|instead|swap|switch|overhaul|convert|migrat|in place of"
+    r"|reword|rephras|turn\w* (?:\S+ ){1,4}into)"
+)
 _RESTRUCTURES = lazy(
     r"(?i)\b(?:extract|inlin|collaps|merg|consolidat|combin|dedup|duplicat|repeated|refactor|simplif|flatten|split|fold"
     r"|factor|reus|shar(?:e|ing)\b|into (?:an?|its own|one) )"
@@ -80,7 +84,8 @@ _COMMENTS = lazy(
 )
 _REWRITES_FILE = lazy(
     r"(?i)\b(?:(?:whole|entire|complete|full) (?:new )?(?:file|contents?|document|module|script|page|config\w*)"
-    r"|from scratch|overhaul|completely re|start(?:ing)? over|(?:rewrit|rewrot|overwrit|replac)\w* (?:the |this )?"
+    r"|(?:rewrit|rewrot)\w* the (?:whole|entire)|from scratch"
+    r"|overhaul|completely re|start(?:ing)? over|(?:rewrit|rewrot|overwrit|replac)\w* (?:the |this )?"
     r"(?:file|contents?|module|script|document|page|everything|all of|readme|\w*file\b|[\w/-]+\.\w+\b)"
     r"|(?:turn|reduc|cut|convert|shrink)\w* (?:this|the) (?:file|script|module|page|config\w*) (?:into|to|down)"
     r"|(?:whole|entire) \w+file\b|all that(?: is|'s) left"
@@ -148,6 +153,10 @@ class Removal(NamedTuple):
         return any(stems(name) == wanted or (name in self.words and _CODE_WORD.search(name)) for name in names if name)
 
 
+def _is_of_behaviour(before: str, thing: str) -> bool:
+    return bool(_OF_BEHAVIOUR.search(before)) or (before.endswith(" to ") and thing.startswith(("a ", "an ")))
+
+
 def _removals(phrase: str, row: int | None) -> list[Removal]:
     objects, *scope = _SCOPE.split(phrase, maxsplit=1)
     items = [(item, scope[0] if scope else "") for item in _ITEM_BREAK.split(objects)]
@@ -184,7 +193,7 @@ class Intent:
     @cached_property
     def removals(self) -> list[Removal]:
         text = self.instruction
-        verbs = (verb for verb in _REMOVAL.finditer(text) if not _OF_BEHAVIOUR.search(text[: verb.start()]))
+        verbs = (verb for verb in _REMOVAL.finditer(text) if not _is_of_behaviour(text[: verb.start()], verb[1]))
         phrases = [*(verb[1] for verb in verbs), *_PASSIVE.findall(text)] if self.removes_something else []
         found = [removal for phrase in phrases for removal in _removals(phrase, None)]
         found = [removal for removal in found if not self._is_other_file(removal.scope)]

@@ -124,7 +124,7 @@ def is_marker_wording(body: str) -> bool:
         return True
     if re.fullmatch(r"(?i)\W+existing code\W+", body):  # a pipe made something else of each `…`
         return True
-    words = _unbracketed(body)
+    words = re.sub(r" \(?\d+ ?(?:-|–|to) ?\d+$", "", _unbracketed(body))  # "existing steps 1-3"
     if len(words) < 40 and _FOREIGN_WORDED.search(words):
         return True
     found = _WORDED.fullmatch(words)
@@ -134,7 +134,7 @@ def is_marker_wording(body: str) -> bool:
 def is_bare_marker(text: str) -> bool:
     """A marker outside any comment, such as `... existing code ...`, but not the spread `...rest`."""
     text = text.strip()
-    inner = re.fullmatch(rf"[\[(<{{]?{_DOTS}\s*(\(?\w+ [\w ,()-]+?)\s*({_DOTS})?[\])>}}]?", text)
+    inner = re.fullmatch(rf"[\[(<{{]?{_DOTS}\s*(\(?\w+ [\w ,()-]+?|unchanged(?= ))\s*({_DOTS})?[\])>}}]?", text)
     quoted = re.fullmatch(rf'"(?:{_DOTS}|//)[^"]*"(?:: *"[^"]*")?,?', text) and re.search(_DOTS, text)
     return is_dots(text) or bool(quoted) or bool(inner and (inner[2] or _ELIDES.search(inner[1])))
 
@@ -181,6 +181,11 @@ def may_elide(line: str) -> bool:
 
 def is_label(body: str) -> bool:
     return bool(_LABEL.fullmatch(body))
+
+
+def is_numbered_label(text: str) -> bool:
+    """Tools' prompts show these, and writers copy them with or without a comment sign."""
+    return bool(re.fullmatch(r"(?:FIRST|SECOND|THIRD|[A-Z]+TH|LAST)_EDIT(?::.*)?", text))
 
 
 def is_narration(body: str) -> bool:

@@ -109,6 +109,8 @@ class Snippet(Outline):
         body = range(header, last + 1)
         if self.has(Role.MARKER, body) or self.balance(body) or (last == header and self.opens(header)):
             return False
+        if last > header and self.next_code(header) not in body:  # only a docstring so far
+            return False
         if last == header or self.closes(last) == header:
             return True
         if code.startswith("<") or code.endswith((" do", " then")):

@@ -39,6 +39,8 @@ def role_of(lines: list[Line], index: int, source: Source) -> Role:
     if markers.is_bare_marker(line.text):
         return Role.TEXT if _dots_are_code(lines, index, source) else Role.MARKER
     body = markers.comment_body(line.text)
+    if markers.is_numbered_label(body or line.text.strip()) and not source.find(line.text):
+        return Role.NOTE
     if body is None:
         return Role.TEXT
     if markers.is_canonical(body):
@@ -183,6 +185,8 @@ def _is_removal(lines: list[Line], index: int, body: str, source: Source, *, pas
     if past:
         says_what = re.search(r"(?i)\w\W* (?:removed|deleted)$", body)
         return not _is_new_code(below, source) or _named_definitions(body, source) or bool(says_what)
+    if re.match(r"\W*(?:REMOVE|DELETE)\b|\((?:remove|delete) ", body):
+        return not _is_new_code(below, source)
     if re.match(r"(?i)\W*(?:remove|delete) (?:this|these|the following)\b", body):
         return not _is_new_code(below, source)
     stands_alone = below is None or below.is_blank or _is_elision(below) or heads.is_closer(below.text.strip())
@@ -193,7 +197,8 @@ def _narrates(lines: list[Line], index: int, body: str, source: Source) -> bool:
     above, below = _neighbour(lines, index, -1), _neighbour(lines, index, 1)
     if markers.is_narration(body):
         speaks_of_edit = re.search(
-            r"(?i)\b(?:th(?:is|ese) (?:new )?(?:version|methods?|functions?|imports?)|the file|renamed|formerly|replaces|with this)\b"
+            r"(?i)\b(?:th(?:is|ese) (?:new )?(?:version|methods?|functions?|imports?)"
+            r"|the file|renamed|formerly|replaces|with this)\b"
             r"|^(?:add|insert|put|paste) th(?:is|ese)(?: (?:new )?(?:lines?|code|block))?(?::?$| (?:here|\w+ .*:$))",
             body,
         )

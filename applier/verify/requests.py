@@ -136,7 +136,9 @@ def _places_left(seen: Comparison, words: str) -> list[int]:
             )
             named = {word for word in lost | gained if mentions(words, word) and len(word) > 1}
             left.update(source.places[source.keys[line]] if named else ())
-            if lost and named and len(lost | gained) <= 4:  # a word or two for others
+            if (
+                lost and named and len(lost | gained) <= 4 and (len(lost) == 1 or lost & named)
+            ):  # a word or two for others
                 # "All uses of `job.owner`" are not those of `task.owner`.
                 paths = [
                     own

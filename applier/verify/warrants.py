@@ -25,7 +25,7 @@ def unwarranted(seen: Comparison) -> Refused | None:
     for block in seen.blocks:
         lines = [line for line in block.old if source.keys[line]]
         if lines and not any(_is_between_quotes(seen, slid) for slid in _slides(seen, block)):
-            covered = _replaced(seen, block) | _named(seen, lines)
+            covered = _replaced(seen, block) | _named(seen, lines) | _extracted(seen, lines)
             for line in (line for line in lines if line not in covered):
                 spare[source.keys[line]] -= 1
                 if spare[source.keys[line]] < 0 and (source.is_telling(line) or not _goes_along(seen, line, lines)):
@@ -125,12 +125,20 @@ def _is_version(seen: Comparison, row: int, line: int, bar: int) -> bool:
         return False
     if row in snippet.definitions and line in source.definitions and name != old_name:
         bodies = fuzz.ratio(snippet.block_key(row), source.block_key(line)) >= _SAME_BODY
+        if source.language.prose and new.strip("#0123456789. ") == old.strip("#0123456789. "):
+            return True  # a heading with a new number
         return not intent.only_adds and (bodies or not snippet.is_whole(row) or source.language.prose)
     if (name and name == old_name) or _differs_in_new_word(seen, new, old):
         return True
     bar = _VERY_ALIKE if source.is_function(line) and not snippet.opens(row) else bar
     if snippet.is_code(row) != source.is_code(line):
         return old.rstrip(";") in "".join(new.split()) or fuzz.partial_ratio(new, old) > 80
+    words, old_words = WORD.findall(new), WORD.findall(old)
+    is_same_header = (
+        snippet.opens(row) and source.opens(line) and words[:1] == old_words[:1] and not source.is_function(line)
+    )
+    if (is_same_header and not snippet.is_whole(row)) or (len(old_words) > 2 and set(old_words) <= set(words)):
+        return True
     # An edit that only adds may make a line longer, but it takes no word from it.
     if (
         intent.only_adds
@@ -157,15 +165,25 @@ def _is_rewritten(seen: Comparison, rows: list[int], lines: range) -> bool:
     if not source.code_count(lines.start, lines.stop):
         return not all(map(snippet.is_code, rows))
     new, old = " ".join(snippet.keys[row] for row in rows), " ".join(source.keys[lines.start : lines.stop])
-    # Extracted code has its new version in the definition that the rows call.
-    called = [
-        row
-        for row, own in snippet.definitions.items()
-        if own.name not in source.defined and mentions(new, own.short_name)
-    ]
-    words, body = set(WORD.findall(old)), " ".join([new, *map(snippet.block_key, called)])
-    is_extracted = bool(called) and 100 * len(words.intersection(WORD.findall(body))) >= _ALIKE * len(words)
-    return not snippet.intent.only_adds and (is_extracted or fuzz.ratio(new[:2000], old[:2000]) >= _ALIKE)
+    return not snippet.intent.only_adds and fuzz.ratio(new[:2000], old[:2000]) >= _ALIKE
+
+
+def _extracted(seen: Comparison, lines: list[int]) -> set[int]:
+    """Statements whose new version is in a definition that the edit adds and calls."""
+    source, snippet = seen.source, seen.snippet
+    new = (row for row, own in snippet.definitions.items() if own.is_function and own.name not in source.defined)
+    called = [row for row in new if sum(mentions(key, snippet.definitions[row].short_name) for key in snippet.keys) > 1]
+    if not called or snippet.intent.only_adds:
+        return set()
+    known, old = (
+        set(WORD.findall(" ".join(map(snippet.block_key, called)))),
+        set(WORD.findall(" ".join(source.keys[line] for line in lines))),
+    )
+    return (
+        {line for line in lines if not source.is_function(line)}
+        if 100 * len(old & known) >= _ALIKE * len(old)
+        else set()
+    )
 
 
 def _named(seen: Comparison, lines: list[int]) -> set[int]:

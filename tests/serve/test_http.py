@@ -67,6 +67,20 @@ def test_morph(port):
     assert (answer.model, answer.usage.total_tokens) == ("morph-v3-fast", 0)
 
 
+def test_each_answer_says_how_sure_it_is(port):
+    new = "def omega(job):\n    return archive(job)\n"
+    relace = post(port, RELACE | {"edit_snippet": new})[1]
+    assert (0.5 < relace["confidence"] < 1, [note["kind"] for note in relace["notes"]]) == (True, ["placed"])
+    for answer in (chat(port, MODULE, new), list(chat(port, MODULE, new, stream=True))[-1]):
+        assert (0.5 < answer.confidence < 1, answer.notes) == (True, relace["notes"])
+
+
+def test_min_confidence(tmp_path):
+    with server(tmp_path, "--engine", "structure", "--min-confidence", "1") as port:
+        status, answer = post(port)
+    assert (status, answer["code"]) == (422, "ambiguous")
+
+
 def test_morph_streaming(port):
     padding = "".join(f"NAME_{number} = 'é\u2028{number}'\r\n" for number in range(600))
     code = padding + MODULE.replace("\n", "\r\n")

@@ -41,6 +41,19 @@ def test_edit_file(project):
     assert (command("undo").code, command("undo").code, tree()) == (0, 0, {"a.py": MODULE.encode(), "sub": None})
 
 
+def test_guesses_follow_the_diff_and_a_bar_refuses_them(project):
+    new, answers = "def omega(job):\n    return archive(job)\n", []
+
+    async def talk(client, edit):
+        answers.append(await edit("a.py", new, dry_run=True))
+
+    session(talk)
+    session(talk, "--min-confidence", "1")
+    (failed, text), (refused, why) = answers
+    assert (failed, refused, "below 1" in why) == (False, True, True)
+    assert "\nguessed: `def omega(job):` has no context, and goes after line 18\nconfidence: 0." in text
+
+
 def test_refusals_reach_the_client_and_nothing_leaves_the_worktree(project):
     put(project.parent / "outside.py", MODULE)
     os.symlink("../outside.py", "link.py")

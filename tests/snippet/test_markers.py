@@ -12,6 +12,7 @@ JOB = "def run(job):\n    start(job)\n    fetch(job)\n    store(job)\n    finish
         "# [...]", "# ... (fetching and storing) ...", "# ... rest of the function", "# existing code",
         "# rest of the function remains the same", "# (unchanged)", "# keep existing logic", "# same as before",
         "# code omitted for brevity", "# Existing code here...", "# --- snip ---", "# <existing code>",
+        "[... unchanged ...]", "# existing steps 2-3",
         "// ... existing code ...", "/* ... existing code ... */", "{/* ... existing code ... */}",
         "<!-- ... existing code ... -->", "-- ... existing code ...",
         "# ... 现有代码 ...", "# 其余代码保持不变", "# 既存のコード...", "# 기존 코드 생략",

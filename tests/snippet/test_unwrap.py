@@ -22,6 +22,10 @@ REPLIES = {
     "bar gutter": "2 |     prices = collect(items)\n3 |     return round(sum(prices), 2)\n",
     "tab gutter": "     2\t    prices = collect(items)\n     3\t    return round(sum(prices), 2)\n",
     "colon gutter": "2:     prices = collect(items)\n3:     return round(sum(prices), 2)\n",
+    "stray backslash": f"\\\n{EDIT}",
+    "stray quotes": f'"""{EDIT}""',
+    "stray quotes on both sides": f"'''# ... existing code ...\n{EDIT}'''\n",
+    "stray quotes on lines of their own": f"'''\n{EDIT}''",
     "crlf and bom": "\ufeff" + f"```python\n{EDIT}```\n".replace("\n", "\r\n"),
 }
 
@@ -73,3 +77,14 @@ def test_numeric_keys_are_not_a_gutter():
 def test_refused_reply(reply, reason, line):
     refused = refusal("shop/cart.py", ORIGINAL, reply)
     assert (refused.reason, refused.snippet_line) == (reason, line)
+
+
+def test_a_docstring_at_each_end_is_no_wrapping():
+    snippet = f'"""Totals."""\n\n{ORIGINAL}\n\ndef none():\n    """Nothing yet."""\n'
+    assert merged("cart.py", ORIGINAL, snippet) == snippet
+
+
+def test_quotes_that_the_wrapping_escaped_are_the_files():
+    original = 'start("a");\nstop("b");\n'
+    snippet = '"""start(\\"a\\");\nlog("\\"");\nstop(\\"b\\");\n""'
+    assert merged("a.js", original, snippet) == 'start("a");\nlog("\\"");\nstop("b");\n'

@@ -9,7 +9,7 @@ from training.fit.calibration import Trial, confidence_of, risk_weights, trial
 from training.fit.sets import FOLDS, REAL, SETS, fold_of
 from training.fit.softmax import Example, Problem, Weights
 
-_AGAIN = 0.5  # of its set's weight, for an edit that is sent a second time
+_AGAIN = 0.25  # of its set's weight, for an edit that is sent a second time
 _NO_FOLD = -1
 
 

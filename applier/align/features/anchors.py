@@ -8,21 +8,27 @@ from rapidfuzz.distance import Prefix
 from applier.align.job import Job
 from applier.align.likeness import only_grew
 from applier.align.plan import Anchor, Facts, facts
+from applier.patterns import lazy
 from applier.snippet.intent import stems
-from applier.snippet.lines import Role, Sign
-from applier.syntax.heads import is_declared_alike, numbering
+from applier.snippet.lines import Line, Role, Sign
+from applier.syntax.heads import is_declared_alike, is_terminal, numbering
 from applier.syntax.outline import NO_LINE, Outline
 from applier.syntax.tokens import WORD
 
 _LONG_LINE = 40  # characters
 _MANY_HUNKS = 3
-_RARE = 2  # times in the file
+_OLD_ITEMS = lazy(r"(?i)\b(?:existing|other|previous) (?:\w+ )?\w+s\b")
+_MARKER_WORDS = stems("existing code rest of the and other previous remains same unchanged")
+_RARE, _COMMON = 2, 8  # times in the file
 
 
 def anchor(job: Job, at: Anchor) -> Facts:
     if job.is_in_new_definition(at.row):  # a copy of old code would match as well
         is_quote, is_weak = job.is_quote(*at), job.snippet.is_weak(at.row)
         return facts("copied", quote=is_quote and not is_weak, brackets=is_quote and is_weak, version=not is_quote)
+    if job.is_quote(*at) and at.row in job.in_twin_block:
+        is_weak = job.snippet.is_weak(at.row)
+        return facts("twin", quote=not is_weak, brackets=is_weak, unique=len(job.snippet.places[at.row]) == 1)
     return (_quote(job, *at) if job.is_quote(*at) else _version(job, *at)) | _surroundings(job, *at)
 
 
@@ -43,6 +49,11 @@ def _quote(job: Job, row: int, line: int) -> Facts:
         in_lookalike=row in job.in_lookalike and row not in job.new_definitions and not is_weak,
         closes_other_block=opener != NO_LINE and not same_opener,
         other_depth=job.shift(row, line) != 0,
+        under_new_wrapper=not is_weak
+        and (parent := snippet.parents[row]) != NO_LINE
+        and not snippet.places[parent]
+        and parent not in snippet.definitions
+        and snippet.indents[parent] == source.indents[line],
         misquoted=job.is_misquoted(row, line),
         new_trailing_comment=snippet.lexed[row].comment not in ("", source.lexed[line].comment),
         signed=snippet.sign(row) is not Sign.NONE,
@@ -93,6 +104,13 @@ def _version(job: Job, row: int, line: int) -> Facts:
         "version",
         line=1,
         likeness=alike - 0.6,
+        unlike=max(0.6 - alike, 0),
+        unlike_beside_context=max(0.6 - alike, 0) * is_edge * bool(job.quotes_in_hunk(row)),
+        marker_names_the_old_line=any(
+            not (stems(own.text) - _MARKER_WORDS).isdisjoint(lost) for own in _markers_around(job, row)
+        ),
+        precedes_marker_of_old_items=row in job.lasts
+        and any(_OLD_ITEMS.search(own.text) for own in _markers_around(job, row)[-1:]),
         at_hunk_edge=is_edge,
         likeness_at_hunk_edge=(alike - 0.6) * is_edge,
         only_grew=len(new) > len(old) and only_grew(new, old) and not lost,
@@ -102,10 +120,19 @@ def _version(job: Job, row: int, line: int) -> Facts:
         holds_the_old_line=len(old) > _LONG_LINE / 4 and old.rstrip(";") in new and not only_grew(new, old),
         log_start_beyond_siblings=math.log1p(max(starts[0] - max(starts[1:], default=0) - 3, 0) / 4),
         log_rare_words_shared=math.log1p(len(rare)),
+        same_rare_first_word=any(word in rare and old.startswith(word) for word in WORD.findall(new)[:1]),
+        in_twin_block=row in job.in_twin_block,
+        in_twin_block_and_instruction_adds=row in job.in_twin_block and intent.adds_something,
+        lost_word_is_shown_too=any(
+            word in job.rows_using and source.word_counts[word] < _COMMON
+            for word in set(WORD.findall(old)).difference(WORD.findall(new))
+        ),
         hunk_quotes_nothing=not job.quotes_in_hunk(row),
         sibling_is_as_alike=rival > alike - 0.1,
         sibling_is_more_alike=rival > alike,
         row_is_elsewhere=bool(snippet.places[row]) and not snippet.is_weak(row),
+        loses_its_return=is_terminal(old) and not any(is_terminal(snippet.keys[own]) for own in snippet.hunk_at(row)),
+        other_callee=_callee(new) != _callee(old) and bool(_callee(new) and _callee(old)),
         other_shape=(snippet.closers[row] != source.closers[line]) + (snippet.opens(row) != source.opens(line)),
         other_depth=job.shift(row, line) != 0,
         in_new_definition=job.is_new_body(row),
@@ -204,6 +231,10 @@ def _names(job: Job, row: int, line: int, alike: float) -> Facts:
     )
 
 
+def _callee(key: str) -> list[str]:
+    return re.findall(r"(\w+) ?\(", key)[:1]
+
+
 def _words(title: str) -> list[str]:
     return [word for word in WORD.findall(title) if not word.isdigit()]
 
@@ -230,6 +261,13 @@ def _heads_same_body(job: Job, row: int, line: int) -> bool:
     return NO_LINE not in (first, old) and job.is_quote(first, old) and job.shift(first, old) == job.shift(row, line)
 
 
+def _markers_around(job: Job, row: int) -> list[Line]:
+    """Of the row's hunk."""
+    hunk = job.snippet.hunk_at(row)
+    beside = job.snippet.row_before(hunk.start), job.snippet.row_after(hunk.stop - 1)
+    return [own for own in beside if own and own.role is Role.MARKER]
+
+
 def _follows_old_items(job: Job, row: int) -> bool:
     """After `# ... existing routes ...`, a route is one more."""
     snippet, first = job.snippet, job.snippet.hunk_at(row).start
@@ -237,4 +275,4 @@ def _follows_old_items(job: Job, row: int) -> bool:
     is_in_first_item = row <= snippet.ends[first] and snippet.indents[row] >= snippet.indents[first]
     if not above or above.role is not Role.MARKER or not is_in_first_item:
         return False
-    return bool(re.search(r"(?i)\b(?:existing|other|previous) (?:\w+ )?\w+s\b", above.text))
+    return bool(_OLD_ITEMS.search(above.text))

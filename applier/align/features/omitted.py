@@ -9,6 +9,8 @@ from applier.snippet.lines import Role
 from applier.syntax.outline import NO_LINE, Kind
 
 _AT_START, _AT_END = ("top", "first", "start", "beginning"), ("end", "last", "bottom", "final", "trailing")
+_SUCCESSOR = 0.35  # likeness beyond chance
+_MOST_LINES = 400
 _MOST_CONTEXT = 8  # rows
 
 
@@ -44,6 +46,16 @@ def code(job: Job, above: Anchor, below: Anchor) -> Facts:
         in_whole_file=job.is_whole_file,
         in_restated_function=_is_restated(job, above, below),
         hunk_has_nothing_new=not job.new_rows(hunk.start, hunk.stop),
+        all_imports=bool(source.imports)
+        and source.imports[0] in lines
+        and source.imports[-1] in lines
+        and not snippet.imports,
+        closes_outer_element=bool(source.language.embeds)
+        and not rows
+        and any(NO_LINE < source.closes(line) < lines.start for line in lines[:_MOST_LINES]),
+        instruction_names_it=_has_outgoing_word(job, lines),
+        instruction_replaces=intent.replaces_something,
+        only_decorators=not rows and source.start(below.line) <= source.next_code(above.line),
         at_label=snippet.has(Role.NOTE, between),
         takes_header_from_its_body=len(entered) > len(new_headers),
         takes_definition_from_its_body=any(up in source.definitions for up in entered) and not new_headers,
@@ -54,8 +66,16 @@ def code(job: Job, above: Anchor, below: Anchor) -> Facts:
     return shared | _definitions(job, above, below, rows, framed) | _members(job, above, below, rows)
 
 
+def _has_outgoing_word(job: Job, lines: range) -> bool:
+    """In the first statement, where a thing has its name."""
+    first = job.source.next_code(lines.start - 1)
+    return not job.intent.outgoing_stems.isdisjoint(
+        stems(" ".join(job.source.keys[lines.start : min(first + 2, lines.stop)]))
+    )
+
+
 def _rest_of_statement(job: Job, above: Anchor, below: Anchor) -> int:
-    """Lines of code. A statement's new version may be shorter than the old, whose other lines then go with its first."""
+    """Lines of code. A statement's new version may be shorter than the old, whose other lines then go too."""
     end = job.source.ends[above.line]
     is_replaced = not job.is_quote(*above) and job.snippet.ends[above.row] < below.row and above.row in job.whole
     return job.source.code_count(above.line + 1, end + 1) if is_replaced and end < below.line else 0
@@ -118,15 +138,20 @@ def _definitions(job: Job, above: Anchor, below: Anchor, rows: list[int], framed
     sides = (job.new_rows(first, below.row) > 0) + (job.new_rows(below.row, last) > 0)
     old = source.extent(unnamed[0])
     only_omits = not job.has_new_rows and not intent.removes_something
+    likeness = max([0, *(job.likeness.beyond_chance(snippet.extent(row), old) for row in successors)])
+    sides *= likeness < _SUCCESSOR  # the new definition is the edit there
     return facts(
         "skipped",
         definitions=1,
+        name_is_outgoing=all(
+            not stems(source.definitions[line].short_name).isdisjoint(intent.outgoing_stems) for line in unnamed
+        ),
         others_are_named=len(unnamed) < len(skipped) and bool(intent.outgoing_stems),
         in_framed_hunk=framed,
         in_whole_file=job.is_whole_file,
         one_side_is_edited=sides == 1,
         both_sides_are_edited=sides == 2,
-        successor_likeness=max([0, *(job.likeness.beyond_chance(snippet.extent(row), old) for row in successors)]),
+        successor_likeness=likeness,
         snippet_has_nothing_new=not job.has_new_rows,
         may_be_sent_again=only_omits and _is_between_whole_definitions(job, above, below),
         instruction_removes=intent.removes_something or intent.replaces_something,
@@ -151,7 +176,7 @@ def _members(job: Job, above: Anchor, below: Anchor, rows: list[int]) -> Facts:
     else:
         is_mapping = block in source.definitions or job.holds_keys(block)
         inside = range(header + 1, snippet.inside_end(header))
-    if not is_mapping or source.is_function(block) or len(inside) > 400:
+    if not is_mapping or source.is_function(block) or len(inside) > _MOST_LINES:
         return {}
     members = job.members(header, inside)
     only_edited, names = bool(members) and all(map(job.is_edited, members)), list(map(snippet.head, members))
@@ -172,7 +197,7 @@ def _at_file_edge(job: Job, above: Anchor, below: Anchor, length: int, rows: lis
     is_start, lines = above.row < 0, range(above.line + 1, below.line)
     skipped = _skipped_definitions(job, lines)
     is_file = job.could_be_a_file
-    outer = [line for line in lines[:400] if source.parents[line] not in lines and source.is_telling(line)]
+    outer = [line for line in lines[:_MOST_LINES] if source.parents[line] not in lines and source.is_telling(line)]
     named = {line for removal in intent.removals for line in job.lines_named(removal)}
     named.update(line for line in outer if line in source.definitions and _is_accounted_for(job, line))
     is_named = bool(outer) and named.issuperset(outer)
@@ -198,6 +223,8 @@ def _at_file_edge(job: Job, above: Anchor, below: Anchor, length: int, rows: lis
         other_end_is_the_files_and_instruction_replaces=is_file and other_end and takes_out,
         share_of_file_quoted=job.coverage * is_file,
         length_share_if_other_end_is_the_files=job.length_share * other_end,
+        in_a_document=source.language.prose,
+        instruction_replaces=intent.replaces_something,
         of_a_document=job.length_share * other_end * source.language.prose,
         has_imports_and_definitions=is_file and bool(snippet.imports and snippet.definitions),
         drops_all_imports=not snippet.imports and any(line in lines for line in source.imports) and not is_named,
@@ -208,7 +235,7 @@ def _at_file_edge(job: Job, above: Anchor, below: Anchor, length: int, rows: lis
 def comments(job: Job, above: Anchor, below: Anchor, lines: range) -> Facts:
     """Of all the comments among the lines that go."""
     source, snippet = job.source, job.snippet
-    dropped = [line for line in lines[:400] if source.kinds[line] is Kind.COMMENT]
+    dropped = [line for line in lines[:_MOST_LINES] if source.kinds[line] is Kind.COMMENT]
     if not dropped or (above.row >= 0 and below.row < len(snippet)):
         return facts("omitted", log_comment_lines=math.log1p(len(dropped)))
     new = [row for row in range(above.row + 1, below.row) if snippet.kinds[row] is Kind.COMMENT]

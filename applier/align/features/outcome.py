@@ -4,7 +4,6 @@ import math
 from collections import Counter
 from functools import cached_property
 
-from applier.align.job import Job
 from applier.align.plan import Anchor, Facts, Plan, facts
 from applier.snippet.intent import stems
 from applier.snippet.lines import Sign
@@ -12,10 +11,7 @@ from applier.syntax import heads
 from applier.syntax.outline import NO_LINE
 from applier.syntax.tokens import WORD
 
-_MOST_NAMES = 30
 _NEARBY = 12  # lines
-_TOP = 4  # lines, in which a manifest has its own name
-_ODDITIES = ("function_doubled", "key_doubled", "used_definition_deleted", "deletes_beside_marker_but_only_adds")
 
 
 class Rest:
@@ -44,6 +40,10 @@ class Outcome:
     def stays(self, line: int) -> bool:
         return line not in self.plan.gone and line not in self.rest.gone
 
+    def is_hidden(self, line: int) -> bool:
+        """Whether it stays with no row to show it."""
+        return self.stays(line) and line not in self.plan.row_of and self.rest.row_at(line) is None
+
     @cached_property
     def lost(self) -> list[int]:
         """Lines of code that go, and do not come again."""
@@ -71,6 +71,10 @@ class Outcome:
         return facts(
             "result",
             lines_deleted_beside_marker=math.log1p(len(unframed)),
+            lines_deleted_beside_marker_with_no_instruction=math.log1p(len(unframed)) * (not intent.instruction),
+            lines_deleted_beside_marker_in_a_document=math.log1p(len(unframed)) * source.language.prose,
+            lines_deleted_beside_marker_as_asked=math.log1p(len(unframed))
+            * (intent.replaces_something or intent.alters),
             deletes_beside_marker_but_only_adds=bool(unframed) and intent.only_adds,
             loses_words_but_only_adds=any(lost_words.values()) and intent.only_adds,
             loses_what_instruction_names=is_named,
@@ -81,14 +85,12 @@ class Outcome:
             and not balance
             and not source.language.offside
             and not source.language.markup,
-            unused_import_deleted=self._deletes_unused_import(),
-            idle_hunks=self._idle_hunks(),
+            idle_hunks=(idle := self._idle_hunks()),
+            idle_hunks_though_instruction_removes=idle * intent.removes_something,
             in_named_block=self._named_blocks(),
             words_known_in_block=self._known_words(),
             hunks_overlap=self.overlap() is not None,
             dead_code=self._has_dead_code(),
-            **self._doubles(),
-            **({} if self.job.is_whole_file else self._names()),
         )
 
     def _beside_marker(self) -> list[int]:
@@ -154,13 +156,12 @@ class Outcome:
         source, snippet = self.source, self.snippet
         for row, line in self.plan.versions:
             below = source.next_code(source.ends[line])
-            is_hidden = (
+            is_sibling = (
                 below != NO_LINE
-                and self.stays(below)
-                and below not in self.plan.row_of
-                and self.rest.row_at(below) is None
+                and self.is_hidden(below)
+                and source.indents[below] == source.indents[line]
+                and not source.closers[below]
             )
-            is_sibling = is_hidden and source.indents[below] == source.indents[line] and not source.closers[below]
             if is_sibling and heads.is_terminal(snippet.keys[row]) and not heads.is_terminal(source.keys[line]):
                 return True
         for insert in self.plan.change.inserts if len(source) else ():
@@ -168,133 +169,16 @@ class Outcome:
             above, below = source.previous_code(insert.position), source.next_code(insert.position - 1)
             pairs = [(rows[-1], below, snippet.keys[rows[-1]]), (rows[0], above, source.keys[above])] if rows else []
             for row, line, code in pairs:
-                is_sibling = line != NO_LINE and snippet.indents[row] + self._shift_at(row) == source.indents[line]
+                is_sibling = line != NO_LINE and snippet.indents[row] + self.shift_at(row) == source.indents[line]
                 closes = source.closers[line] or snippet.closers[row] or source.lexed[line].code.endswith(":")
                 is_hidden = self.stays(line) and line not in self.plan.row_of
                 if is_sibling and is_hidden and not closes and heads.is_terminal(code):
                     return True
         return False
 
-    def _shift_at(self, row: int) -> int:
+    def shift_at(self, row: int) -> int:
         anchors = self.plan.by_hunk.get(self.snippet.hunk_of[row]) or [self._first]
         return self.job.shift(*anchors[0])
-
-    def _doubles(self) -> dict[str, float]:
-        job, plan, source, snippet = self.job, self.plan, self.source, self.snippet
-        definitions = keys = imports = copies = edges = wrapped = unique = names = declared = assigned = docstrings = 0
-        for row, position in plan.position_of.items():
-            kept = [line for line in snippet.places[row][:_MOST_NAMES] if self.stays(line) and line not in plan.row_of]
-            if not snippet.is_weak(row) and row not in job.new_definitions and snippet.parents[row] in plan.added:
-                wrapped += source.next_code(position - 1) in kept
-            is_outermost = snippet.parents[row] not in plan.position_of
-            if (
-                kept
-                and is_outermost
-                and job.is_unique(row)
-                and snippet.sign(row) is Sign.NONE
-                and row not in job.new_definitions
-            ):
-                unique += 1
-            if snippet.is_docstring(row) and not snippet.quoted[row] and position < len(source):
-                docstrings += source.is_docstring(position) and self.stays(position)
-            if kept and snippet.sign(row) is Sign.NONE and not snippet.is_weak(row) and row not in job.in_lookalike:
-                copies += any(abs(line - position) <= _NEARBY for line in kept)
-                edges += row in job.firsts or row in job.lasts
-            imports += snippet.is_import(row) and any(map(self.stays, snippet.places[row])) and not snippet.opens(row)
-            name = snippet.head(row)
-            if name and is_outermost and not snippet.quoted[row]:
-                definition = snippet.definitions.get(row)
-                for line in source.headed(name)[:_MOST_NAMES]:
-                    if self.stays(line) and self._is_beside(row, position, line):
-                        is_hidden = line not in plan.row_of and self.rest.row_at(line) is None
-                        if definition is None and job.holds_keys(source.parents[line]):
-                            keys += 1
-                        elif definition is None or definition.kind == "variable":
-                            is_new_value = is_hidden and WORD.findall(snippet.block_key(row)).count(name) < 2
-                            declared += is_new_value and heads.is_declared_alike(
-                                snippet.keys[row], source.keys[line], name
-                            )
-                            assigned += (
-                                is_new_value
-                                and source.next_filled(source.ends[line], 1) + _NEARBY >= position >= line - _NEARBY
-                            )
-                        elif definition == source.definitions.get(line) and definition.is_function:
-                            definitions += not snippet.language.overloads or job.is_quote(row, line)
-                        elif definition == source.definitions.get(line):
-                            names += definition.kind != "extension"
-        return {
-            "function_doubled": min(definitions, 3),
-            "definition_doubled": min(names, 3),
-            "variable_declared_twice": min(declared, 3),
-            "variable_assigned_twice": min(assigned, 3),
-            "docstring_doubled": min(docstrings, 3),
-            "log_unique_lines_doubled": math.log1p(unique),
-            "key_doubled": min(keys, 3),
-            "import_doubled": min(imports, 3),
-            "log_nearby_lines_doubled": math.log1p(copies),
-            "context_read_as_new": edges,
-            "wraps_a_copy_of_next_line": min(wrapped, 1),
-        }
-
-    def _is_beside(self, row: int, position: int, line: int) -> bool:
-        """Whether a row put at this position would be in the same block as the line."""
-        source, block = self.source, self.source.parents[line]
-        if self.snippet.indents[row] + self._shift_at(row) != source.indents[line]:
-            return False
-        if block != NO_LINE:
-            return block < position <= source.below_blanks(source.inside_end(block))
-        is_in_section = source.language.section and source.parents[max(position - 1, 0)] != NO_LINE
-        return line in source.definitions or not is_in_section
-
-    def uses(self, name: str) -> list[int]:
-        """The lines that still use a name."""
-        return [line for line in self.source.lines_using(name) if self.stays(line)]
-
-    def is_used_anew(self, name: str) -> bool:
-        rows = self.job.rows_using.get(name, ())
-        return any(row in self.plan.added or row in self.rest.added for row in rows)
-
-    def _deletes_unused_import(self) -> bool:
-        """One that was used until this edit."""
-        source = self.source
-        names = [name for line in self.lost[:_MOST_NAMES] if source.is_import(line) for name in source.imported(line)]
-        were_used = [name for name in names if len(source.lines_using(name)) > 1]
-        return bool(were_used) and not any(self.uses(name) or self.is_used_anew(name) for name in names)
-
-    def _names(self) -> dict[str, float]:
-        """Names that lose their definition though they are used, or their last use though they are defined."""
-        source, snippet, lost = self.source, self.snippet, self.lost[: 10 * _MOST_NAMES]
-        defined = self.rest.added_names.union(map(snippet.head, self.plan.added)) if lost else set()
-        dangling = unbound = unimported = 0
-        for line in lost:
-            name = source.definitions[line].short_name if line in source.definitions else source.head(line)
-            if source.is_import(line):
-                names = source.imported(line) - self.job.imported_anew
-                unimported += any(self.is_used_anew(own) or self.uses(own) for own in names)
-            elif (
-                name
-                and name not in defined
-                and source.head(line) not in defined
-                and not (source.language.keyed or source.language.prose)
-            ):
-                if line in self.plan.row_of and name in WORD.findall(snippet.keys[self.plan.row_of[line]]):
-                    continue
-                owner = next(filter(source.is_function, source.ancestors(line)), NO_LINE)
-                uses = self.uses(name) if owner == NO_LINE or source.parents[line] == owner else []
-                uses = [use for use in uses if owner == NO_LINE or owner <= use <= source.ends[owner]]
-                if any(source.head(use) == source.head(line) for use in uses):
-                    continue
-                dangling += line in source.definitions and (bool(uses) or self.is_used_anew(name))
-                unbound += owner != NO_LINE and line not in source.definitions and bool(uses) and uses[0] > line
-        words = {word for line in lost for word in WORD.findall(source.keys[line])} & source.defined.keys()
-        rare = sorted(name for name in words if source.word_counts[name] <= 2 * (len(lost) + 1))
-        unused = [name for name in rare[:_MOST_NAMES] if self.uses(name) == source.defined[name]]
-        return {
-            "used_definition_deleted": min(dangling, 2),
-            "used_import_deleted": min(unimported, 2),
-            "used_variable_deleted": min(unbound, 2),
-            "definition_left_unused": min(sum(not self.is_used_anew(name) for name in unused), 2),
-        }
 
 
 def not_literal(outcome: Outcome, literal: Plan) -> Facts:
@@ -307,41 +191,8 @@ def not_literal(outcome: Outcome, literal: Plan) -> Facts:
     return facts(
         "not_literal",
         in_framed_hunks=is_framed and not at_file_edge,
+        in_framed_snippet_with_no_marker=is_framed and not at_file_edge and not job.has_markers,
         by_careful_writer_of_several_hunks=job.is_careful and len(job.frames) > 1 and not at_file_edge,
         loses_more_than_careful_writer=job.is_careful and loses_more and not at_file_edge,
         by_careful_writer_at_file_edge=job.is_careful and at_file_edge,
     )
-
-
-def none_of_these(job: Job, whole: Plan, leader: Plan) -> Facts:
-    """What suggests that the best candidate is only the least bad: the edit may be meant for another file."""
-    snippet, found = job.snippet, leader.change.facts
-    hunks = leader.edited_hunks
-    support = min((_support(job, whole.by_hunk.get(hunk, [])) for hunk in hunks), default=math.inf)
-    weakness = max(0, 1 - support / 3)
-    edges = sum(row in leader.position_of for row in job.firsts | job.lasts)
-    is_placed = any(name.startswith(("scope.", "float.with", "float.ends_shown")) for name in found)
-    weakness *= not is_placed
-    is_renamed = (
-        any(snippet.head(row) == "name" and line < _TOP for row, line in leader.versions) * snippet.language.keyed
-    )
-    return facts(
-        "none",
-        of_these=1,
-        thin_context_in_whole_snippet=weakness * max(0, 1 - _support(job, whole.change.anchors[:50]) / 4),
-        thin_context_at_new_edges=weakness * min(edges, 2),
-        thin_context_for_many_versions=weakness * math.log1p(len(leader.versions)),
-        names_another_project=is_renamed and len(whole.versions) > 1 and not job.intent.renames_something,
-        placed_with_unknown_words=is_placed * job.unknown_words * (not whole.change.anchors),
-        **{name: min(found.get(f"result.{name}", 0), 1) for name in _ODDITIES},
-    )
-
-
-def _support(job: Job, anchors: list[Anchor]) -> float:
-    """About how many long, rare lines the anchors are worth."""
-    snippet, total = job.snippet, 0.0
-    for row, line in anchors:
-        size = min(len(snippet.keys[row]) / 25, 1.2) + (row in snippet.definitions and job.has_same_name(row, line))
-        share = 1 if job.is_quote(row, line) else max(job.likeness.of(row, line) - 0.5, 0) * 2
-        total += size * share * (not snippet.is_weak(row))
-    return total

@@ -4,11 +4,31 @@ import math
 
 from applier.align.job import Job
 from applier.align.plan import Anchor, Facts, facts
+from applier.snippet.intent import stems
 from applier.snippet.lines import Role
 from applier.syntax import heads
 from applier.syntax.outline import NO_LINE, Kind
 from applier.syntax.tokens import WORD
 from applier.text import indent_of
+
+_SOME = 0.3  # of its words, that any code shares with its neighbours
+
+
+def _beside_marker(job: Job, anchor: Anchor, rows: list[int]) -> Facts:
+    """Of rows that are only added there."""
+    snippet, intent = job.snippet, job.intent
+    return facts(
+        "beside",
+        all_rows_are_new=all(
+            not snippet.places[row] or snippet.is_weak(row) or row in job.new_definitions for row in rows
+        ),
+        new_definition=any(row in job.new_definitions for row in rows),
+        anchor_is_a_version=not job.is_quote(*anchor),
+        anchor_is_brackets=snippet.is_weak(anchor.row),
+        instruction_adds=intent.adds_something,
+        instruction_alters=(intent.alters or intent.replaces_something) and not intent.adds_something,
+        by_writer_of_no_markers=not job.has_markers,
+    )
 
 
 def after_anchor(job: Job, anchor: Anchor, rows: list[int], position: int, how: str) -> Facts:
@@ -20,7 +40,7 @@ def after_anchor(job: Job, anchor: Anchor, rows: list[int], position: int, how: 
     steals = below != NO_LINE and source.indents[below] > depth and not is_inside and not source.quoted[below]
     is_under_comment = source.kinds[position - 1] is Kind.COMMENT and below == position
     starts_section = bool(source.language.section) and any(row in snippet.definitions for row in rows)
-    return facts(
+    return _beside_marker(job, anchor, rows) | facts(
         "after",
         one_sided=1,
         takes_over_deeper_lines=steals,
@@ -39,7 +59,7 @@ def before_anchor(job: Job, anchor: Anchor, rows: list[int], position: int, top:
     """`top` is the first of the comments and decorators above the anchor's line."""
     source, snippet, last = job.source, job.snippet, rows[-1]
     is_under, touches = position > top, last == anchor.row - 1
-    return facts(
+    return _beside_marker(job, anchor, rows) | facts(
         "before",
         one_sided=1,
         under_its_comments=is_under,
@@ -89,6 +109,11 @@ def tail(job: Job, anchor: Anchor, header: int, rows: list[int], lines: range) -
         of_changed_statement_with_own_body=header == anchor.row < end and not job.is_quote(*anchor) and is_closed,
         of_whole_function=is_function and header in job.whole and end > header,
         of_whole_function_with_no_marker=is_function and header in job.whole and end > header and not job.has_markers,
+        of_section_with_no_marker_after=source.language.prose
+        and line in source.definitions
+        and _following_marker(job, [last]) is None
+        and end > header,
+        instruction_replaces=job.intent.replaces_something,
         after_inner_return=is_function and statement != end and heads.is_terminal(snippet.lexed[end].code),
         carried_over=job.likeness.carried_over([*rows, *job.extracted_by(rows)], lines),
         deeper_marker_follows=(_following_marker(job, [end]) or 0) > snippet.indents[header],
@@ -129,7 +154,15 @@ def overwrite(job: Job, rows: list[int], lines: range) -> Facts:
         log_lines=math.log(len(old) or 1),
         likeness=job.likeness.beyond_chance(rows, old),
         carried_over=job.likeness.carried_over(rows, old),
-        extracted=job.likeness.carried_over(body, old) if (body := job.extracted_by(rows)) else 0,
+        extracted=max(job.likeness.carried_over(body, old) - _SOME, 0) if (body := job.extracted_by(rows)) else 0,
+        extracted_lines=math.log1p(
+            sum(source.keys[line] in {snippet.keys[row] for row in body} for line in old if source.is_telling(line))
+        ),
+        name_is_outgoing=any(
+            not (stems(name or "") - stems(" ".join(filter(None, names)))).isdisjoint(job.intent.outgoing_stems)
+            for name in old_names
+        ),
+        paragraph=is_paragraph(job, lines),
         instruction_restructures=job.intent.restructures,
         comment_for_comment=not (snippet.is_code(rows[0]) or source.is_code(old[0])),
         reorders_them=all(source.keys[line] in new_keys for line in old),
@@ -137,6 +170,15 @@ def overwrite(job: Job, rows: list[int], lines: range) -> Facts:
         as_asked=is_outgoing(job, lines),
         definition=any(line in source.definitions and source.head(line) not in names for line in old),
         instruction_replaces=job.intent.replaces_something,
+    )
+
+
+def is_paragraph(job: Job, lines: range) -> bool:
+    """Of a document."""
+    return (
+        job.source.language.prose
+        and job.source.above_blanks(lines.start) < lines.start
+        and job.source.below_blanks(lines.stop) > lines.stop
     )
 
 
@@ -148,11 +190,14 @@ def _following_marker(job: Job, rows: list[int]) -> int | None:
 
 def end_of_shown_block(job: Job, headers: list[int], rows: list[int], block: int) -> Facts:
     source, snippet, marker = job.source, job.snippet, _following_marker(job, rows)
+    above = snippet.row_before(rows[0])
     is_member = any(row in snippet.definitions for row in headers) or all(map(snippet.head, headers))
     return facts(
         "float",
         ends_shown_block=1,
         ends_shown_block_as_member=is_member and not source.is_function(block),
+        ends_shown_block_as_function=any(row in job.whole and snippet.is_function(row) for row in headers),
+        ends_shown_block_after_its_like=bool(above and above.role is Role.MARKER and above.describes),
         ends_shown_block_as_item=snippet.lexed[rows[-1]].code.endswith(",") or snippet.keys[rows[0]].startswith("- "),
         continues_new_block=heads.continues_statement(snippet.lexed[headers[0]].code),
         nothing_follows_in_shown_block=marker is None or 0 < marker < snippet.indents[headers[0]],
