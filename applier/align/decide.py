@@ -80,9 +80,9 @@ class Doubt:
         return 1 / (sum(odds for odds, _ in self._ranked) / alike + self.none_odds)
 
     def chance_of(self, pick: Change) -> float:
-        """That its very result is right."""
+        """That its very result is right, if any candidate's is."""
         own = sum(odds for odds, candidate in self._ranked if candidate.result == pick.result)
-        return own / (sum(odds for odds, _ in self._ranked) + self.none_odds * self._ranked[0][0])
+        return own / sum(odds for odds, _ in self._ranked)
 
     @property
     def is_sure(self) -> bool:

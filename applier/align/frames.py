@@ -43,6 +43,17 @@ def frame_of(source: Source, snippet: Snippet, rows: list[int]) -> Frame | None:
     return Frame(*spans[0][1:], False) if spans and (len(spans) == 1 or spans[0][0] < spans[1][0]) else None
 
 
+def loose_frame(source: Source, snippet: Snippet, rows: list[int]) -> Frame | None:
+    """For a hunk whose ends are new: the stretch of twice its length that has the most of its unique lines."""
+    lines = sorted(snippet.places[row][0] for row in rows if len(snippet.places[row]) == 1)
+    counts = [bisect_left(lines, line + 2 * len(rows)) - at for at, line in enumerate(lines)]
+    if max(counts, default=0) < 2:
+        return None
+    first = counts.index(most := max(counts))
+    slack = len(rows) // 4
+    return Frame(max(lines[first] - slack, 0), min(lines[first + most - 1] + slack, len(source) - 1), False)
+
+
 def _longest_runs(source: Source, snippet: Snippet, rows: list[int], direction: int) -> tuple[list[int], int]:
     """The lines from which the most rows follow each other as in the file, and how many rows that takes to tell."""
     places = snippet.places[rows[0]][:_MOST_PLACES]

@@ -69,6 +69,11 @@ class Job:
         definition, source = self.snippet.definitions[header], self.source
         return [line for line in source.defined.get(definition.name, ()) if source.definitions[line] == definition]
 
+    def has_same_parameters(self, row: int, line: int) -> bool:
+        """Then a namesake is no overload."""
+        new, old = (key.partition("(")[2].partition(")") for key in (self.snippet.keys[row], self.source.keys[line]))
+        return new[:2] == old[:2] and (bool(new[1]) or self.is_quote(row, line))
+
     def is_misquoted(self, row: int, line: int) -> bool:
         return self.snippet.lines[row].strip().rstrip(",") != self.source.lines[line].strip().rstrip(",")
 
@@ -208,7 +213,11 @@ class Job:
             is_known = len(snippet.places[row]) == 1 and snippet.head(row) is not None
             if definition and row not in self.new_definitions:
                 may_repeat = definition.kind == "extension" and self.new_rows(row, min(row + 3, end + 1))
-                is_known = not may_repeat and (bool(snippet.places[row]) or not snippet.language.overloads)
+                is_known = not may_repeat and (
+                    bool(snippet.places[row])
+                    or not snippet.language.overloads
+                    or any(self.has_same_parameters(row, line) for line in self.namesakes(row))
+                )
             elif not definition and snippet.places[row]:
                 old_rows = takewhile(lambda inner: not self.new_rows(inner, inner + 1), range(row + 1, end + 1))
                 is_quoted = any(map(self.is_unique, old_rows)) and not (

@@ -53,7 +53,8 @@ class Reading:
 
     @property
     def risk(self) -> Facts:
-        return risk(self.plan, math.prod(starmap(Doubt.chance_of, self._picks.items())))
+        chance = math.prod(starmap(Doubt.chance_of, self._picks.items()))
+        return risk(self.plan, chance, max((doubt.none_odds for doubt in self._picks), default=0))
 
     @cached_property
     def merged(self) -> Merged:

@@ -37,7 +37,7 @@ def apply_splices(source: Source, splices: Iterable[Splice]) -> str:
 def render(plan: Plan, indentation: Indentation) -> tuple[Splice, ...]:
     source, snippet = plan.source, plan.snippet
     retyped = {*plan.change.retyped, *(row for row, line in plan.change.anchors if is_retyped(plan, row, line))}
-    as_written = {hunk for hunk in plan.change.as_written if not indentation.bases[hunk]}
+    as_written = {hunk for hunk in plan.change.as_written if not indentation.bases.get(hunk)}
 
     def from_snippet(row: int) -> str:
         text = "" if row == BLANK else snippet.lines[row]

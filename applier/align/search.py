@@ -8,7 +8,7 @@ from itertools import groupby, pairwise, starmap
 from typing import NamedTuple
 
 from applier.align.decide import ESTIMATES
-from applier.align.frames import Frame, literal_pairs
+from applier.align.frames import Frame, literal_pairs, loose_frame
 from applier.align.job import Job
 from applier.align.pairs import Pairs
 from applier.align.plan import Anchor
@@ -57,7 +57,10 @@ def lattice(pairs: Pairs) -> Lattice:
     chains += [_search(pairs, steps, banned) for banned in bans]
     if strays := _out_of_order(best):
         chains.append(_search(pairs, steps, strays, in_order=True))
-    literal = _literal(job, best)
+    if any(frame is None and len(rows) > ESTIMATES["long_snippet"] for rows, frame in zip(job.hunk_rows, job.frames)):
+        frames = [frame or loose_frame(job.source, job.snippet, rows) for rows, frame in zip(job.hunk_rows, job.frames)]
+        chains.append(_literal(job, best, frames))
+    literal = _literal(job, best, job.frames)
     chains = [*(chain for chain in chains if chain != literal), literal]
     for chain in chains:
         steps |= dict.fromkeys(_shortcuts(pairs, chain), pairs.horizon / 4)
@@ -152,10 +155,10 @@ def _step_cost(pairs: Pairs, previous: Anchor, row: int, line: int) -> float:
     return cost + ESTIMATES["shift"] * (job.shift(row, line) != job.shift(above, after))
 
 
-def _literal(job: Job, chain: list[Anchor]) -> list[Anchor]:
+def _literal(job: Job, chain: list[Anchor], frames: list[Frame | None]) -> list[Anchor]:
     """The chain, with each hunk that it does not hold unbroken in its frame anchored there by a plain diff."""
     found = {hunk: list(own) for hunk, own in groupby(chain[1:-1], lambda anchor: job.snippet.hunk_of[anchor.row])}
-    for hunk, (rows, frame) in enumerate(zip(job.hunk_rows, job.frames)):
+    for hunk, (rows, frame) in enumerate(zip(job.hunk_rows, frames)):
         anchors = found.get(hunk, [])
         if frame and not _fills(job, anchors, rows, frame):
             found[hunk] = list(starmap(Anchor, literal_pairs(job.source, job.snippet, rows, frame)))

@@ -65,7 +65,9 @@ def _with_new_rows_unsigned(lines: list[Line], source: Source) -> list[Line]:
             and (new := definition_on(line.text, source.language))
             and new.name not in source.defined
         ):
-            depth = indent_of(line.text) if new.kind != "variable" else None
+            depth = (
+                indent_of(line.text) if new.kind != "variable" or lex(line.text, source.language).balance > 0 else None
+            )
         is_comment = is_new and kind_of(line.text, source.language) is Kind.COMMENT
         read.append(line._replace(sign=Sign.NONE) if depth is not None or is_comment else line)
     return read

@@ -24,7 +24,7 @@ def _error_rows(root: Node, lines: list[str], language: Language) -> list[int]:
     for part in captures(root, language).embedded if language.embeds else ():
         if part.language.judges_syntax:
             rows += [part.first_row + row for row in parse.error_rows(part.root, part.lines, part.language)]
-    return sorted(rows)
+    return sorted(set(rows))
 
 
 class SyntaxCheck:

@@ -22,10 +22,11 @@ def unwarranted(seen: Comparison) -> Refused | None:
     # A line may go if a `-` row says so, or if it comes again elsewhere.
     spare = Counter(key for row, key in enumerate(snippet.keys) if snippet.sign(row) is Sign.DELETE)
     spare.update(seen.keys[line] for line in seen.added)
+    restated = _restated(seen) if seen.removed else set()
     for block in seen.blocks:
         lines = [line for line in block.old if source.keys[line]]
         if lines and not any(_is_between_quotes(seen, slid) for slid in _slides(seen, block)):
-            covered = _replaced(seen, block) | _named(seen, lines) | _extracted(seen, lines)
+            covered = restated | _replaced(seen, block) | _named(seen, lines) | _extracted(seen, lines)
             for line in (line for line in lines if line not in covered):
                 spare[source.keys[line]] -= 1
                 if spare[source.keys[line]] < 0 and (source.is_telling(line) or not _goes_along(seen, line, lines)):
@@ -33,6 +34,15 @@ def unwarranted(seen: Comparison) -> Refused | None:
                     remedy = "Show an unchanged line on each side of the change, or name what goes in the instruction"
                     return Refused(Reason.UNVERIFIED, problem, remedy=remedy, candidates=(source.candidate(line),))
     return None
+
+
+def _restated(seen: Comparison) -> set[int]:
+    """The blocks that the snippet shows from a header, which all three texts have once, to their closing line."""
+    source, snippet = seen.source, seen.snippet
+    headers = (row for row, places in enumerate(snippet.places) if len(places) == 1 and snippet.ends[row] > row)
+    closed = (row for row in headers if snippet.closes(snippet.ends[row]) == row and snippet.is_whole(row))
+    lines = (snippet.places[row][0] for row in closed if len(seen.places(snippet.keys[row])) == 1)
+    return {inner for line in lines for inner in range(line, source.ends[line] + 1)}
 
 
 def _slides(seen: Comparison, block: Block) -> Iterator[range]:

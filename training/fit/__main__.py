@@ -9,7 +9,7 @@ from applier.align.decide import WEIGHTS_FILE
 from training.fit.calibration import report
 from training.fit.examples import examples_of
 from training.fit.folds import Part, fit
-from training.fit.sets import SETS, cases_of, sent_again
+from training.fit.sets import REAL, SETS, cases_of, sent_again
 from training.fit.weightsfile import write_weights
 
 
@@ -32,9 +32,14 @@ def main() -> None:
             again = sent_again(name, cases)
             parts.append(Part(name, cases, spread(examples_of, cases), again, spread(examples_of, again)))
         weights, rated = fit(parts, pool)
+    real = next(part.cases for part in parts if part.name == REAL)
     if not arguments.dry_run:
         write_weights(weights, WEIGHTS_FILE)
-    print(*report(rated), sep="\n")
+    for is_wrapped in (False, True):
+        print("In stray quotes:" if is_wrapped else "Real snippets:")
+        print(
+            *report([own for case, own in zip(real, rated) if ("stray-quotes" in case["tags"]) == is_wrapped]), sep="\n"
+        )
 
 
 if __name__ == "__main__":

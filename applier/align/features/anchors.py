@@ -129,6 +129,7 @@ def _version(job: Job, row: int, line: int) -> Facts:
         ),
         hunk_quotes_nothing=not job.quotes_in_hunk(row),
         sibling_is_as_alike=rival > alike - 0.1,
+        much_alike_among_like_siblings=rival > alike - 0.1 and starts[0] > 2 * max(starts[1:], default=0) + 4,
         sibling_is_more_alike=rival > alike,
         row_is_elsewhere=bool(snippet.places[row]) and not snippet.is_weak(row),
         loses_its_return=is_terminal(old) and not any(is_terminal(snippet.keys[own]) for own in snippet.hunk_at(row)),

@@ -108,6 +108,10 @@ def forgotten_marker(job: Job, above: Anchor, below: Anchor, split: int) -> Fact
         and snippet.parents[below.row] == above.row
         and above.row not in job.whole
         and not snippet.is_function(above.row),
+        before_closer_of_path=snippet.closes(below.row) != NO_LINE
+        and snippet.closes(below.row) not in job.whole
+        and not first
+        and snippet.closes(above.row) in snippet.definitions,
         in_keyed_file=source.language.keyed,
         before_definition=snippet.next_code(below.row - 1) in snippet.definitions or snippet.is_decorator(below.row),
     )

@@ -26,7 +26,8 @@ def doubles(outcome: Outcome) -> Facts:
     )
     return facts(
         "result",
-        function_doubled=min(found["function"], 3),
+        function_doubled=min(found["function"], 1),
+        log_further_functions_doubled=math.log(found["function"] or 1),
         definition_doubled=min(found["definition"], 3),
         variable_declared_twice=min(found["declaration"], 3),
         variable_assigned_twice=min(found["assignment"], 3),
@@ -73,16 +74,21 @@ def _namesakes(outcome: Outcome, row: int, position: int) -> Iterator[str]:
     for line in source.headed(name)[:_MOST_PLACES]:
         if not outcome.stays(line) or not _is_beside(outcome, row, position, line):
             continue
-        if definition is None and job.holds_keys(source.parents[line]):
+        if definition is None and (job.holds_keys(source.parents[line]) or _is_argument(outcome, line)):
             yield "key"
         elif definition is None or definition.kind == "variable":
             if outcome.is_hidden(line) and WORD.findall(snippet.block_key(row)).count(name) < 2:
                 yield from ["declaration"] * heads.is_declared_alike(snippet.keys[row], source.keys[line], name)
                 yield from ["assignment"] * (line - _NEARBY <= position <= source.ends[line] + _NEARBY)
         elif definition == source.definitions.get(line) and definition.is_function:
-            yield from ["function"] * (not snippet.language.overloads or job.is_quote(row, line))
+            yield from ["function"] * (not snippet.language.overloads or job.has_same_parameters(row, line))
         elif definition == source.definitions.get(line) and definition.kind != "extension":
             yield "definition"
+
+
+def _is_argument(outcome: Outcome, line: int) -> bool:
+    parent = outcome.source.parents[line]
+    return parent != NO_LINE and outcome.source.lexed[parent].code.endswith("(")
 
 
 def _leaves_extracted_code(outcome: Outcome, row: int) -> bool:

@@ -11,6 +11,7 @@ from applier.syntax.outline import NO_LINE, Kind
 _AT_START, _AT_END = ("top", "first", "start", "beginning"), ("end", "last", "bottom", "final", "trailing")
 _SUCCESSOR = 0.35  # likeness beyond chance
 _MOST_LINES = 400
+_FEW_ROWS = 20
 _MOST_CONTEXT = 8  # rows
 
 
@@ -53,9 +54,15 @@ def code(job: Job, above: Anchor, below: Anchor) -> Facts:
         closes_outer_element=bool(source.language.embeds)
         and not rows
         and any(NO_LINE < source.closes(line) < lines.start for line in lines[:_MOST_LINES]),
-        instruction_names_it=_has_outgoing_word(job, lines),
+        instruction_names_it=not rows and _has_outgoing_word(job, lines),
+        instruction_names_what_it_replaces=bool(rows) and _has_outgoing_word(job, lines),
+        before_brackets_that_end_the_hunk=all(map(snippet.is_weak, snippet.filled(range(below.row, hunk.stop))))
+        and not rows
+        and not _is_restated(job, above, below),
         instruction_replaces=intent.replaces_something,
-        only_decorators=not rows and source.start(below.line) <= source.next_code(above.line),
+        only_decorators=not rows
+        and source.is_decorator(first := source.next_code(above.line))
+        and source.start(below.line) <= first,
         at_label=snippet.has(Role.NOTE, between),
         takes_header_from_its_body=len(entered) > len(new_headers),
         takes_definition_from_its_body=any(up in source.definitions for up in entered) and not new_headers,
@@ -69,7 +76,7 @@ def code(job: Job, above: Anchor, below: Anchor) -> Facts:
 def _has_outgoing_word(job: Job, lines: range) -> bool:
     """In the first statement, where a thing has its name."""
     first = job.source.next_code(lines.start - 1)
-    return not job.intent.outgoing_stems.isdisjoint(
+    return bool(job.intent.outgoing_stems) and not job.intent.outgoing_stems.isdisjoint(
         stems(" ".join(job.source.keys[lines.start : min(first + 2, lines.stop)]))
     )
 
@@ -197,6 +204,7 @@ def _at_file_edge(job: Job, above: Anchor, below: Anchor, length: int, rows: lis
     is_start, lines = above.row < 0, range(above.line + 1, below.line)
     skipped = _skipped_definitions(job, lines)
     is_file = job.could_be_a_file
+    is_module = is_file and bool(snippet.imports and snippet.definitions)
     outer = [line for line in lines[:_MOST_LINES] if source.parents[line] not in lines and source.is_telling(line)]
     named = {line for removal in intent.removals for line in job.lines_named(removal)}
     named.update(line for line in outer if line in source.definitions and _is_accounted_for(job, line))
@@ -223,10 +231,12 @@ def _at_file_edge(job: Job, above: Anchor, below: Anchor, length: int, rows: lis
         other_end_is_the_files_and_instruction_replaces=is_file and other_end and takes_out,
         share_of_file_quoted=job.coverage * is_file,
         length_share_if_other_end_is_the_files=job.length_share * other_end,
+        log_rows_of_a_whole_module=math.log1p(len(job.filled) / _FEW_ROWS) * is_module,
+        log_rows_if_other_end_is_the_files=math.log1p(len(job.filled) / _FEW_ROWS) * is_file * other_end,
         in_a_document=source.language.prose,
         instruction_replaces=intent.replaces_something,
         of_a_document=job.length_share * other_end * source.language.prose,
-        has_imports_and_definitions=is_file and bool(snippet.imports and snippet.definitions),
+        has_imports_and_definitions=is_module,
         drops_all_imports=not snippet.imports and any(line in lines for line in source.imports) and not is_named,
         log_unnamed_definitions=math.log1p(sum(not _is_accounted_for(job, line) for line in skipped)),
     )

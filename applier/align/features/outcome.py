@@ -27,6 +27,13 @@ class Rest:
         return None if self._part and row in self._part.line_of else row
 
     @cached_property
+    def copied(self) -> set[int]:
+        """The lines that stand once in the file, and that a new row repeats."""
+        job = self._draft.job
+        rows = (row for row in self.added if job.is_unique(row) and row not in job.new_definitions)
+        return {job.snippet.places[row][0] for row in rows}
+
+    @cached_property
     def added_names(self) -> set[str | None]:
         return set(map(self._draft.snippet.head, self.added))
 
@@ -49,7 +56,7 @@ class Outcome:
         """Lines of code that go, and do not come again."""
         source, plan, found = self.source, self.plan, list[int]()
         added = Counter(self.snippet.keys[row] for row in plan.added)
-        for line in filter(source.is_telling, sorted(plan.gone)):
+        for line in filter(source.is_telling, sorted(plan.gone - self.rest.copied) if plan.gone else ()):
             added[source.keys[line]] -= 1
             if added[source.keys[line]] < 0 and self.snippet.sign(plan.row_of.get(line, NO_LINE)) is Sign.NONE:
                 found.append(line)
@@ -89,9 +96,16 @@ class Outcome:
             idle_hunks_though_instruction_removes=idle * intent.removes_something,
             in_named_block=self._named_blocks(),
             words_known_in_block=self._known_words(),
+            log_copied_lines_deleted=math.log1p(len(plan.deleted & self.rest.copied)) if plan.deleted else 0,
+            trailing_comment_lost=self._loses_trailing_comment(),
             hunks_overlap=self.overlap() is not None,
             dead_code=self._has_dead_code(),
         )
+
+    def _loses_trailing_comment(self) -> bool:
+        """Whether a line goes only to come again without its comment, which an anchor would have kept."""
+        keys = {self.source.keys[line] for line in self.plan.deleted if self.source.lexed[line].comment}
+        return bool(keys) and any(self.snippet.keys[row] in keys for row in self.plan.position_of)
 
     def _beside_marker(self) -> list[int]:
         """Lost lines that do not lie between two pieces of context which can only be the file's own."""

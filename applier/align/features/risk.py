@@ -5,30 +5,40 @@ import math
 from applier.align.plan import Facts, Plan, facts
 
 _SUREST = 1e-4  # beyond this the doubts' odds say nothing more
+_USUAL_NONE = 0.01  # nor do these below it
 _LEAST_RUN = 3  # rows
 
 
-def risk(plan: Plan, chance: float) -> Facts:
-    """`chance` is that of the plan, by the doubts alone."""
-    job, source, intent = plan.job, plan.source, plan.job.intent
+def risk(plan: Plan, chance: float, none_odds: float) -> Facts:
+    """`chance` is that of the plan among the candidates."""
+    job, source, intent, found = plan.job, plan.source, plan.job.intent, plan.change.facts
     chance = min(max(chance, _SUREST), 1 - _SUREST)
-    tables = {name.partition(".")[0] for name in plan.change.facts}
-    deleted = sum(map(source.is_telling, plan.deleted))
+    tables = {name.partition(".")[0] for name in found}
     return facts(
         "risk",
         merge=1,
         log_odds_of_rivals=math.log((1 - chance) / chance),
-        careful_writer=job.is_careful,
+        log_odds_of_none=math.log(max(none_odds, _USUAL_NONE) / _USUAL_NONE),
+        snippet_is_the_result=job.could_be_a_file
+        and plan.keys(range(len(source) + 1)) == [job.snippet.keys[row] for row in job.filled],
         unframed_hunks=math.log1p(sum(not job.framed[hunk] for hunk in plan.edited_hunks)),
+        log_hunks=math.log(len(job.frames) or 1),
         hunk_is_broken=bool(plan.change.breaks),
         rows_beside_marker=bool(tables & {"after", "before"}),
         rows_with_no_context=bool(tables & {"float", "scope"}),
-        lines_go_beside_marker="result.lines_deleted_beside_marker" in plan.change.facts,
-        idle_hunk="result.idle_hunks" in plan.change.facts,
-        log_lines_deleted=math.log1p(deleted),
+        lines_go_beside_marker="result.lines_deleted_beside_marker" in found,
+        twin_block_is_changed="version.in_twin_block" in found,
+        idle_hunk="result.idle_hunks" in found,
+        open_end=bool(
+            found.keys() & {"marker.missing_at_start", "marker.missing_at_end", "marker.missing_in_whole_file"}
+        ),
+        log_lines_deleted=math.log1p(sum(map(source.is_telling, plan.deleted))),
         log_lines_doubled=math.log1p(_doubled(plan)),
-        takes_nothing_out=(intent.removes_something or intent.replaces_something) and not plan.gone,
+        something_doubled=any(name.endswith(("_doubled", "_twice", "_stays")) for name in found),
+        takes_nothing_out=(intent.removes_something or intent.replaces_something or intent.restructures)
+        and not plan.gone,
         outgoing_name_stays=_outgoing_name_stays(plan),
+        file_is_broken=source.language.judges_syntax and source.tree is not None and source.tree.has_error,
         prose=source.language.prose,
     )
 
