@@ -151,7 +151,24 @@ def _departures(job: Job, edge: _Edge, literal: set[Step]) -> int:
     return count + (min(kept, 9) if reaches else bool(edge.change.deleted) * (is_start or is_end))
 
 
-def _stretches(job: Job) -> Iterator[Stretch]:
+class Context:
+    """Pins that follow each other in both texts, as most of a long snippet's do. They have one reading."""
+
+    def __init__(self, job: Job, anchors: list[Anchor]) -> None:
+        self.draft = Plan(job, Change(anchors=anchors))
+
+    def doubt(self, rest: Rest) -> Doubt:
+        return Doubt([self.draft.change], self.draft.change.anchors[0].row)
+
+
+def _is_unchanged(job: Job, first: Anchor, last: Anchor) -> bool:
+    """Whether two pins are as far apart in both texts, with only blank lines between."""
+    is_next = last.row - first.row == last.line - first.line and job.source.next_filled(first.line, 1) == last.line
+    is_inner = first.row >= 0 and last.row < len(job.snippet) and job.snippet.sign(last.row) is not Sign.DELETE
+    return is_next and is_inner and all(job.snippet.rows[row].is_blank for row in range(first.row + 1, last.row))
+
+
+def _stretches(job: Job) -> Iterator[Stretch | Context]:
     steps, found, pins = lattice(pairs := Pairs(job))
     chains = [set(pairwise(chain)) for chain in found]
     rows, groups = [pin.row for pin in pins], [list[Step]() for _ in pins]
@@ -160,8 +177,14 @@ def _stretches(job: Job) -> Iterator[Stretch]:
         first, last = pins[at], pins[at + 1]
         if (step[0] == first or step[0].row > first.row) and (step[1] == last or step[1].row < last.row):
             groups[at].append(step)
-    budget = limits.Budget()
+    budget, context = limits.Budget(), list[Anchor]()
     for (first, last), group in zip(pairwise(pins), groups):
+        if len(group) == 1 and _is_unchanged(job, first, last):
+            context.append(last)
+            continue
+        if context:
+            yield Context(job, context)
+            context = []
         most = _MOST_STEPS + 2 * (last.row - first.row)
         kept = [step for at, step in enumerate(group) if at < most or any(step in chain for chain in chains)]
         budget.spend(sum(below.row - above.row for above, below in kept))

@@ -27,12 +27,17 @@ class Pairs:
         self.horizon = ESTIMATES["horizon"] * self.breadth
         self._gains: dict[tuple[int, int], float] = {}
         keys = list(job.source.places)
-        self._likely = {row: self._own_places(row, keys) for row in self.rows}
+        self.settled = _settled(job)
+        self._likely = {
+            row: {self.settled[row]} if row in self.settled else self._own_places(row, keys) for row in self.rows
+        }
         for rows in job.hunk_rows:
             self._spread([row for row in rows if row in self._likely])
 
     def lines_for(self, row: int, after: int) -> set[int]:
         """The places to try when the last anchor is at line `after`."""
+        if row in self.settled:
+            return self._likely[row]
         source, places = self._source, self._snippet.places[row]
         index = bisect_right(places, after)
         found = self._likely[row].union(places[index : index + _NEAREST])
@@ -132,6 +137,9 @@ class Pairs:
         seeds: set[int] = set()
         sure: set[int] = set()  # stays a seed, since the rows above it may be new ones that only look common
         for row in reversed(rows):
+            if row in self.settled:
+                sure = seeds = likely[row]
+                continue
             found = {line for line in likely[row] if self.gain(row, line) > 0}
             near = {line for seed in seeds | sure for line in self._just_above(row, seed)}
             likely[row] |= near
@@ -143,3 +151,18 @@ class Pairs:
         index = bisect_left(places, line)
         others = [source.next_filled(line, -1), source.previous_code(line), source.parents[line]]
         return [*places[max(index - 1, 0) : index], *self._versions_among(row, others)]
+
+
+def _settled(job: Job) -> dict[int, int]:
+    """By row, its only place: it lies in a run that is the file's, between two rows that both texts have once."""
+    source, snippet, found = job.source, job.snippet, dict[int, int]()
+    for rows in job.hunk_rows:
+        run: list[tuple[int, int]] = []  # since the last unique row
+        for row in rows:
+            line = source.next_filled(run[-1][1], 1) if run else len(source)
+            is_plain = row not in job.in_lookalike and snippet.sign(row) is not Sign.ADD
+            run = [*run, (row, line)] if is_plain and line < len(source) and job.is_quote(row, line) else []
+            if is_plain and job.is_unique(row):
+                found.update(run[1:])
+                run = [(row, snippet.places[row][0])]
+    return found

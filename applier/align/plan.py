@@ -50,9 +50,10 @@ class Change:
 
 def combined(parts: Iterable[Change]) -> Change:
     whole = Change()
+    found = whole.facts
     for part in parts:
         for name, value in part.facts.items():
-            whole.facts[name] = whole.facts.get(name, 0) + value
+            found[name] = found[name] + value if name in found else value
         whole.deleted += part.deleted
         whole.inserts += part.inserts
         whole.anchors += part.anchors

@@ -16,7 +16,9 @@ def names(outcome: Outcome) -> Facts:
         return {}
     imports = [source.imported(line) - outcome.job.imported_anew for line in lost if source.is_import(line)]
     defined = outcome.rest.added_names.union(map(snippet.head, outcome.plan.added))
-    dangling = [line for line in lost if not source.is_import(line) and _is_missed(outcome, line, defined)]
+    dangling = [
+        line for line in lost if source.head(line) and not source.is_import(line) and _is_missed(outcome, line, defined)
+    ]
     definitions = [source.definitions[line].short_name for line in dangling if line in source.definitions]
     # The uses of what is to go may lie in other doubts, or in what the instruction removes.
     outgoing = [name for name in definitions if _is_outgoing(outcome.job, name)]
