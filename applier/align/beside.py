@@ -28,6 +28,9 @@ def after(job: Job, anchor: Anchor, rows: list[int], stop: int) -> list[Change]:
         found[-1].facts = placed.after_anchor(job, anchor, filled, position, how) if filled else {}
     for header, lines in _tails(job, anchor, stop):
         found.append(change(lines.stop, lines))
+        if filled and source.lexed[lines[-1]].comment and job.is_quote(filled[-1], lines[-1]):  # the comment stays
+            above = [Insert(lines[-1], list(range(rows[0], filled[-1])))] * (len(filled) > 1)
+            found[-1] = Change({}, list(lines[:-1]), above, [Anchor(filled[-1], lines[-1])])
         found[-1].facts = placed.tail(job, anchor, header, filled, lines)
     first = source.below_blanks(start)
     if not filled and (lines := _shown_in_hunk(job, anchor, range(start, stop))):

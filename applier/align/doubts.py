@@ -14,7 +14,7 @@ from applier.align.features import anchors, between
 from applier.align.features.doubles import doubles
 from applier.align.features.names import names
 from applier.align.features.none import none_of_these
-from applier.align.features.outcome import Outcome, Rest, not_literal
+from applier.align.features.outcome import Outcome, Rest, not_literal, sent_again
 from applier.align.gaps import readings_of_gap
 from applier.align.job import Job
 from applier.align.pairs import Pairs
@@ -128,7 +128,7 @@ class Stretch:
 
     def _judged(self, plan: Plan, rest: Rest) -> Change:
         outcome, fault = Outcome(plan, rest, self.first, self._last), plan.change.fault
-        found = plan.change.facts | outcome.facts() | doubles(outcome) | names(outcome)
+        found = plan.change.facts | outcome.facts() | doubles(outcome) | names(outcome) | sent_again(outcome)
         found |= {name: 1 + math.log(found[name]) for name in _DAMPED if found.get(name, 0) > 1}
         if plan.change.result != self._literal.change.result:
             found |= not_literal(outcome, self._literal)

@@ -19,6 +19,7 @@ from applier.syntax.tokens import WORD
 MOST_PLACES = 24  # a line with more is looked for only near other anchors
 _LITERAL = lazy(r"^<|(?:[=:(,\[]|^|\breturn|\bdefault)\s*[{\[]$")
 _SAME_START = 0.7  # likeness
+_LONG_SECTION = 40  # rows, beyond which a part of a document is no copy of another
 _SLOPPY = 25  # rows, in which a careful writer may respell one line on purpose
 _EDGE = 3  # lines of code that count as the start or the end of a text
 
@@ -207,7 +208,12 @@ class Job:
         snippet, found = self.snippet, list[range]()
         for row in self.filled:
             end = snippet.ends[row]
-            if end == row or (found and row in found[-1]) or not self.new_rows(row, end + 1):
+            if (
+                end == row
+                or (snippet.language.prose and end - row > _LONG_SECTION)
+                or (found and row in found[-1])
+                or not self.new_rows(row, end + 1)
+            ):
                 continue
             definition = snippet.definitions.get(row)
             is_known = len(snippet.places[row]) == 1 and snippet.head(row) is not None

@@ -90,6 +90,12 @@ def _facts(plan: Plan, removal: Removal, line: int, count: int, outgoing: set[in
             removal.is_name_of(source, other) for other in plan.job.lines_named(removal) if other in source.definitions
         ),
         goes_with_its_definition=kind != "definition" and any(other in source.definitions for other in done),
+        last_of_its_duplicates=removal.is_of_duplicate
+        and sum(
+            source.keys[other] == source.keys[line] or source.head(other) == source.head(line) is not None
+            for other in job.lines_named(removal)
+        )
+        < 2,
         far_from_its_note=removal.row is not None and not _is_under_note(plan, removal.row, line),
         between_idle_hunks=all(_is_idle_edge(plan, own) for own in _anchors_around(plan, line)),
         beside_an_anchor=any(other in plan.row_of for other in beside),

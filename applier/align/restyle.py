@@ -75,7 +75,7 @@ def _of_text(plan: Plan, kind: str, rows: list[int]) -> Facts:
         drops_comment_by_name=kind == "comment" and not words.isdisjoint(intent.outgoing_stems),
         drops_comment_at_hunk_edge=kind == "comment"
         and all(row in plan.job.lasts or row in plan.job.firsts for row in rows),
-        drops_comment_though_others_are_quoted=kind == "comment" and plan.job.quotes_comments,
+        drops_comment_though_others_are_quoted=kind == "comment" and plan.job.quotes_comments and bool(plan.added),
         punctuation=kind == "punctuation",
         statement_goes_on=kind == "punctuation" and goes_on,
         trailing_space=kind == "trailing_space" and gains_space,

@@ -124,6 +124,11 @@ class Removal(NamedTuple):
     noun: str  # a key of _NOUNS, or ""
     scope: str
     row: int | None  # of the note that asks for it
+    phrase: str  # the whole list that it is part of
+
+    @property
+    def is_of_duplicate(self) -> bool:
+        return bool(re.search(r"(?i)\b(?:duplicat|second|extra|repeated)", self.phrase))
 
     def lines_in(self, outline: Outline) -> list[int]:
         """The lines of code that have all its words, or that define one of them."""
@@ -168,7 +173,7 @@ def _removals(phrase: str, row: int | None) -> list[Removal]:
         nouns = {word: kind for word in words for kind, own in _NOUNS.items() if re.fullmatch(own, word.lower())}
         nouns = {word: kind for word, kind in nouns.items() if f"`{word}" not in item}
         word, noun = list(nouns.items())[-1] if nouns else ("s", noun)
-        found.insert(0, Removal(item, tuple(own for own in words if own not in nouns), noun, where, row))
+        found.insert(0, Removal(item, tuple(own for own in words if own not in nouns), noun, where, row, objects))
         noun = noun if word.endswith("s") else ""
     return found
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from applier.align.decide import GUESSES, WEIGHTS, chance_against
+from applier.align.decide import GUESSES, THRESHOLDS, WEIGHTS, chance_against
 from applier.align.plan import Facts
 from applier.align.readings import find_readings
 from applier.errors import Refused
@@ -17,8 +17,8 @@ from bench.judge import is_right, judge, summary
 from training.fit.softmax import Example, Problem, Weights
 
 _LOST_CODE = 2.0  # how many wrong merges one that loses code counts for
-_BARS = (0.0, 0.9, 0.99)
-_BANDS = (0.0, 0.8, 0.9, 0.97, 0.99, 1.0)
+_BARS = (THRESHOLDS["least"], 0.9, 0.99)
+_BANDS = (_BARS[0], 0.8, 0.9, 0.97, 0.99, 1.0)
 
 
 class Trial(NamedTuple):
@@ -30,6 +30,7 @@ class Trial(NamedTuple):
 def trial(case: Case, weights: Weights) -> Trial:
     """A merge by structure alone. It sets the weights of its process."""
     WEIGHTS.update(weights)
+    THRESHOLDS["least"] = 0  # the report applies it, once the confidence is fitted
     source, refusal = Source(case["original"], case["path"]), judge(case, None)
     try:
         checker = Checker(

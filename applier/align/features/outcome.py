@@ -11,6 +11,7 @@ from applier.syntax import heads
 from applier.syntax.outline import NO_LINE
 from applier.syntax.tokens import WORD
 
+_FEW_ROWS = 2
 _NEARBY = 12  # lines
 
 
@@ -21,6 +22,10 @@ class Rest:
         self.gone = draft.gone - part.gone if part else draft.gone
         self.added = draft.added - part.added if part else draft.added
         self._draft, self._part = draft, part
+
+    @cached_property
+    def edited_hunks(self) -> set[int]:
+        return self._draft.edited_hunks - self._part.edited_hunks if self._part else self._draft.edited_hunks
 
     def row_at(self, line: int) -> int | None:
         row = self._draft.row_of.get(line)
@@ -97,15 +102,9 @@ class Outcome:
             in_named_block=self._named_blocks(),
             words_known_in_block=self._known_words(),
             log_copied_lines_deleted=math.log1p(len(plan.deleted & self.rest.copied)) if plan.deleted else 0,
-            trailing_comment_lost=self._loses_trailing_comment(),
             hunks_overlap=self.overlap() is not None,
             dead_code=self._has_dead_code(),
         )
-
-    def _loses_trailing_comment(self) -> bool:
-        """Whether a line goes only to come again without its comment, which an anchor would have kept."""
-        keys = {self.source.keys[line] for line in self.plan.deleted if self.source.lexed[line].comment}
-        return bool(keys) and any(self.snippet.keys[row] in keys for row in self.plan.position_of)
 
     def _beside_marker(self) -> list[int]:
         """Lost lines that do not lie between two pieces of context which can only be the file's own."""
@@ -193,6 +192,29 @@ class Outcome:
     def shift_at(self, row: int) -> int:
         anchors = self.plan.by_hunk.get(self.snippet.hunk_of[row]) or [self._first]
         return self.job.shift(*anchors[0])
+
+
+def sent_again(outcome: Outcome) -> Facts:
+    """Of a deletion by a snippet that has nothing new. The edit may be applied already, and have kept that code."""
+    job, intent, plan = outcome.job, outcome.job.intent, outcome.plan
+    if job.has_new_rows or job.has_signs or not any(map(outcome.source.keys.__getitem__, plan.gone)):
+        return {}
+    return facts(
+        "again",
+        deletion=1,
+        log_rows=math.log(len(job.filled) or 1) * (not job.is_whole_file),
+        log_idle_hunks=math.log1p(
+            sum(
+                len(rows) > _FEW_ROWS
+                for hunk, rows in enumerate(job.hunk_rows)
+                if hunk not in plan.edited_hunks | outcome.rest.edited_hunks
+            )
+        ),
+        instruction_does_not_remove=bool(intent.instruction) and not intent.removes_something,
+        instruction_asks_for_more=intent.adds_something or intent.alters or intent.replaces_something,
+        no_instruction_and_a_definition_goes=not intent.instruction and any(map(outcome.source.is_function, plan.gone)),
+        at_file_edge="edge.code" in plan.change.facts,
+    )
 
 
 def not_literal(outcome: Outcome, literal: Plan) -> Facts:

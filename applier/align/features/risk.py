@@ -21,6 +21,7 @@ def risk(plan: Plan, chance: float, none_odds: float) -> Facts:
         log_odds_of_none=math.log(max(none_odds, _USUAL_NONE) / _USUAL_NONE),
         snippet_is_the_result=job.could_be_a_file
         and plan.keys(range(len(source) + 1)) == [job.snippet.keys[row] for row in job.filled],
+        careful_writer=job.is_careful and not any(name.startswith("not_literal.") for name in found),
         unframed_hunks=math.log1p(sum(not job.framed[hunk] for hunk in plan.edited_hunks)),
         log_hunks=math.log(len(job.frames) or 1),
         hunk_is_broken=bool(plan.change.breaks),
