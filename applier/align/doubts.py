@@ -170,7 +170,7 @@ def _is_unchanged(job: Job, first: Anchor, last: Anchor) -> bool:
 
 def _stretches(job: Job) -> Iterator[Stretch | Context]:
     steps, found, pins = lattice(pairs := Pairs(job))
-    chains = [set(pairwise(chain)) for chain in found]
+    chains, anchored = [set(pairwise(chain)) for chain in found], list(map(set, found))
     rows, groups = [pin.row for pin in pins], [list[Step]() for _ in pins]
     for step in sorted(steps, key=steps.__getitem__):
         at = bisect_right(rows, step[0].row) - 1
@@ -186,7 +186,7 @@ def _stretches(job: Job) -> Iterator[Stretch | Context]:
             yield Context(job, context)
             context = []
         most = _MOST_STEPS + 2 * (last.row - first.row)
-        kept = [step for at, step in enumerate(group) if at < most or any(step in chain for chain in chains)]
+        kept = [step for at, step in enumerate(group) if at < most or any(own.issuperset(step) for own in anchored)]
         budget.spend(sum(below.row - above.row for above, below in kept))
         yield Stretch(pairs, first, last, kept, chains)
 

@@ -21,6 +21,7 @@ _LITERAL = lazy(r"^<|(?:[=:(,\[]|^|\breturn|\bdefault)\s*[{\[]$")
 _SAME_START = 0.7  # likeness
 _LONG_SECTION = 40  # rows, beyond which a part of a document is no copy of another
 _SLOPPY = 25  # rows, in which a careful writer may respell one line on purpose
+_SMALL_FILE = 40  # words
 _EDGE = 3  # lines of code that count as the start or the end of a text
 
 
@@ -331,8 +332,10 @@ class Job:
 
     @cached_property
     def unknown_words(self) -> float:
-        """The share of the snippet's words that the file lacks."""
-        return sum(word not in self.source.word_counts for word in self.rows_using) / (len(self.rows_using) or 1)
+        """The share of the snippet's words that the file lacks. A small file lacks most words, which says little."""
+        known = self.source.word_counts
+        share = sum(word not in known for word in self.rows_using) / (len(self.rows_using) or 1)
+        return share * min(len(known) / _SMALL_FILE, 1)
 
     @cached_property
     def imported_anew(self) -> set[str]:

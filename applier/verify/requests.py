@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from rapidfuzz.distance import Indel, Levenshtein, Prefix
+from rapidfuzz.distance import Indel, Prefix
 
 from applier.errors import CONFIRM_DELETION, SHOW_DELETION, Candidate, Reason, Refused
 from applier.patterns import lazy
@@ -159,7 +159,7 @@ def _places_left(seen: Comparison, words: str) -> list[int]:
 
 def _replaced_text(tokens: list[str], version: list[str]) -> str:
     """The first run of tokens that has gone."""
-    step = next(step for step in Levenshtein.opcodes(tokens, version) if step.tag in ("replace", "delete"))
+    step = next(step for step in Indel.opcodes(tokens, version) if step.tag == "delete")
     return " ".join(["", *tokens[step.src_start : step.src_end], ""])
 
 

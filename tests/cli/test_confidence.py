@@ -27,7 +27,7 @@ def test_an_exact_diff_is_certain_and_a_careful_snippet_nearly_so():
         (NEW, None, ("placed", 18, "`def omega(job):` has no context, and goes after line 18")),
         (snippet("beta"), REMOVAL[1], ("deleted", 11, "lines 11 to 13 are deleted from under a marker, as asked")),
         (
-            snippet("alpha").removesuffix(KEEP) + "\n\n" + snippet("gamma").removeprefix(KEEP),
+            "\n\n".join(snippet(name).replace(KEEP, "") for name in ("alpha", "gamma")),
             None,
             ("kept", 6, "lines 6 to 8 are kept, though no marker stands for them"),
         ),

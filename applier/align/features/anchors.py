@@ -139,12 +139,13 @@ def _version(job: Job, row: int, line: int) -> Facts:
         in_new_definition=job.is_new_body(row),
         heads_same_body=snippet.opens(row) and _heads_same_body(job, row, line),
         follows_marker_of_old_items=_follows_old_items(job, row) and (intent.adds_something or not intent.alters),
-        tells_lookalike_apart=row - 1 in job.firsts and row - 1 in job.in_lookalike and is_unasked,
+        tells_lookalike_apart=row - 1 in job.firsts and row - 1 in job.in_lookalike and is_unasked and not job.is_unique(row - 1),
     )
     asked = facts(
         "asked",
         lost_words_are_outgoing=bool(lost) and lost <= intent.outgoing_stems,
         lost_and_gained_words_named=bool(lost & intent.stems) and bool(gained & intent.stems),
+        only_gained_words_named=bool(gained & intent.stems) and bool(lost - intent.stems) and rival > alike - 0.1,
         gained_words_are_to_be_added=loses_a_word and bool(gained & intent.stems),
         loses_a_word_but_only_adds=loses_a_word and len(snippet.hunks) < _MANY_HUNKS,
         loses_a_word_in_long_addition=loses_a_word and len(snippet.hunks) >= _MANY_HUNKS,

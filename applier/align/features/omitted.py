@@ -59,6 +59,7 @@ def code(job: Job, above: Anchor, below: Anchor) -> Facts:
         before_brackets_that_end_the_hunk=all(map(snippet.is_weak, snippet.filled(range(below.row, hunk.stop))))
         and not rows
         and not _is_restated(job, above, below),
+        after_brackets_that_start_the_hunk=all(map(snippet.is_weak, snippet.filled(range(hunk.start, above.row + 1)))),
         instruction_replaces=intent.replaces_something,
         only_decorators=not rows
         and source.is_decorator(first := source.next_code(above.line))
@@ -223,6 +224,7 @@ def _at_file_edge(job: Job, above: Anchor, below: Anchor, length: int, rows: lis
         has_a_twin_of_the_context=any(line in lines for line in twins) and not job.has_markers,
         for_new_definition=any(row in job.new_definitions for row in rows) and bool(skipped) and not takes_out,
         by_writer_of_markers=job.has_markers,
+        by_short_snippet_unasked=max(1 - len(job.filled) / _FEW_ROWS, 0) * (not (intent.rewrites_file or takes_out)),
         instruction_rewrites_file=is_file and intent.rewrites_file,
         instruction_only_adds=intent.only_adds,
         instruction_names_all_of_it=is_named,

@@ -59,13 +59,15 @@ def before_anchor(job: Job, anchor: Anchor, rows: list[int], position: int, top:
     """`top` is the first of the comments and decorators above the anchor's line."""
     source, snippet, last = job.source, job.snippet, rows[-1]
     is_under, touches = position > top, last == anchor.row - 1
+    is_comment = is_under and touches and not any(map(snippet.is_code, rows))
     return _beside_marker(job, anchor, rows) | facts(
         "before",
         one_sided=1,
         under_its_comments=is_under,
         under_as_decorator=is_under and touches and snippet.is_decorator(last) and len(rows) == 1,
-        under_as_comment=is_under and touches and not snippet.is_code(last) and anchor.line not in source.definitions,
-        under_inside_comment=is_under and touches and not snippet.is_code(anchor.row) and not snippet.is_code(last),
+        under_as_comment=is_comment and anchor.line not in source.definitions,
+        under_inside_comment=is_comment and not snippet.is_code(anchor.row),
+        code_inside_comment=source.quoted[position] and not source.is_code(position) and not snippet.quoted[rows[0]],
         under_as_wrap=is_under and snippet.parents[anchor.row] in rows and anchor.line not in source.definitions,
     )
 
@@ -114,6 +116,10 @@ def tail(job: Job, anchor: Anchor, header: int, rows: list[int], lines: range) -
         and _following_marker(job, [last]) is None
         and end > header,
         instruction_replaces=job.intent.replaces_something,
+        log_lines_over_new_rows=max(math.log(len(lines) / (len(rows) + 1)), 0),
+        return_goes=is_function
+        and heads.is_terminal(source.lexed[lines[-1]].code)
+        and not any(heads.is_terminal(snippet.lexed[row].code) for row in range(header, last + 1)),
         after_inner_return=is_function and statement != end and heads.is_terminal(snippet.lexed[end].code),
         carried_over=job.likeness.carried_over([*rows, *job.extracted_by(rows)], lines),
         deeper_marker_follows=(_following_marker(job, [end]) or 0) > snippet.indents[header],
