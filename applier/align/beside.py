@@ -11,7 +11,6 @@ from applier.syntax.outline import NO_LINE, Kind
 from applier.syntax.source import Source
 
 _MOST_STATEMENTS = 12
-_MOSTLY = 0.55  # of their words
 
 
 def after(job: Job, anchor: Anchor, rows: list[int], stop: int) -> list[Change]:
@@ -155,8 +154,11 @@ def _overwritable(job: Job, rows: list[int], runs: Iterator[range]) -> list[rang
     alike += [lines for lines in found if placed.is_paragraph(job, lines)][:1]
     # Extracted code may have stood there more than once, so the longest run that the new definition covers.
     body = job.extracted_by(rows) if found else []
-    moved = [lines for lines in found if body and job.likeness.carried_over([*rows, *body], lines) > _MOSTLY]
-    best = [max(moved, key=lambda lines: job.likeness.of_runs(body, lines))] if moved else []
+    may_gather = body or job.intent.restructures
+    moved = [
+        lines for lines in found if may_gather and job.likeness.carried_over([*rows, *body], lines) > placed.MOSTLY
+    ]
+    best = [max(moved, key=lambda lines: job.likeness.of_runs(body or rows, lines))] if moved else []
     return [
         lines
         for lines in dict.fromkeys([*near[:1], *alike, *named[-1:], *best, *moved[-1:]])

@@ -113,7 +113,9 @@ def _places(job: Job, above: Anchor, below: Anchor, parent: int, headers: list[i
     defined = [row for row in headers[: 1 if source.language.section else None] if row in snippet.definitions]
     section = _in_document(job, above, below, defined[0]) if defined and source.language.prose else None
     if defined and (beside := section or _beside_definition(job, above, defined[0])):
-        return [beside]
+        ends_snippet = source.language.prose and not section and snippet.row_after(filled[-1]) is None
+        at_end = (source.above_blanks(len(source)), 0, facts("float", last_section=1))
+        return [beside, *[at_end] * ends_snippet]
     if NO_LINE < parent <= above.row and (block := job.counterpart(parent, *above)) != NO_LINE:
         position = _end_of(job, above, below, block, defines=bool(defined))
         shift = source.indents[block] - snippet.indents[parent]

@@ -111,7 +111,10 @@ class Job:
         """For each row in a definition that the file lacks, the header of the outermost one."""
         snippet, found = self.snippet, dict[int, int]()
         for header in snippet.definitions:
-            if header not in found and snippet.sign(header) is Sign.NONE and not self.namesakes(header):
+            # Out of its function, a local variable looks like a definition.
+            is_local = snippet.indents[header] > 0 and bool(self.source.headed(snippet.definitions[header].name))
+            is_old = self.namesakes(header) or (is_local and snippet.definitions[header].kind == "variable")
+            if header not in found and snippet.sign(header) is Sign.NONE and not is_old:
                 rows = snippet.extent(header)
                 # A new banner comment belongs to it too, though a blank line sets it off.
                 banner = range(snippet.below_blanks(snippet.previous_code(rows.start) + 1), rows.start)

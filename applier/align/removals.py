@@ -58,8 +58,11 @@ def _facts(plan: Plan, removal: Removal, line: int, count: int, outgoing: set[in
     is_used = any(set(source.lines_using(name)) - outgoing for name in names)
     is_used = is_used or any(row in plan.added for name in names for row in job.rows_using.get(name, ()))
     scopes = [source.head(up) or source.keys[up] for up in source.ancestors(line)]
+    named = {own.short_name for own in source.definitions.values() if mentions(removal.scope, own.short_name)}
     in_scope = any(stems(name) & stems(removal.scope) for name in scopes)
-    is_elsewhere = not in_scope and any(mentions(removal.scope, name) for name in source.defined)
+    if named:  # then a block with a like name is not meant
+        in_scope = any(mentions(name, own) for name in scopes for own in named)
+    is_elsewhere = bool(named) and not in_scope
     done = [other for other in plan.job.lines_named(removal) if other in plan.gone]
     beside = source.next_filled(source.start(line), -1), source.next_filled(source.ends[line], 1)
     return facts(

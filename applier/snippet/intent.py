@@ -32,6 +32,7 @@ _REPLACEMENT = lazy(r"(?i)\b(?:(?:replac|renam|swap|switch|chang)\w* (.+?) (?:wi
                     r"|(?:merg|combin|collaps|consolidat|fold)\w* (.+?) into\s"
                     r"|(?:formerly|was:|instead of|in place of|replaces|replacing|supersedes) ([^,;]+))")  # fmt: skip
 _SCOPE = lazy(r" (?:from|in|inside|of|under|within) ")
+_MEMBER = lazy(r"\b([A-Z]\w*[a-z]\w*)(?:\.|::|#)(\w{3,})\b(?![.\w])")  # of a class, which is then its scope
 _ITEM_BREAK = lazy(r",? and |, | & |,? (?:along|together) with ")
 _FILLER = lazy(
     r"(?i)(?:re)?mov\w*|delet\w*|drop(?:ped)?|the|an?|its|their|all|any|both|old|was|were|is|are|has|have|been|here"
@@ -169,6 +170,8 @@ def _removals(phrase: str, row: int | None) -> list[Removal]:
         items += [(item, "") for item in _ITEM_BREAK.split(scope[0])[1:] if item.startswith(("the ", "its "))]
     found, noun = list[Removal](), ""
     for item, where in reversed(items):  # "the os and sys imports": a plural serves all
+        if not where and (member := _MEMBER.search(item)):
+            item, where = item.replace(member[0], member[2]), member[1]
         words = [word for word in WORD.findall(item) if not _FILLER.fullmatch(word)]
         nouns = {word: kind for word in words for kind, own in _NOUNS.items() if re.fullmatch(own, word.lower())}
         nouns = {word: kind for word, kind in nouns.items() if f"`{word}" not in item}

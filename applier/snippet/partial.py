@@ -18,17 +18,28 @@ def with_whole_edges(lines: list[Line], source: Source) -> list[Line]:
     for above, at, below in zip([None, *shown], shown, [*shown[1:], None]):
         starts, ends = (other is None or lines[other].role is Role.MARKER for other in (above, below))
         text = lines[at].text.strip()
-        if (starts or ends) and lines[at].is_filled and lines[at].sign is Sign.NONE and len(text) >= _SHORTEST:
-            wholes = {own for own in source.lines if text in own} if not source.find(text) else set()
+        if (starts or ends) and lines[at].is_filled and lines[at].sign is Sign.NONE:
+            inner = below if starts else above
+            wholes = _beside(lines[inner].text, source, -1 if starts else 1) if inner is not None else set()
+            if len(text) >= _SHORTEST and not source.find(text):
+                wholes = {own for own in source.lines if text in own}
             is_last = below is not None and ends and not any(line.text.lstrip()[:1] == ")" for line in lines[at:][:4])
             if len(wholes) == 1 and _is_part(text, whole := wholes.pop(), starts=starts, ends=is_last):
                 lines[at] = lines[at]._replace(text=whole)
     return lines
 
 
+def _beside(text: str, source: Source, direction: int) -> set[str]:
+    """The lines above, or below, those with this text."""
+    found = (source.next_filled(line, direction) for line in source.find(text))
+    return {source.lines[line] for line in found if 0 <= line < len(source)}
+
+
 def _is_part(text: str, line: str, *, starts: bool, ends: bool) -> bool:
     """A call's opening, or one of two lines that were joined with their margin between them."""
-    before, _, after = line.strip().partition(text)
+    before, found, after = line.strip().partition(text)
+    if not found:
+        return False
     if not after:
         return starts and bool(re.search(r"[{};]\s{2,}$", before))
     return ends and not before and (text.endswith("(") or after.startswith("  "))

@@ -34,6 +34,8 @@ def role_of(lines: list[Line], index: int, source: Source) -> Role:
     line = lines[index]
     if is_allowed(lines, index):
         return Role.TEXT
+    if source.language.prose and _is_in_new_fence(lines, index, source):
+        return Role.TEXT
     if markers.is_framed_marker(line.text) and markers.comment_body(line.text) is None and not source.find(line.text):
         return Role.MARKER
     if markers.is_bare_marker(line.text):
@@ -136,6 +138,16 @@ def _dots_are_code(lines: list[Line], index: int, source: Source) -> bool:
     if header is None:
         return _is_in_its_place(lines, index, source)
     return is_stub(header.text, lines, source)
+
+
+def _is_in_new_fence(lines: list[Line], index: int, source: Source) -> bool:
+    """An example of which the document has no line can stand for none of it, so its `// ...` is content."""
+    if not re.fullmatch(r"\W*\.\.\.\W*", lines[index].text):
+        return False
+    fences = [at for at, line in enumerate(lines) if line.text.lstrip().startswith("```")]
+    inside = next((lines[top + 1 : end] for top, end in zip(fences[::2], fences[1::2]) if top < index < end), [])
+    others = [line for line in inside if line is not lines[index] and WORD.search(line.text)]
+    return len(others) > 1 and not any(source.find(line.text) for line in others)
 
 
 def _is_in_new_sample(lines: list[Line], index: int, source: Source) -> bool:

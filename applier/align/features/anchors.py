@@ -139,7 +139,10 @@ def _version(job: Job, row: int, line: int) -> Facts:
         in_new_definition=job.is_new_body(row),
         heads_same_body=snippet.opens(row) and _heads_same_body(job, row, line),
         follows_marker_of_old_items=_follows_old_items(job, row) and (intent.adds_something or not intent.alters),
-        tells_lookalike_apart=row - 1 in job.firsts and row - 1 in job.in_lookalike and is_unasked and not job.is_unique(row - 1),
+        tells_lookalike_apart=row - 1 in job.firsts
+        and row - 1 in job.in_lookalike
+        and is_unasked
+        and not job.is_unique(row - 1),
     )
     asked = facts(
         "asked",
@@ -222,6 +225,7 @@ def _names(job: Job, row: int, line: int, alike: float) -> Facts:
         other_name_with_no_sign=is_new and row not in job.whole and not has_sign,
         other_name_over_like_body=is_new * max(body - 0.5, 0),
         other_name_of_a_heading=is_new and snippet.language.prose,
+        other_heading_though_instruction_only_adds=is_new and snippet.language.prose and intent.only_adds,
         heading_with_same_number=is_new and snippet.language.prose and numbering(name) == numbering(old_name) != (),
         heading_with_same_words=is_new and snippet.language.prose and _words(name) == _words(old_name),
         other_name_though_old_is_used=is_new

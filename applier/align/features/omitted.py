@@ -224,6 +224,8 @@ def _at_file_edge(job: Job, above: Anchor, below: Anchor, length: int, rows: lis
         has_a_twin_of_the_context=any(line in lines for line in twins) and not job.has_markers,
         for_new_definition=any(row in job.new_definitions for row in rows) and bool(skipped) and not takes_out,
         by_writer_of_markers=job.has_markers,
+        beside_hunk_of_brackets=0 <= edge < len(snippet)
+        and all(map(snippet.is_weak, snippet.filled(snippet.hunk_at(edge)))),
         by_short_snippet_unasked=max(1 - len(job.filled) / _FEW_ROWS, 0) * (not (intent.rewrites_file or takes_out)),
         instruction_rewrites_file=is_file and intent.rewrites_file,
         instruction_only_adds=intent.only_adds,
@@ -236,6 +238,11 @@ def _at_file_edge(job: Job, above: Anchor, below: Anchor, length: int, rows: lis
         log_rows_of_a_whole_module=math.log1p(len(job.filled) / _FEW_ROWS) * is_module,
         log_rows_if_other_end_is_the_files=math.log1p(len(job.filled) / _FEW_ROWS) * is_file * other_end,
         in_a_document=source.language.prose,
+        by_document_with_a_title=is_file and source.language.prose and snippet.lines[job.filled[0]].startswith("# "),
+        in_whole_file=job.is_whole_file,
+        drops_unused_imports=is_file
+        and all(source.is_import(line) and source.imported(line).isdisjoint(job.rows_using) for line in outer)
+        and bool(outer and job.is_whole_file),
         instruction_replaces=intent.replaces_something,
         of_a_document=job.length_share * other_end * source.language.prose,
         has_imports_and_definitions=is_module,
@@ -272,6 +279,8 @@ def kept_comment(job: Job, above: Anchor, below: Anchor, run: range, code_lines:
     precedes_code = bool(code_lines) and run.start < code_lines[0]
     is_edited = bool(comments) or not (job.is_quote(*above) and job.is_quote(*below))
     words = stems(" ".join(source.keys[run.start : run.stop]))
+    heads_definition = heads_below and snippet.next_code(below.row - 1) in snippet.definitions
+    is_unasked = bool(intent.instruction) and not (intent.is_about_comments or intent.removes_something)
     return facts(
         "kept_comment",
         comment=1,
@@ -282,7 +291,9 @@ def kept_comment(job: Job, above: Anchor, below: Anchor, run: range, code_lines:
         ends_deleted_code=bool(code_lines) and run.start > code_lines[-1] and not heads_below,
         beside_deleted_code=bool(code_lines),
         heads_quoted_line=heads_below and job.is_quote(*below) and not joins_below,
-        heads_definition=heads_below and snippet.next_code(below.row - 1) in snippet.definitions,
+        heads_definition=heads_definition,
+        heads_definition_unasked=heads_definition and not comments and is_unasked,
+        unasked=is_unasked and not comments and not code_lines,
         in_restated_function=_is_restated(job, above, below),
         in_restated_function_with_comments=job.quotes_comments and _is_restated(job, above, below),
         heads_changed_line=heads_below and not job.is_quote(*below) and below.row not in snippet.definitions,

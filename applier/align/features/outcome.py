@@ -89,7 +89,8 @@ class Outcome:
             * (intent.replaces_something or intent.alters),
             deletes_beside_marker_but_only_adds=bool(unframed) and intent.only_adds,
             loses_words_but_only_adds=any(lost_words.values()) and intent.only_adds,
-            loses_what_instruction_names=is_named,
+            loses_what_instruction_names=is_named
+            and min(_NEARBY / len(self.lost), 1) ** 0.5,  # a long run has any word
             brackets_unbalanced=balance != 0 and not source.language.markup and not is_half_a_wrap,
             brackets_follow_indentation=is_half_a_wrap and not source.language.markup,
             brackets_ignore_indentation=shifts

@@ -12,6 +12,7 @@ from applier.syntax.tokens import WORD
 from applier.text import indent_of
 
 _SOME = 0.3  # of its words, that any code shares with its neighbours
+MOSTLY = 0.55
 
 
 def _beside_marker(job: Job, anchor: Anchor, rows: list[int]) -> Facts:
@@ -94,6 +95,8 @@ def tail(job: Job, anchor: Anchor, header: int, rows: list[int], lines: range) -
     is_open = source.balance(range(line, lines.start)) > 0
     is_closed = snippet.balance(range(header, end + 1)) <= 0 and not snippet.opens(end)
     statement = next((row for row in snippet.lineage(end) if header in (row, snippet.parents[row])), end)
+    marker = _following_marker(job, [end])
+    is_set_off = marker is not None and marker <= snippet.indents[header] and snippet.rows[end + 1].is_blank
     is_function, has_new_end = source.is_function(line), end > anchor.row or not job.is_quote(*anchor)
     return facts(
         "tail",
@@ -122,7 +125,8 @@ def tail(job: Job, anchor: Anchor, header: int, rows: list[int], lines: range) -
         and not any(heads.is_terminal(snippet.lexed[row].code) for row in range(header, last + 1)),
         after_inner_return=is_function and statement != end and heads.is_terminal(snippet.lexed[end].code),
         carried_over=job.likeness.carried_over([*rows, *job.extracted_by(rows)], lines),
-        deeper_marker_follows=(_following_marker(job, [end]) or 0) > snippet.indents[header],
+        deeper_marker_follows=marker is not None and marker > snippet.indents[header],
+        marker_is_set_off=is_function and is_set_off and end > header,
         likeness=job.likeness.beyond_chance(rows, lines),
         header_is_common=len(snippet.places[header]) > 1,
     )
@@ -152,7 +156,8 @@ def overwrite(job: Job, rows: list[int], lines: range) -> Facts:
     source, snippet = job.source, job.snippet
     old = [line for line in lines if not source.is_blank(line)]
     names = set(map(snippet.head, rows))
-    old_names = {source.head(line) for line in old if source.parents[line] not in lines}
+    outer = [line for line in old if source.parents[line] not in lines]
+    old_names = set(map(source.head, outer))
     new_keys = {snippet.keys[row] for row in rows}
     return facts(
         "overwrite",
@@ -168,6 +173,9 @@ def overwrite(job: Job, rows: list[int], lines: range) -> Facts:
             not (stems(name or "") - stems(" ".join(filter(None, names)))).isdisjoint(job.intent.outgoing_stems)
             for name in old_names
         ),
+        log_statements_gathered=math.log(len(outer) or 1)
+        * job.intent.restructures
+        * all(job.likeness.carried_over(rows, source.extent(line)) > MOSTLY for line in outer),
         paragraph=is_paragraph(job, lines),
         instruction_restructures=job.intent.restructures,
         comment_for_comment=not (snippet.is_code(rows[0]) or source.is_code(old[0])),

@@ -36,6 +36,7 @@ def risk(plan: Plan, chance: float, none_odds: float) -> Facts:
         log_lines_deleted=math.log1p(sum(map(source.is_telling, plan.deleted))),
         log_lines_doubled=math.log1p(_doubled(plan)),
         something_doubled=any(name.endswith(("_doubled", "_twice", "_stays")) for name in found),
+        name_is_left_over=any(name.startswith(("result.used_", "result.definition_left")) for name in found),
         takes_nothing_out=(intent.removes_something or intent.replaces_something or intent.restructures)
         and not plan.gone,
         outgoing_name_stays=_outgoing_name_stays(plan),
