@@ -20,6 +20,7 @@ from applier.align.job import Job
 from applier.align.pairs import Pairs
 from applier.align.plan import Anchor, Change, Facts, Plan, combined
 from applier.align.search import Step, lattice
+from applier.align.whole import with_whole_file
 from applier.align.wraps import unresolved_marker
 from applier.snippet.lines import Sign
 
@@ -70,9 +71,9 @@ class Stretch:
         self.draft = self._literal = self._add_paths([0] * len(changes), _MOST_PATHS)
         for chain in chains if len(steps) > 1 and len(chains) > 1 else ():
             self._add_paths([_BARRED * (edge[:2] not in chain) for edge in self._edges], _MOST_OF_A_CHAIN)
-        if len(changes) > 1:  # the literal reading, the whole file, and the one that deletes least
+        if len(changes) > 1:  # the literal reading, one with no forgotten marker, and the one that deletes least
             self._literal = self._add_paths([_BARRED * _departures(job, edge, chains[-1]) for edge in self._edges], 1)
-            self._add_paths([_BARRED * (len(own.breaks) - ("edge.code" in own.facts)) for own in changes], 1)
+            self._add_paths([_BARRED * len(own.breaks) for own in changes], 1)
             self._add_paths([_BARRED * len(Plan(job, own).gone) for own in changes], 1)
 
     def _add_paths(self, bonuses: list[float], most: int) -> Plan:
@@ -203,4 +204,4 @@ def find_doubts(job: Job) -> list[Doubt]:
     for doubt in doubts:
         leader = Plan(job, doubt.leader)
         doubt.none = none_of_these(job, whole, leader) if leader.added or leader.gone else None
-    return doubts
+    return with_whole_file(whole, doubts)

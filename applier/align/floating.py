@@ -7,7 +7,8 @@ from itertools import groupby
 from applier.align import refusals
 from applier.align.features import placed
 from applier.align.job import Job
-from applier.align.plan import Anchor, Change, Facts, Insert, facts
+from applier.align.plan import Anchor, Change, Insert, facts
+from applier.align.signposts import Place, signposted
 from applier.align.splicing import spaced
 from applier.snippet.lines import Role, Sign
 from applier.syntax import heads
@@ -16,8 +17,6 @@ from applier.text import indent_of
 
 _MOST_SCOPES = 8
 _MOST_TWINS = 200
-
-Place = tuple[int, int, Facts]  # position, depth
 
 
 def places(job: Job, above: Anchor, below: Anchor, rows: list[int]) -> Iterator[list[Change]]:
@@ -31,6 +30,7 @@ def places(job: Job, above: Anchor, below: Anchor, rows: list[int]) -> Iterator[
         members = [row for row in rows if parts[0].start - snippet.is_blank(row) <= row < parts[-1].stop]
         headers = [next((row for row in part if _is_header(job, row)), part.start) for part in parts]
         spots = [_with_imports(job)] if is_import else _places(job, above, below, parent, headers, members)
+        spots += [] if is_import else signposted(job, above, below, headers[0], snippet.filled(members))
         has_context = any(job.is_unique(row) and row not in job.new_definitions for row in snippet.filled(members))
         found = [
             Change(
@@ -162,6 +162,7 @@ def _in_document(job: Job, above: Anchor, below: Anchor, header: int) -> Place |
         position = source.above_blanks(earlier[0]) if is_newest_first else source.ends[earlier[-1]] + 1
         return position, 0, facts("float", by_its_number=1)
     named = [line for line, name in sections.items() if job.intent.targets(name)]
+    named = [line for line in named if any(name in sections[line] for _, name in job.intent.neighbours)][:1] or named
     if len(named) != 1 or above.row >= 0:
         return None
     is_before = any(not is_after and name in sections[named[0]] for is_after, name in job.intent.neighbours)

@@ -46,6 +46,8 @@ def _unshown(plan: Plan, whole: Plan) -> Iterator[Note]:
     deleted = sorted(filter(source.keys.__getitem__, change.deleted))
     if "removal" in tables:
         yield _note(plan, "deleted", deleted, f"{_subject(plan, deleted)} deleted from under a marker, as asked")
+    elif deleted and "whole" in tables:
+        yield _note(plan, "replaced", deleted, "the snippet is the whole file, and what it leaves out is deleted")
     elif deleted and tables & {"edge", "overwrite", "move"}:
         kind = "moved" if "move" in tables else "replaced" if plan.added else "deleted"
         yield _note(plan, kind, deleted, f"{_subject(plan, deleted)} {kind}, not kept")

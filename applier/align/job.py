@@ -115,7 +115,7 @@ class Job:
             is_local = snippet.indents[header] > 0 and bool(self.source.headed(snippet.definitions[header].name))
             is_old = self.namesakes(header) or (is_local and snippet.definitions[header].kind == "variable")
             if header not in found and snippet.sign(header) is Sign.NONE and not is_old:
-                rows = snippet.extent(header)
+                rows = self._block(header)
                 # A new banner comment belongs to it too, though a blank line sets it off.
                 banner = range(snippet.below_blanks(snippet.previous_code(rows.start) + 1), rows.start)
                 is_new = self.new_rows(banner.start, rows.start) > 0 and not self.markers(banner.start, rows.start)
@@ -235,8 +235,14 @@ class Job:
                 )
                 is_known = is_known or self.markers(row, end) > 0 or is_quoted
             if not is_known and snippet.sign(row) is Sign.NONE and not snippet.closers[row]:
-                found.append(snippet.extent(row))
+                found.append(self._block(row))
         return found
+
+    def _block(self, header: int) -> range:
+        """A comment at the end of a section, which the file has too, heads what follows."""
+        snippet, rows = self.snippet, self.snippet.extent(header)
+        is_next = not snippet.is_code(rows[-1]) and self.is_unique(rows[-1]) and snippet.language.section
+        return range(rows.start, snippet.previous_code(rows.stop) + 1) if is_next else rows
 
     @cached_property
     def in_lookalike(self) -> set[int]:

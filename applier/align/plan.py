@@ -44,14 +44,15 @@ class Change:
     retyped: list[int] = field(default_factory=list)  # quoted rows that take the snippet's spelling
     as_written: list[int] = field(default_factory=list)  # hunks that take the snippet's indentation
     fault: Refused | None = None  # set if the reading is that the part cannot be merged
+    is_whole: bool = False  # it reads all of the edit, and overrides every other part
     result: int = 0  # equal for the candidates of a doubt that make the same of the file
     code: int = 0  # the same, comments aside
 
 
 def combined(parts: Iterable[Change]) -> Change:
-    whole = Change()
+    whole, parts = Change(), list(parts)
     found = whole.facts
-    for part in parts:
+    for part in [part for part in parts if part.is_whole] or parts:
         for name, value in part.facts.items():
             found[name] = found[name] + value if name in found else value
         whole.deleted += part.deleted
@@ -89,6 +90,13 @@ class Plan:
         for position, inserted, _ in sorted(self.change.inserts, key=lambda insert: insert.position)[::-1]:
             keys[position - span.start : position - span.start] = [rows[row] for row in inserted if row != BLANK]
         return list(filter(None, keys))
+
+    @property
+    def is_the_snippet(self) -> bool:
+        """Whether the file would have the snippet's code and no other."""
+        both = self.keys(range(len(self.source) + 1)), filter(None, self.snippet.keys)
+        ours, theirs = ([key for key in keys if key not in self.job.comments] for keys in both)
+        return ours == theirs
 
     @cached_property
     def by_hunk(self) -> dict[int, list[Anchor]]:

@@ -43,6 +43,9 @@ def _difference(plan: Plan, row: int, line: int) -> str | None:
         return "comment"
     if new.rstrip(",; ") != old.rstrip(",; "):
         return "spelling"
+    below = plan.snippet.lines[min(plan.snippet.next_filled(row, 1), len(plan.snippet) - 1)].lstrip()
+    if old.rstrip().endswith(";") and below.startswith(tuple("|&.+?:")):
+        return "statement_goes_on"
     return None if comma_differs(plan, row, line) or plan.source.language.strict_commas else "punctuation"
 
 
@@ -54,7 +57,7 @@ def _shared(plan: Plan, table: str, hunk: int, rows: list[int]) -> Facts:
         in_framed_hunk=job.framed[hunk],
         by_careful_writer=job.is_careful,
         writer_is_sloppy=job.misquotes and not job.intent.restyles,
-        in_whole_file=job.is_whole_file,
+        in_whole_file=job.is_whole_file or "whole.file" in plan.change.facts,
         hunk_has_nothing_else=hunk not in plan.edited_hunks and not snippet.is_path(job.hunk_rows[hunk]),
         snippet_has_nothing_else=not (plan.added or plan.gone or job.intent.restyles or job.intent.is_about_comments),
         share_of_quotes=len(rows) / len(plan.by_hunk[hunk]),
@@ -65,8 +68,6 @@ def _of_text(plan: Plan, kind: str, rows: list[int]) -> Facts:
     source, snippet, intent = plan.source, plan.snippet, plan.job.intent
     olds = [source.lines[plan.line_of[row]] for row in rows]
     words = stems(" ".join(source.lexed[plan.line_of[row]].comment for row in rows))
-    below = snippet.lines[min(snippet.next_filled(rows[-1], 1), len(snippet) - 1)].lstrip()
-    goes_on = olds[-1].rstrip().endswith(";") and below.startswith(tuple("|&.+?:"))
     gains_space = any(len(snippet.lines[row].lstrip()) > len(old.lstrip()) for row, old in zip(rows, olds))
     return facts(
         "restyle",
@@ -77,7 +78,7 @@ def _of_text(plan: Plan, kind: str, rows: list[int]) -> Facts:
         and all(row in plan.job.lasts or row in plan.job.firsts for row in rows),
         drops_comment_though_others_are_quoted=kind == "comment" and plan.job.quotes_comments and bool(plan.added),
         punctuation=kind == "punctuation",
-        statement_goes_on=kind == "punctuation" and goes_on,
+        statement_goes_on=kind == "statement_goes_on",
         trailing_space=kind == "trailing_space" and gains_space,
         hard_break=kind == "trailing_space" and gains_space and source.language.prose,
         spaces_as_asked=kind == "trailing_space" and intent.respaces,

@@ -97,7 +97,9 @@ _REWRITES_PART = lazy(
 )
 _WHOLE_FILE = lazy(r"(?i)\b(?:file|module|script|document|page|everything|\w+file)\b")
 _CONTRAST = lazy(r"(?i)\b(?:like|unlike|as in|same as|similar to|not|except|instead of|matching|mirror\w*) [^,.;]*")
-_NEIGHBOUR = lazy(r"(?i)\b(?:(after|below|following|next to)|before|above) (?:the )?(?:existing )?[`'\"]?([\w.-]*\w)")
+_NEIGHBOUR = lazy(
+    r"(?i)\b(?:(after|below|following|next to|between)|before|above) (?:the )?(?:existing )?[`'\"]?([\w.-]*\w)"
+)
 _FILE_NAME = lazy(r"\w[\w./-]*\.\w+")
 _CODE_WORD = lazy(r"_|[a-z][A-Z]")
 _NAME_PART = lazy(r"[A-Z]?[^\W\dA-Z_]+|[A-Z]+(?![a-z])|\d+")

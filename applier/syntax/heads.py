@@ -45,8 +45,8 @@ def is_declared_alike(one: str, other: str, name: str) -> bool:
 
 def numbering(title: str) -> tuple[int, ...]:
     """(2, 5) for the heading "2.5. Client", and for "Step 2.5: Client"."""
-    found = re.match(r"\W*(?:\w+ )?(\d{1,4}(?:\.\d{1,4})*)\b", title)
-    return tuple(map(int, found[1].split("."))) if found else ()
+    found = re.match(r"\W*(?:\w+ )?(\d{1,4}(?:[.-]\d{1,4})*)\b", title)
+    return tuple(map(int, re.split("[.-]", found[1]))) if found else ()
 
 
 def continues_statement(code: str) -> bool:

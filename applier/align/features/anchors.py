@@ -8,6 +8,7 @@ from rapidfuzz.distance import Prefix
 from applier.align.job import Job
 from applier.align.likeness import only_grew
 from applier.align.plan import Anchor, Facts, facts
+from applier.align.signposts import MARKER_WORDS
 from applier.patterns import lazy
 from applier.snippet.intent import stems
 from applier.snippet.lines import Line, Role, Sign
@@ -18,7 +19,6 @@ from applier.syntax.tokens import WORD
 _LONG_LINE = 40  # characters
 _MANY_HUNKS = 3
 _OLD_ITEMS = lazy(r"(?i)\b(?:existing|other|previous) (?:\w+ )?\w+s\b")
-_MARKER_WORDS = stems("existing code rest of the and other previous remains same unchanged")
 _RARE, _COMMON = 2, 8  # times in the file
 
 
@@ -47,6 +47,9 @@ def _quote(job: Job, row: int, line: int) -> Facts:
         starts_hunk=row in job.firsts and opener == NO_LINE,
         ends_hunk=row in job.lasts and opener == NO_LINE,
         in_lookalike=row in job.in_lookalike and row not in job.new_definitions and not is_weak,
+        common_in_new_section=snippet.language.prose
+        and row in job.new_definitions
+        and (is_weak or len(snippet.places[row]) > 1),
         closes_other_block=opener != NO_LINE and not same_opener,
         other_depth=job.shift(row, line) != 0,
         under_new_wrapper=not is_weak
@@ -107,7 +110,7 @@ def _version(job: Job, row: int, line: int) -> Facts:
         unlike=max(0.6 - alike, 0),
         unlike_beside_context=max(0.6 - alike, 0) * is_edge * bool(job.quotes_in_hunk(row)),
         marker_names_the_old_line=any(
-            not (stems(own.text) - _MARKER_WORDS).isdisjoint(lost) for own in _markers_around(job, row)
+            not (stems(own.text) - MARKER_WORDS).isdisjoint(lost) for own in _markers_around(job, row)
         ),
         precedes_marker_of_old_items=row in job.lasts
         and any(_OLD_ITEMS.search(own.text) for own in _markers_around(job, row)[-1:]),
@@ -128,6 +131,7 @@ def _version(job: Job, row: int, line: int) -> Facts:
             for word in set(WORD.findall(old)).difference(WORD.findall(new))
         ),
         hunk_quotes_nothing=not job.quotes_in_hunk(row),
+        likeness_of_lone_row=(alike - 0.6) * (row in job.firsts and row in job.lasts),
         sibling_is_as_alike=rival > alike - 0.1,
         much_alike_among_like_siblings=rival > alike - 0.1 and starts[0] > 2 * max(starts[1:], default=0) + 4,
         sibling_is_more_alike=rival > alike,

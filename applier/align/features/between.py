@@ -69,7 +69,6 @@ def marker(job: Job, above: Anchor, below: Anchor) -> Facts:
         log_lines_after_signpost=math.log1p(source.code_count(above.line + 1, below.line)) * is_signpost,
         stays_in_signposts_block=is_signpost and source.parents[above.line] in source.ancestors(below.line),
         missing_at_start=is_open and is_start,
-        missing_in_whole_file=not markers and keeps and (is_start or is_end) and job.is_whole_file,
         missing_at_end=is_open and is_end,
     )
 
@@ -112,6 +111,7 @@ def forgotten_marker(job: Job, above: Anchor, below: Anchor, split: int) -> Fact
         and snippet.closes(below.row) not in job.whole
         and not first
         and snippet.closes(above.row) in snippet.definitions,
+        after_decorator=snippet.is_decorator(above.row),
         in_keyed_file=source.language.keyed,
         before_definition=snippet.next_code(below.row - 1) in snippet.definitions or snippet.is_decorator(below.row),
     )

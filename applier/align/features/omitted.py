@@ -123,6 +123,10 @@ def _skipped_definitions(job: Job, lines: range) -> list[int]:
     return found
 
 
+def unnamed_definitions(job: Job, lines: range) -> list[int]:
+    return [line for line in _skipped_definitions(job, lines) if not _is_accounted_for(job, line)]
+
+
 def _is_accounted_for(job: Job, line: int) -> bool:
     """Whether the instruction names a definition as outgoing, or the snippet shows it elsewhere."""
     definition, intent = job.source.definitions[line], job.intent
@@ -205,7 +209,6 @@ def _at_file_edge(job: Job, above: Anchor, below: Anchor, length: int, rows: lis
     is_start, lines = above.row < 0, range(above.line + 1, below.line)
     skipped = _skipped_definitions(job, lines)
     is_file = job.could_be_a_file
-    is_module = is_file and bool(snippet.imports and snippet.definitions)
     outer = [line for line in lines[:_MOST_LINES] if source.parents[line] not in lines and source.is_telling(line)]
     named = {line for removal in intent.removals for line in job.lines_named(removal)}
     named.update(line for line in outer if line in source.definitions and _is_accounted_for(job, line))
@@ -220,34 +223,23 @@ def _at_file_edge(job: Job, above: Anchor, below: Anchor, length: int, rows: lis
         code=1,
         log_lines=math.log(length),
         likeness_to_new_rows=job.likeness.beyond_chance(rows, lines),
-        whole_file_unasked=len(lines) == len(source) and not (intent.rewrites_file or takes_out),
         has_a_twin_of_the_context=any(line in lines for line in twins) and not job.has_markers,
         for_new_definition=any(row in job.new_definitions for row in rows) and bool(skipped) and not takes_out,
         by_writer_of_markers=job.has_markers,
         beside_hunk_of_brackets=0 <= edge < len(snippet)
         and all(map(snippet.is_weak, snippet.filled(snippet.hunk_at(edge)))),
         by_short_snippet_unasked=max(1 - len(job.filled) / _FEW_ROWS, 0) * (not (intent.rewrites_file or takes_out)),
-        instruction_rewrites_file=is_file and intent.rewrites_file,
         instruction_only_adds=intent.only_adds,
         instruction_names_all_of_it=is_named,
         lone_statement_and_instruction_removes=is_lone and intent.removes_something,
         instruction_points_at_this_end=intent.removes_something and not intent.stems.isdisjoint(this_end_words),
         other_end_is_the_files_and_instruction_replaces=is_file and other_end and takes_out,
-        share_of_file_quoted=job.coverage * is_file,
         length_share_if_other_end_is_the_files=job.length_share * other_end,
-        log_rows_of_a_whole_module=math.log1p(len(job.filled) / _FEW_ROWS) * is_module,
         log_rows_if_other_end_is_the_files=math.log1p(len(job.filled) / _FEW_ROWS) * is_file * other_end,
         in_a_document=source.language.prose,
-        by_document_with_a_title=is_file and source.language.prose and snippet.lines[job.filled[0]].startswith("# "),
-        in_whole_file=job.is_whole_file,
-        drops_unused_imports=is_file
-        and all(source.is_import(line) and source.imported(line).isdisjoint(job.rows_using) for line in outer)
-        and bool(outer and job.is_whole_file),
         instruction_replaces=intent.replaces_something,
-        of_a_document=job.length_share * other_end * source.language.prose,
-        has_imports_and_definitions=is_module,
         drops_all_imports=not snippet.imports and any(line in lines for line in source.imports) and not is_named,
-        log_unnamed_definitions=math.log1p(sum(not _is_accounted_for(job, line) for line in skipped)),
+        log_unnamed_definitions=math.log1p(len(unnamed_definitions(job, lines))),
     )
 
 
@@ -263,7 +255,6 @@ def comments(job: Job, above: Anchor, below: Anchor, lines: range) -> Facts:
         "edge_comment",
         without_code=not source.code_count(lines.start, lines.stop),
         likeness_to_new_comment=job.likeness.beyond_chance(new, dropped),
-        instruction_rewrites_file=job.could_be_a_file and job.intent.rewrites_file,
         instruction_removes_it=job.intent.is_about_comments and not job.intent.outgoing_stems.isdisjoint(words),
     )
 

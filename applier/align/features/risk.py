@@ -19,8 +19,8 @@ def risk(plan: Plan, chance: float, none_odds: float) -> Facts:
         merge=1,
         log_odds_of_rivals=math.log((1 - chance) / chance),
         log_odds_of_none=math.log(max(none_odds, _USUAL_NONE) / _USUAL_NONE),
-        snippet_is_the_result=job.could_be_a_file
-        and plan.keys(range(len(source) + 1)) == [job.snippet.keys[row] for row in job.filled],
+        snippet_is_the_result=job.could_be_a_file and plan.is_the_snippet,
+        nothing_changes=not (plan.added or plan.gone),
         careful_writer=job.is_careful and not any(name.startswith("not_literal.") for name in found),
         unframed_hunks=math.log1p(sum(not job.framed[hunk] for hunk in plan.edited_hunks)),
         log_hunks=math.log(len(job.frames) or 1),
@@ -30,9 +30,7 @@ def risk(plan: Plan, chance: float, none_odds: float) -> Facts:
         lines_go_beside_marker="result.lines_deleted_beside_marker" in found,
         twin_block_is_changed="version.in_twin_block" in found,
         idle_hunk="result.idle_hunks" in found,
-        open_end=bool(
-            found.keys() & {"marker.missing_at_start", "marker.missing_at_end", "marker.missing_in_whole_file"}
-        ),
+        open_end=bool(found.keys() & {"marker.missing_at_start", "marker.missing_at_end"}),
         log_lines_deleted=math.log1p(sum(map(source.is_telling, plan.deleted))),
         log_lines_doubled=math.log1p(_doubled(plan)),
         something_doubled=any(name.endswith(("_doubled", "_twice", "_stays")) for name in found),

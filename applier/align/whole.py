@@ -1,0 +1,96 @@
+"""A snippet with no marker may be the whole new file. That is one choice, which no single doubt can make."""
+
+import math
+from dataclasses import replace
+from itertools import pairwise, starmap
+
+from applier.align.decide import Doubt, score
+from applier.align.features.omitted import unnamed_definitions
+from applier.align.frames import Frame, literal_pairs
+from applier.align.job import Job
+from applier.align.plan import Anchor, Change, Facts, Plan, combined, facts
+from applier.align.search import START
+from applier.align.splicing import replacing
+from applier.snippet.lines import Role
+from applier.syntax.outline import NO_LINE
+
+_FEW_ROWS = 20
+
+
+def with_whole_file(fragment: Plan, doubts: list[Doubt]) -> list[Doubt]:
+    """`fragment` is what the doubts' leaders make of the snippet. They only count if it is one."""
+    job = fragment.job
+    if not job.could_be_a_file or job.has_signs or not job.source.places:
+        return doubts
+    whole = _replacement(job)
+    whole.facts = _facts(Plan(job, whole), fragment)
+    part, is_ahead = replace(fragment.change, facts={}), score(whole.facts) > 0
+    if fragment.is_the_snippet and not part.fault:  # then it stands, since it has weighed each comment too
+        return [Doubt([fragment.change], 0)] if is_ahead else doubts
+    return [Doubt.between(part, whole, 0)] if is_ahead else [Doubt.between(Change(), whole, 0), *doubts]
+
+
+def _replacement(job: Job) -> Change:
+    source, snippet = job.source, job.snippet
+    anchors = list(starmap(Anchor, literal_pairs(source, snippet, job.filled, Frame(-1, len(source), False))))
+    parts = []
+    for above, below in pairwise([START, *anchors, Anchor(len(snippet), len(source))]):
+        lines = range(above.line + 1, below.line)
+        rows = [row for row in range(above.row + 1, below.row) if snippet.rows[row].role is Role.TEXT]
+        parts.append(replacing(job, lines, rows, lines, below))
+    head = range(min([source.next_code(NO_LINE), *(line for _, line in anchors[:1])]))
+    if snippet.is_code(job.filled[0]) and not job.intent.rewrites_file:  # a licence or a shebang is seldom quoted
+        parts[0].deleted = [line for line in parts[0].deleted if line not in head]
+        parts[0].inserts = [own._replace(position=max(own.position, head.stop)) for own in parts[0].inserts]
+    return replace(combined(parts), anchors=anchors, is_whole=True)
+
+
+def _facts(whole: Plan, fragment: Plan) -> Facts:
+    job, source, snippet, intent = whole.job, whole.source, whole.snippet, whole.job.intent
+    lost = [
+        line for line in whole.gone - fragment.gone if source.keys[line] and source.keys[line] not in job.key_counts
+    ]
+    first, old_first = job.filled[0], source.below_blanks(0)
+    has_title, had_title = snippet.lines[first].startswith("# "), source.lines[old_first].startswith("# ")
+    idle = [row for row in snippet.definitions if snippet.ends[row] > row and not job.is_edited(row)]
+    return facts(
+        "whole",
+        file=1,
+        instruction_rewrites_file=intent.rewrites_file,
+        instruction_replaces=intent.replaces_something or intent.restructures,
+        instruction_removes=intent.removes_something,
+        instruction_only_adds=intent.only_adds,
+        no_instruction=not intent.instruction,
+        starts_like_file=job.starts_like_file,
+        ends_like_file=job.ends_like_file,
+        length_share=job.length_share,
+        log_rows=math.log1p(len(job.filled) / _FEW_ROWS),
+        short=max(1 - len(job.filled) / _FEW_ROWS, 0) * (not intent.rewrites_file),
+        share_of_file_quoted=job.coverage,
+        unknown_words=job.unknown_words,
+        has_imports_and_definitions=bool(snippet.imports and snippet.definitions),
+        drops_all_imports=bool(source.imports) and not snippet.imports,
+        log_names_left_undefined=math.log1p(len(_undefined(job))),
+        has_a_title=source.language.prose and has_title,
+        lacks_the_title=source.language.prose and had_title and not has_title,
+        of_keyed_file=source.language.keyed,
+        has_nothing_new=not job.has_new_rows,
+        log_lines_lost=math.log1p(len(lost)),
+        loses_no_code=not any(source.is_code(line) and not source.is_import(line) for line in lost),
+        log_unnamed_definitions=math.log1p(len(unnamed_definitions(job, range(len(source))))),
+        log_idle_definitions=math.log1p(len(idle)),
+        log_markers_forgotten=math.log1p(len(fragment.change.breaks)),
+        fragment_doubles_something=any(name.endswith(("_doubled", "_twice")) for name in fragment.change.facts),
+        fragment_has_no_place=fragment.change.fault is not None,
+    )
+
+
+def _undefined(job: Job) -> set[str]:
+    """The names that the snippet uses, and that only the file defines or imports."""
+    source, snippet = job.source, job.snippet
+    if source.language.prose or source.language.keyed:
+        return set()
+    old = {own.short_name for line, own in source.definitions.items() if source.parents[line] == NO_LINE}
+    old.update(name for line in source.imports for name in source.imported(line))
+    new = {own.short_name for own in snippet.definitions.values()} | job.imported_anew
+    return {name for name in old - new if any(name in snippet.lexed[row].bare for row in job.rows_using.get(name, ()))}
