@@ -58,7 +58,8 @@ def before(job: Job, anchor: Anchor, rows: list[int], floor: int) -> list[Change
 def _shown_in_hunk(job: Job, anchor: Anchor, lines: range) -> range:
     """The first of these lines, as far as the hunk has them above its anchor: it may have reordered a list."""
     snippet, hunk = job.snippet, job.snippet.hunk_at(anchor.row)
-    shown = {snippet.places[row][0] for row in range(hunk.start, anchor.row) if job.is_unique(row)}
+    above = (Anchor(row, snippet.places[row][0]) for row in range(hunk.start, anchor.row) if job.is_unique(row))
+    shown = {own.line for own in above if job.shift(*own) == job.shift(*anchor)}
     return lines[: len(list(takewhile(shown.__contains__, lines)))]
 
 

@@ -29,7 +29,7 @@ _MOST_PATHS = 16
 _MOST_OF_A_CHAIN = 4
 _NOT_LITERAL = ("forgotten.marker", "kept_comment.comment", "tail.", "overwrite.", "move.", "before.replaces")
 _DAMPED = [
-    name for name in WEIGHTS if name.startswith(("asked.", "twin."))
+    name for name in WEIGHTS if name.startswith(("asked.", "twin.", "block.outside"))
 ]  # many of these are no more proof than a few
 _BARRED = -1000.0  # more than any score
 _REFUSED = -1  # the result of every candidate with a fault
@@ -76,8 +76,11 @@ class Stretch:
             self._add_paths([_BARRED * len(own.breaks) for own in changes], 1)
             self._add_paths([_BARRED * len(Plan(job, own).gone) for own in changes], 1)
 
-    def _add_paths(self, bonuses: list[float], most: int) -> Plan:
-        """The best path, which is returned, and then the best through each edge that no path has had yet."""
+    def _add_paths(self, bonuses: list[float], most: int, *, only_steer: bool = False) -> Plan:
+        """The best path, which is returned, and then the best through each edge that no path has had yet.
+
+        Bonuses that `only_steer` choose the rest of each path, and do not count in its rank.
+        """
         edges, values = self._edges, [edge.score + bonus for edge, bonus in zip(self._edges, bonuses)]
         before: dict[Anchor, tuple[float, _Path]] = {self.first: (0.0, ())}
         after: dict[Anchor, tuple[float, _Path]] = {self._last: (0.0, ())}
@@ -89,18 +92,22 @@ class Stretch:
             total, path = after.get(edge.below, (-math.inf, ()))
             if total + values[at] >= after.get(edge.above, (-1e300,))[0]:
                 after[edge.above] = total + values[at], (at, *path)
-        through = [
-            (before[edge.above][0] + values[at] + after[edge.below][0], at)
-            for at, edge in enumerate(edges)
-            if edge.above in before and edge.below in after
-        ]
+
+        def path_through(at: int) -> _Path:
+            return (*before[edges[at].above][1], at, *after[edges[at].below][1])
+
+        def total_through(at: int) -> float:
+            total = before[edges[at].above][0] + values[at] + after[edges[at].below][0]
+            return total - sum(map(bonuses.__getitem__, path_through(at))) if only_steer else total
+
+        usable = (at for at, edge in enumerate(edges) if edge.above in before and edge.below in after)
+        through = sorted(((total_through(at), at) for at in usable), key=lambda found: -found[0])
         results, used, paths = set[int](), set[int](), list[_Path]()
-        floor = before[self._last][0] - self._reach
-        for total, at in sorted(through, key=lambda found: -found[0]):
-            if len(results) == most or len(used) > 40 * most + len(before) or total < floor:
+        for total, at in through:
+            if len(results) == most or len(used) > 40 * most + len(before) or total < through[0][0] - self._reach:
                 break
             if at not in used:
-                path = (*before[edges[at].above][1], at, *after[edges[at].below][1])
+                path = path_through(at)
                 used.update(path)
                 paths.append(path)
                 if path not in self._plans:
@@ -118,7 +125,7 @@ class Stretch:
         leader = max(judged, key=lambda path: score(judged[path].facts))
         if self._plans[leader].change.result != self.draft.change.result:
             bonuses = [ESTIMATES["favour"] * (at in leader) for at in range(len(self._edges))]
-            self._add_paths(bonuses, _MOST_PATHS // 2)
+            self._add_paths(bonuses, _MOST_PATHS // 2, only_steer=True)
             judged |= {path: self._judged(plan, rest) for path, plan in self._plans.items() if path not in judged}
         doubt = Doubt(list(judged.values()), self.first.row + 1)
         self.draft = next(self._plans[path] for path in judged if judged[path] is doubt.leader)

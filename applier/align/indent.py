@@ -82,7 +82,7 @@ class Indentation:
             unshifted = as_written == snippet.indents[row] > 0
             if unshifted or not source.language.offside:
                 return as_written if unshifted else depth
-        if row != first and row in plan.added:
+        if row != first and row in plan.added and row not in plan.change.breaks:
             return as_written
         if parent != NO_LINE and plan.line_of.get(parent) == old_parent:
             return depth + self.shifts.get(old_parent, 0)

@@ -38,7 +38,7 @@ def _is_hidden(plan: Plan, line: int) -> bool:
     """Whether the snippet shows nothing of a statement, and it can go by itself."""
     source = plan.source
     inside = range(line, source.ends[line] + 1)
-    is_torn = source.closers[line] or (source.balance(inside) and not source.language.markup)
+    is_torn = source.closers[line] or (source.balance(inside) and not (source.language.markup or source.language.prose))
     if is_torn or line in plan.gone or source.quoted[line]:
         return False
     return plan.row_of.keys().isdisjoint(inside) and not any(at in inside[1:] for at in plan.position_of.values())
@@ -96,7 +96,7 @@ def _facts(plan: Plan, removal: Removal, line: int, count: int, outgoing: set[in
         last_of_its_duplicates=removal.is_of_duplicate
         and sum(
             source.keys[other] == source.keys[line] or source.head(other) == source.head(line) is not None
-            for other in job.lines_named(removal)
+            for other in set(job.lines_named(removal)) - plan.gone
         )
         < 2,
         far_from_its_note=removal.row is not None and not _is_under_note(plan, removal.row, line),

@@ -7,7 +7,7 @@ from applier.align.job import Job
 from applier.align.plan import Anchor, Facts, facts
 from applier.snippet.intent import mentions, stems
 from applier.snippet.lines import Line, Role
-from applier.syntax.outline import NO_LINE
+from applier.syntax.outline import NO_LINE, Outline
 
 MARKER_WORDS = stems("existing code rest of the and other previous remains same unchanged content section")
 
@@ -30,8 +30,8 @@ def signposted(job: Job, above: Anchor, below: Anchor, header: int, rows: list[i
             yield source.ends[named[-1]] + 1, depth, facts("float", after_what_a_marker_names=1)
         if named := _named(job, after, lines):
             yield source.above_blanks(source.start(named[0])), depth, facts("float", before_what_a_marker_names=1)
-    start = _start(snippet.keys[header])
-    like = [line for line in lines if _start(source.keys[line]) == start]
+    start = _start(snippet, header)
+    like = [line for line in lines if _start(source, line) == start]
     if like and _describes(before) and not snippet.is_function(header) and not source.language.prose:
         end = source.previous_code(source.ends[like[-1]] + 1) + 1
         yield end, depth, facts("float", after_its_like=1, after_its_like_in_shown_block=block != NO_LINE)
@@ -52,6 +52,8 @@ def _named(job: Job, marker: Line | None, lines: list[int]) -> list[int]:
     return [line for line, name in names.items() if mentions(marker.text, name) and stems(name) & words]
 
 
-def _start(key: str) -> list[str]:
-    """Two lines of one kind begin with the same two words or signs, such as `CREATE INDEX` or `[[hive`."""
+def _start(outline: Outline, index: int) -> list[str]:
+    """Two lines of one kind begin with the same two words or signs, such as `CREATE INDEX`, a key aside."""
+    key, name = outline.keys[index], outline.head(index)
+    key = key.replace(name, "", 1) if name and index not in outline.definitions else key
     return re.findall(r"\w+|[^\w\s]+", key)[:2]

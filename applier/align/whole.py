@@ -52,12 +52,14 @@ def _facts(whole: Plan, fragment: Plan) -> Facts:
     ]
     first, old_first = job.filled[0], source.below_blanks(0)
     has_title, had_title = snippet.lines[first].startswith("# "), source.lines[old_first].startswith("# ")
+    unnamed = unnamed_definitions(job, range(len(source)))
     idle = [row for row in snippet.definitions if snippet.ends[row] > row and not job.is_edited(row)]
     return facts(
         "whole",
         file=1,
         instruction_rewrites_file=intent.rewrites_file,
-        instruction_replaces=intent.replaces_something or intent.restructures,
+        instruction_replaces=(intent.replaces_something or intent.restructures) * math.sqrt(job.length_share),
+        log_shrinks_unasked=-math.log(job.length_share) * (not intent.rewrites_file),
         instruction_removes=intent.removes_something,
         instruction_only_adds=intent.only_adds,
         no_instruction=not intent.instruction,
@@ -77,7 +79,9 @@ def _facts(whole: Plan, fragment: Plan) -> Facts:
         has_nothing_new=not job.has_new_rows,
         log_lines_lost=math.log1p(len(lost)),
         loses_no_code=not any(source.is_code(line) and not source.is_import(line) for line in lost),
-        log_unnamed_definitions=math.log1p(len(unnamed_definitions(job, range(len(source))))),
+        log_unnamed_definitions=math.log1p(len(unnamed)),
+        instruction_names_what_goes=not unnamed
+        and any(intent.removes(source.definitions[line].short_name) for line in lost if line in source.definitions),
         log_idle_definitions=math.log1p(len(idle)),
         log_markers_forgotten=math.log1p(len(fragment.change.breaks)),
         fragment_doubles_something=any(name.endswith(("_doubled", "_twice")) for name in fragment.change.facts),

@@ -87,9 +87,9 @@ _REWRITES_FILE = lazy(
     r"(?i)\b(?:(?:whole|entire|complete|full) (?:new )?(?:file|contents?|document|module|script|page|config\w*)"
     r"|(?:rewrit|rewrot)\w* the (?:whole|entire)|from scratch"
     r"|overhaul|completely re|start(?:ing)? over|(?:rewrit|rewrot|overwrit|replac)\w* (?:the |this )?"
-    r"(?:file|contents?|module|script|document|page|everything|all of|readme|\w*file\b|[\w/-]+\.\w+\b)"
+    r"(?:file|contents?|module|script|document|page|everything|all of|readme|config with|\w*file\b|[\w/-]+\.\w+\b)"
     r"|(?:turn|reduc|cut|convert|shrink)\w* (?:this|the) (?:file|script|module|page|config\w*) (?:into|to|down)"
-    r"|(?:whole|entire) \w+file\b|all that(?: is|'s) left"
+    r"|(?:whole|entire) \w+ ?file\b|all that(?: is|'s) left"
     r"|(?:reduce|trim|cut|strip|shrink|pare)\w* .{0,40}\b(?:down|to just|to only)|keep(?:ing)? only|nothing else)"
 )
 _REWRITES_PART = lazy(

@@ -21,7 +21,8 @@ def with_whole_edges(lines: list[Line], source: Source) -> list[Line]:
         if (starts or ends) and lines[at].is_filled and lines[at].sign is Sign.NONE:
             inner = below if starts else above
             wholes = _beside(lines[inner].text, source, -1 if starts else 1) if inner is not None else set()
-            if len(text) >= _SHORTEST and not source.find(text):
+            wholes.difference_update(source.lines[line] for line in source.find(text))
+            if len(text) >= _SHORTEST and not source.find(text) and not any(text in own for own in wholes):
                 wholes = {own for own in source.lines if text in own}
             is_last = below is not None and ends and not any(line.text.lstrip()[:1] == ")" for line in lines[at:][:4])
             if len(wholes) == 1 and _is_part(text, whole := wholes.pop(), starts=starts, ends=is_last):

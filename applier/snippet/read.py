@@ -14,7 +14,7 @@ from applier.snippet.moves import with_moved_bodies
 from applier.snippet.partial import with_whole_edges
 from applier.snippet.roles import assign_roles
 from applier.snippet.signs import check_added_markers, read_signs, settle_applied
-from applier.snippet.unwrap import unwrap
+from applier.snippet.unwrap import has_stray_quotes, unwrap
 from applier.syntax import fragments, heads
 from applier.syntax.captures import Captures
 from applier.syntax.outline import NO_LINE, Kind, Outline
@@ -31,6 +31,7 @@ class Snippet(Outline):
     def __init__(self, rows: list[Line], source: Source, instruction: str | None) -> None:
         self.rows = rows
         self.was_reindented = False  # its writer used other units than the file
+        self.had_stray_quotes = False
         self.intent = Intent(instruction, rows, source.path)
         self._signs = {index: row.sign for index, row in enumerate(rows)}
         texts = [row.text if row.role is Role.TEXT else "" for row in rows]
@@ -129,7 +130,7 @@ class Snippet(Outline):
 
 def read_snippet(text: str, source: Source, instruction: str | None) -> Snippet:
     intent = Intent(instruction, [], source.path)
-    rows = unwrap(numbered(text), source)
+    rows = unwrap(sent := numbered(text), source)
     if not any(row.is_filled for row in rows):
         raise InputError("the snippet is empty")
     rows = assign_roles(read_signs(rows, source, intent), source)
@@ -139,7 +140,9 @@ def read_snippet(text: str, source: Source, instruction: str | None) -> Snippet:
     snippet = Snippet(rows if intent.reindents else normalise_margins(rows, source), source, instruction)
     snippet.was_reindented = rows[1:] != snippet.rows[1:]
     rows = with_moved_bodies(snippet, source)
-    return snippet if rows == snippet.rows else Snippet(rows, source, instruction)
+    snippet = snippet if rows == snippet.rows else Snippet(rows, source, instruction)
+    snippet.had_stray_quotes = has_stray_quotes(sent, source)
+    return snippet
 
 
 def _without_doubled_blanks(rows: list[Line]) -> list[Line]:

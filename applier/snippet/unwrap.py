@@ -56,6 +56,11 @@ def without_reasoning(lines: list[Line], source: Source) -> list[Line]:
     return next((lines[index + 1 :] for index, line in enumerate(lines) if f"</{opened[1]}>" in line.text), [])
 
 
+def has_stray_quotes(lines: list[Line], source: Source) -> bool:
+    lines = _trimmed(lines)
+    return _without_stray_quotes(lines, source) is not lines
+
+
 def _without_stray_quotes(lines: list[Line], source: Source) -> list[Line]:
     """Some models write the snippet as a Python string, and pieces of its quotes come along."""
     if len(lines) < 2 or source.find(lines[0].text) or not (opening := _STRAY_OPENING.match(lines[0].text)):

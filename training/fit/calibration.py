@@ -16,7 +16,7 @@ from bench.casefiles import Case
 from bench.judge import is_right, judge, summary
 from training.fit.softmax import Example, Problem, Weights
 
-_LOST_CODE = 2.0  # how many wrong merges one that loses code counts for
+_PULL = 1.0  # more than the choices have, since wrong merges are few
 _BARS = (THRESHOLDS["least"], 0.9, 0.99)
 _BANDS = (_BARS[0], 0.8, 0.9, 0.97, 0.99, 1.0)
 
@@ -48,9 +48,7 @@ def risk_weights(trials: list[Trial], counts: list[float]) -> Weights:
     merges = [(own, count) for own, count in zip(trials, counts) if own.risk]
     examples = [Example([{}, own.risk or {}], [right := is_right(own.outcome), not right], [0, 0]) for own, _ in merges]
     guesses = {name: guess for name, guess in GUESSES.items() if name.startswith("risk.")}
-    return Problem(examples, guesses).solved(
-        [count * (_LOST_CODE if own.outcome == "lost" else 1) for own, count in merges]
-    )
+    return Problem(examples, guesses).solved([count for _, count in merges], _PULL)
 
 
 def confidence_of(own: Trial, weights: Weights) -> float:

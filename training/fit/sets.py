@@ -23,7 +23,7 @@ class CaseSet(NamedTuple):
 
 SETS = {
     REAL: CaseSet(4, "bench.real", again=1, calibrates=1),
-    "agents": CaseSet(6, "training/cases", again=1, calibrates=0.25),
+    "agents": CaseSet(6, "training/cases", again=1, calibrates=0.1),
     "commits": CaseSet(1, "bench.commits study --per-repository 40"),
     "careless": CaseSet(1, "bench.commits study --careless --per-repository 60", again=4),
     "enough": CaseSet(1, "bench.edits study enough", every=2),

@@ -47,7 +47,7 @@ class Problem:
         totals = np.add.reduceat(odds, self._firsts)
         return top + np.log(totals), odds / np.repeat(totals, self._sizes)
 
-    def solved(self, counts: list[float]) -> Weights:
+    def solved(self, counts: list[float], pull: float = _PULL) -> Weights:
         """`counts` says how much each example weighs."""
         origin, weighed = np.array(list(self._guesses.values())), np.array(counts, float)
         by_row = np.repeat(weighed, self._sizes)
@@ -57,7 +57,7 @@ class Problem:
             of_all, shares = self._softmax(scores + self._margins)
             of_right, right_shares = self._softmax(np.where(self._right, scores, -np.inf))
             slope, drift = self._matrix.T @ ((shares - right_shares) * by_row), point - origin
-            return weighed @ (of_all - of_right) + _PULL * drift @ drift, slope + 2 * _PULL * drift
+            return weighed @ (of_all - of_right) + pull * drift @ drift, slope + 2 * pull * drift
 
         bounds = [(0, None) if own >= _PLAIN else (None, 0) if own <= -_PLAIN else (None, None) for own in origin]
         options = {"maxiter": 1000, "ftol": 1e-7}

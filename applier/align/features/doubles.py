@@ -36,6 +36,7 @@ def doubles(outcome: Outcome) -> Facts:
         import_doubled=min(found["import"], 3),
         log_unique_lines_doubled=math.log1p(found["unique"]),
         log_nearby_lines_doubled=math.log1p(found["nearby"]),
+        line_is_only_respelled=min(found["respelled"], 1),
         context_read_as_new=found["context"],
         wraps_a_copy_of_next_line=min(found["wrapped"], 1),
         wraps_a_copy_of_unique_line=min(found["wrapped unique"], 1),
@@ -49,6 +50,8 @@ def _copies(outcome: Outcome, row: int, position: int) -> Iterator[str]:
         yield from ["docstring"] * (source.is_docstring(position) and outcome.stays(position))
     if snippet.is_import(row) and any(map(outcome.stays, snippet.places[row])) and not snippet.opens(row):
         yield "import"
+    if any(line in plan.deleted and job.is_misquoted(row, line) for line in snippet.places[row][:_MOST_PLACES]):
+        yield "respelled"
     kept = [line for line in snippet.places[row][:_MOST_PLACES] if outcome.stays(line) and line not in plan.row_of]
     if not kept or snippet.is_weak(row):
         return

@@ -39,6 +39,7 @@ def risk(plan: Plan, chance: float, none_odds: float) -> Facts:
         and not plan.gone,
         outgoing_name_stays=_outgoing_name_stays(plan),
         file_is_broken=source.language.judges_syntax and source.tree is not None and source.tree.has_error,
+        stray_quotes=job.snippet.had_stray_quotes,
         prose=source.language.prose,
     )
 
