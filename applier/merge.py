@@ -101,7 +101,7 @@ def _merged(source: Source, text: str, instruction: str | None, policy: Policy, 
     checker = Checker(source, read_snippet(text, source, instruction), syntax)
     reach = THRESHOLDS["rival"] if engine == "model" and decoder.options.guide else 0.0
     readings = find_readings(source, checker.snippet, syntax, reach)
-    merged = readings.found[0].merged
+    merged, least = readings.found[0].merged, max(least, THRESHOLDS["least"] * (engine != "model"))
     if len(readings.found) > 1 or readings.syntax_error or engine == "model":
         from applier.model.choose import Chooser  # most merges never need it
 

@@ -98,8 +98,6 @@ def find_readings(source: Source, snippet: Snippet, syntax: SyntaxCheck, reach: 
     for doubt in best.restyles if is_only_style else ():
         if not doubt.is_sure or (not best.splices and any(own.retyped for own in doubt.candidates)):
             raise refusals.cosmetic(best.plan, doubt.row)
-    if not rivals:
-        best.merged.check_confidence(THRESHOLDS["least"])
     return Readings([best, *sorted(rivals, key=lambda reading: reading.cost)])
 
 

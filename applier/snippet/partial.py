@@ -20,9 +20,9 @@ def with_whole_edges(lines: list[Line], source: Source) -> list[Line]:
         text = lines[at].text.strip()
         if (starts or ends) and lines[at].is_filled and lines[at].sign is Sign.NONE:
             inner = below if starts else above
-            wholes = _beside(lines[inner].text, source, -1 if starts else 1) if inner is not None else set()
-            wholes.difference_update(source.lines[line] for line in source.find(text))
-            if len(text) >= _SHORTEST and not source.find(text) and not any(text in own for own in wholes):
+            beside = _beside(lines[inner].text, source, -1 if starts else 1) if inner is not None else set()
+            wholes = {own for own in beside if text in own} - {source.lines[line] for line in source.find(text)}
+            if not wholes and len(text) >= _SHORTEST and not source.find(text):
                 wholes = {own for own in source.lines if text in own}
             is_last = below is not None and ends and not any(line.text.lstrip()[:1] == ")" for line in lines[at:][:4])
             if len(wholes) == 1 and _is_part(text, whole := wholes.pop(), starts=starts, ends=is_last):
@@ -38,9 +38,7 @@ def _beside(text: str, source: Source, direction: int) -> set[str]:
 
 def _is_part(text: str, line: str, *, starts: bool, ends: bool) -> bool:
     """A call's opening, or one of two lines that were joined with their margin between them."""
-    before, found, after = line.strip().partition(text)
-    if not found:
-        return False
+    before, _, after = line.strip().partition(text)
     if not after:
         return starts and bool(re.search(r"[{};]\s{2,}$", before))
     return ends and not before and (text.endswith("(") or after.startswith("  "))

@@ -9,7 +9,7 @@ from applier.align.decide import WEIGHTS_FILE
 from training.fit.calibration import report
 from training.fit.examples import examples_of
 from training.fit.folds import Part, fit
-from training.fit.sets import REAL, SETS, cases_of, sent_again
+from training.fit.sets import REAL, SETS, cases_of, is_wrapped, sent_again
 from training.fit.weightsfile import write_weights
 
 
@@ -35,11 +35,9 @@ def main() -> None:
     real = next(part.cases for part in parts if part.name == REAL)
     if not arguments.dry_run:
         write_weights(weights, WEIGHTS_FILE)
-    for is_wrapped in (False, True):
-        print("In stray quotes:" if is_wrapped else "Real snippets:")
-        print(
-            *report([own for case, own in zip(real, rated) if ("stray-quotes" in case["tags"]) == is_wrapped]), sep="\n"
-        )
+    for wrapped in (False, True):
+        print("In stray quotes:" if wrapped else "Real snippets:")
+        print(*report([own for case, own in zip(real, rated) if is_wrapped(case) == wrapped]), sep="\n")
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from bench.casefiles import Case
 from bench.judge import is_right, judge, summary
 from training.fit.softmax import Example, Problem, Weights
 
-_PULL = 1.0  # more than the choices have, since wrong merges are few
+_PULL = 2.0  # more than the choices have, since wrong merges are few
 _BARS = (THRESHOLDS["least"], 0.9, 0.99)
 _BANDS = (_BARS[0], 0.8, 0.9, 0.97, 0.99, 1.0)
 
@@ -30,7 +30,6 @@ class Trial(NamedTuple):
 def trial(case: Case, weights: Weights) -> Trial:
     """A merge by structure alone. It sets the weights of its process."""
     WEIGHTS.update(weights)
-    THRESHOLDS["least"] = 0  # the report applies it, once the confidence is fitted
     source, refusal = Source(case["original"], case["path"]), judge(case, None)
     try:
         checker = Checker(

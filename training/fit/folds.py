@@ -6,7 +6,7 @@ from typing import NamedTuple
 from applier.align.decide import GUESSES
 from bench.casefiles import Case
 from training.fit.calibration import Trial, confidence_of, risk_weights, trial
-from training.fit.sets import FOLDS, REAL, SETS, fold_of
+from training.fit.sets import FOLDS, REAL, SETS, calibration_weight, fold_of
 from training.fit.softmax import Example, Problem, Weights
 
 _AGAIN = 0.25  # of its set's weight, for an edit that is sent a second time
@@ -41,7 +41,7 @@ def fit(parts: list[Part], pool: Pool) -> tuple[Weights, list[tuple[Trial, float
     cases = [(part.name, case, fold_of(case)) for part in parts if SETS[part.name].calibrates for case in part.cases]
     trials = pool.starmap(trial, [(case, by_fold[fold]) for _, case, fold in cases], chunksize=4)
     *risks, risk = (
-        risk_weights(trials, [SETS[name].calibrates * (own != fold) for name, _, own in cases])
+        risk_weights(trials, [calibration_weight(name, case) * (own != fold) for name, case, own in cases])
         for fold in (*range(FOLDS), _NO_FOLD)
     )
     rated = [(own, confidence_of(own, risks[fold])) for own, (name, _, fold) in zip(trials, cases) if name == REAL]

@@ -10,6 +10,7 @@ from bench.casefiles import Case, read_cases
 
 FOLDS = 5
 REAL = "real"
+_WRAPPED = 0.25  # the answers to snippets in stray quotes often keep a stray escape, so their misses say less
 _PROJECT = Path(__file__).parents[2]
 
 
@@ -23,7 +24,7 @@ class CaseSet(NamedTuple):
 
 SETS = {
     REAL: CaseSet(4, "bench.real", again=1, calibrates=1),
-    "agents": CaseSet(6, "training/cases", again=1, calibrates=0.1),
+    "agents": CaseSet(6, "training/cases", again=1, calibrates=0.05),
     "commits": CaseSet(1, "bench.commits study --per-repository 40"),
     "careless": CaseSet(1, "bench.commits study --careless --per-repository 60", again=4),
     "enough": CaseSet(1, "bench.edits study enough", every=2),
@@ -51,6 +52,14 @@ def sent_again(name: str, cases: list[Case]) -> list[Case]:
     step = SETS[name].again
     done = (case for case in (cases[::step] if step else ()) if case["expected"] is not None)
     return [case | {"original": case["expected"], "also_ok": [], "may_refuse": True} for case in done]
+
+
+def is_wrapped(case: Case) -> bool:
+    return "stray-quotes" in case.get("tags", ())
+
+
+def calibration_weight(name: str, case: Case) -> float:
+    return SETS[name].calibrates * (_WRAPPED if is_wrapped(case) else 1)
 
 
 def fold_of(case: Case) -> int:

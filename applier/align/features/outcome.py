@@ -130,7 +130,7 @@ class Outcome:
             rows = self.job.hunk_rows[hunk]
             if rows[0] > self._first.row and hunk not in self.plan.edited_hunks and len(anchors) == len(rows):
                 is_closing = all(snippet.closers[row] for row in rows)
-                count += not (is_closing or snippet.is_path(rows) or anchors[0].line == 0)
+                count += not (is_closing or snippet.is_path(rows) or not self.source.code_count(0, anchors[0].line))
         return count
 
     def _named_blocks(self) -> int:
@@ -217,6 +217,11 @@ def sent_again(outcome: Outcome) -> Facts:
         instruction_asks_for_more=intent.adds_something or intent.alters or intent.replaces_something,
         no_instruction_and_a_definition_goes=not intent.instruction and any(map(outcome.source.is_function, plan.gone)),
         at_file_edge="edge.code" in plan.change.facts,
+        between_keys_unasked=bool(intent.instruction)
+        and not intent.removes_something
+        and all(job.snippet.head(row) or job.snippet.is_weak(row) for row in job.filled),
+        instruction_removes_something_else=bool(intent.outgoing_stems)
+        and all(intent.outgoing_stems.isdisjoint(stems(outcome.source.keys[line])) for line in plan.gone),
     )
 
 
