@@ -28,8 +28,9 @@ def best_first(changes: list[Change]) -> list[Change]:
     return changes if len(changes) < 2 else sorted(changes, key=lambda change: -score(change.facts))
 
 
-def _moves(change: Change) -> float:
-    return change.facts.get("move.definition", 0)
+def _churn(change: Change) -> float:
+    """Moving or retyping a line onto itself only upsets its spacing."""
+    return change.facts.get("move.definition", 0) + change.facts.get("result.line_is_only_respelled", 0)
 
 
 class Doubt:
@@ -44,7 +45,7 @@ class Doubt:
         pools: dict[int, tuple[float, Change]] = {}
         for own_score, candidate in scores:
             odds, best = pools.get(candidate.result, (0.0, candidate))
-            best = candidate if _moves(best) > _moves(candidate) else best  # a move onto itself only upsets spacing
+            best = candidate if _churn(best) > _churn(candidate) else best
             pools[candidate.result] = odds + math.exp(max(own_score - scores[0][0], -_FAR)), best
         self._ranked = sorted(pools.values(), key=lambda pool: -pool[0])
 

@@ -41,6 +41,8 @@ class Indentation:
         anchored = [row for row in solid if row in line_of and not source.quoted[line_of[row]]]
         if not anchored or any(self._is_altered(up) and up in self.depths for up in snippet.ancestors(rows[0])):
             return carried
+        if hunk and source.parents[line_of[anchored[0]]] in self._plan.deleted:  # the far end of an unwrap
+            return carried
         is_exact = job.framed[hunk] and not job.shift(anchored[0], line_of[anchored[0]])
         if is_exact or job.is_whole_file or (job.intent.reindents and snippet.indents[rows[0]]):
             return 0

@@ -80,6 +80,7 @@ def _of_text(plan: Plan, kind: str, rows: list[int]) -> Facts:
         punctuation=kind == "punctuation",
         statement_goes_on=kind == "statement_goes_on",
         trailing_space=kind == "trailing_space" and gains_space,
+        trailing_space_in_code=kind == "trailing_space" and gains_space and not source.language.prose,
         hard_break=kind == "trailing_space" and gains_space and source.language.prose,
         spaces_as_asked=kind == "trailing_space" and intent.respaces,
         style_as_asked=kind in ("spelling", "punctuation") and intent.restyles,

@@ -23,14 +23,14 @@ class CaseSet(NamedTuple):
 
 
 SETS = {
-    REAL: CaseSet(4, "bench.real", again=1, calibrates=1),
+    REAL: CaseSet(8, "bench.real", again=1, calibrates=1),
     "agents": CaseSet(6, "training/cases", again=1, calibrates=0.05),
     "commits": CaseSet(1, "bench.commits study --per-repository 40"),
     "careless": CaseSet(1, "bench.commits study --careless --per-repository 60", again=4),
     "enough": CaseSet(1, "bench.edits study enough", every=2),
-    "thin": CaseSet(1, "bench.edits study thin"),
+    "thin": CaseSet(1.5, "bench.edits study thin"),
     "unrelated": CaseSet(3, "bench.edits study unrelated"),
-    "tests": CaseSet(5, "tests/cases", again=1),
+    "tests": CaseSet(15, "tests/cases", again=1),
 }
 
 

@@ -11,7 +11,7 @@ from applier.align.plan import Facts
 Weights = dict[str, float]
 Vector = NDArray[np.float64]
 
-_PULL = 0.3  # towards the guess, against the loss of an example of weight 1
+_PULL = 0.5  # towards the guess, against the loss of an example of weight 1
 _PLAIN = 0.5  # a weight that is guessed at this size keeps its sign
 
 

@@ -143,6 +143,12 @@ def _version(job: Job, row: int, line: int) -> Facts:
         in_new_definition=job.is_new_body(row),
         heads_same_body=snippet.opens(row) and _heads_same_body(job, row, line),
         follows_marker_of_old_items=_follows_old_items(job, row) and (intent.adds_something or not intent.alters),
+        follows_marker_of_old_items_and_only_adds=intent.only_adds and _follows_old_items(job, row),
+        unlike_with_no_instruction=max(0.6 - alike, 0) * is_edge * (not intent.instruction),
+        names_whole_block_otherwise=is_edge
+        and row in job.whole
+        and snippet.ends[row] > row
+        and _without_strings(new) == _without_strings(old),
         tells_lookalike_apart=row - 1 in job.firsts
         and row - 1 in job.in_lookalike
         and is_unasked

@@ -24,7 +24,12 @@ def step(job: Job, above: Anchor, below: Anchor) -> Facts:
         takes_body = old_stays and snippet.indents[parent] + shift == source.indents[old] and shift == job.shift(*below)
         takes_body = takes_body and not any(job.is_quote(up, old) for up in snippet.ancestors(parent))
         is_doubled = old > above.line and job.is_quote(parent, old)
-        shared |= facts("step", header_read_as_new=is_doubled, new_header_takes_old_body=takes_body)
+        shared |= facts(
+            "step",
+            header_read_as_new=is_doubled,
+            new_header_takes_old_body=takes_body,
+            new_item_takes_old_value=takes_body and snippet.keys[parent].startswith("-"),
+        )
     if above.row < 0 or below.row == len(snippet):
         return shared
     same_hunk = not job.markers(above.row, below.row)

@@ -56,7 +56,12 @@ def _copies(outcome: Outcome, row: int, position: int) -> Iterator[str]:
     if not kept or snippet.is_weak(row):
         return
     is_beside = source.next_code(position - 1) in kept or source.previous_code(position) in kept
-    if is_beside and row not in job.new_definitions and snippet.parents[row] in plan.added:
+    if (
+        is_beside
+        and row not in job.new_definitions
+        and snippet.parents[row] in plan.added
+        and not source.language.keyed
+    ):
         yield "wrapped unique" if job.is_unique(row) else "wrapped"
     if (
         snippet.sign(row) is Sign.NONE

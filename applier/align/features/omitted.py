@@ -64,6 +64,7 @@ def code(job: Job, above: Anchor, below: Anchor) -> Facts:
         only_decorators=not rows
         and source.is_decorator(first := source.next_code(above.line))
         and source.start(below.line) <= first,
+        parts_decorator_from_its_definition=snippet.is_decorator(above.row) and any(map(source.is_function, lines)),
         at_label=snippet.has(Role.NOTE, between),
         takes_header_from_its_body=len(entered) > len(new_headers),
         takes_definition_from_its_body=any(up in source.definitions for up in entered) and not new_headers,
@@ -226,6 +227,8 @@ def _at_file_edge(job: Job, above: Anchor, below: Anchor, length: int, rows: lis
         has_a_twin_of_the_context=any(line in lines for line in twins) and not job.has_markers,
         for_new_definition=any(row in job.new_definitions for row in rows) and bool(skipped) and not takes_out,
         by_writer_of_markers=job.has_markers,
+        instruction_adds=intent.adds_something and not takes_out,
+        by_writer_of_markers_at_end=job.has_markers and not is_start,
         beside_hunk_of_brackets=0 <= edge < len(snippet)
         and all(map(snippet.is_weak, snippet.filled(snippet.hunk_at(edge)))),
         by_short_snippet_unasked=max(1 - len(job.filled) / _FEW_ROWS, 0) * (not (intent.rewrites_file or takes_out)),
