@@ -23,7 +23,8 @@ def test_structure_alone(case):
 
 @pytest.mark.parametrize("case", MERGEABLE, ids=ids(MERGEABLE))
 def test_the_same_edit_again_changes_nothing(case):
-    assert merged(case | {"original": case["expected"]}, "structure") in (case["expected"], None)
+    result = merged(case, "structure") or case["expected"]
+    assert merged(case | {"original": result}, "structure") in (result, None)
 
 
 @pytest.mark.parametrize("case", MERGEABLE[::5], ids=ids(MERGEABLE[::5]))

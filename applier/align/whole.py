@@ -1,6 +1,7 @@
 """A snippet with no marker may be the whole new file. That is one choice, which no single doubt can make."""
 
 import math
+from collections import Counter
 from dataclasses import replace
 from itertools import pairwise, starmap
 
@@ -47,9 +48,8 @@ def _replacement(job: Job) -> Change:
 
 def _facts(whole: Plan, fragment: Plan) -> Facts:
     job, source, snippet, intent = whole.job, whole.source, whole.snippet, whole.job.intent
-    lost = [
-        line for line in whole.gone - fragment.gone if source.keys[line] and source.keys[line] not in job.key_counts
-    ]
+    extra = Counter(source.keys) - job.key_counts
+    lost = [line for line in whole.gone - fragment.gone if source.keys[line] and extra[source.keys[line]]]
     first, old_first = job.filled[0], source.below_blanks(0)
     has_title, had_title = snippet.lines[first].startswith("# "), source.lines[old_first].startswith("# ")
     unnamed = unnamed_definitions(job, range(len(source)))

@@ -110,7 +110,7 @@ def test_json(file, data, snippet, more, code, status, expected):
     [entry] = answer["files"]
     assert (done.returncode, answer["status"], entry["status"], done.stderr) == (code, status, status, b"")
     assert {key: entry[key] for key in expected} == expected
-    assert " ".join(entry) == "path status engine diff reason message candidates"
+    assert " ".join(entry) == "path status engine diff reason message candidates confidence notes"
     assert (
         " ".join(answer["stats"]) == "forward_passes prompt_tokens generated_tokens drafted accepted strategy seconds"
     )

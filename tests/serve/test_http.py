@@ -100,7 +100,8 @@ def test_a_refusal_is_a_422_with_its_reason(port, stream):
 
 def test_relace(port):
     usage = {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0}
-    assert post(port) == (200, {"mergedCode": RESULT, "usage": usage})
+    status, body = post(port)
+    assert (status, body["mergedCode"], body["usage"]) == (200, RESULT, usage)
     status, body = post(port, {"initial_code": TWINS, "edit_snippet": EITHER})
     assert (status, body["code"], "fits at line" in body["error"]) == (422, "ambiguous", True)
     settled = post(port, {"initial_code": TWINS, "edit_snippet": EITHER, "instruction": "Call check in two()"})

@@ -64,9 +64,9 @@ def test_the_whole_fit_rates_each_case_and_leaves_out_no_weight(pool, monkeypatc
 
 def test_a_sign_that_comes_with_wrong_merges_raises_the_risk():
     plain, signed = {"risk.merge": 1}, {"risk.merge": 1, "risk.prose": 1}
-    trials = [Trial("exact", plain, "refused"), Trial("wrong", signed, "refused"), Trial("lost", signed, "refused")]
-    after_wrong, after_lost = (risk_weights(trials, counts)["risk.prose"] for counts in ([9, 3, 0], [9, 0, 3]))
-    assert GUESSES["risk.prose"] < after_wrong < after_lost
+    trials = [Trial("exact", plain, "refused"), Trial("wrong", signed, "refused"), Trial("exact", signed, "refused")]
+    after_wrong, after_right = (risk_weights(trials, counts)["risk.prose"] for counts in ([9, 3, 0], [9, 0, 3]))
+    assert after_right < GUESSES["risk.prose"] < after_wrong
 
 
 def test_the_report_counts_a_merge_below_the_bar_as_refused():

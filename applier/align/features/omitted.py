@@ -298,6 +298,8 @@ def kept_comment(job: Job, above: Anchor, below: Anchor, run: range, code_lines:
         shown_elsewhere=all(source.keys[line] in job.key_counts for line in run),
         in_framed_hunk=_is_in_frame(job, above, below),
         in_marked_hunk=job.is_marked(hunk),
+        by_careful_writer=job.is_careful,
+        heads_changed_line_of_careful_writer=job.is_careful and heads_below and not job.is_quote(*below),
         in_whole_file=job.is_whole_file,
         writer_misquotes=job.misquotes,
         writer_squeezes=job.squeezes,
