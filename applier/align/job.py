@@ -328,7 +328,8 @@ class Job:
     def extracted_by(self, rows: list[int]) -> list[int]:
         """The rows of the new definitions that these rows use: code that they replace may have moved there."""
         words = (word for row in rows for word in WORD.findall(self.snippet.keys[row])) if self._helpers else ()
-        headers = {self._helpers[word] for word in words if word in self._helpers}.difference(rows)
+        headers = {self._helpers[word] for word in words if word in self._helpers}
+        headers.difference_update(map(self.new_definitions.get, rows))  # a definition is no helper of itself
         return [row for header in sorted(headers) for row in range(header, self.snippet.ends[header] + 1)]
 
     @cached_property

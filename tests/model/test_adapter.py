@@ -52,7 +52,7 @@ def merge(case, **options):
 
 
 def test_default_model_settles_what_structure_refuses():
-    case = CASES["recipes_md:edge-fences-are-content"]
+    case = CASES["booking_service_ts:soft-cancel"]
     with pytest.raises(applier.Refused):
         merge(case, engine="structure")
     result = merge(case)

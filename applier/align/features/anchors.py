@@ -103,6 +103,7 @@ def _version(job: Job, row: int, line: int) -> Facts:
     rival = 0 if is_namesake else max((job.likeness.of(row, other) for other in siblings), default=0)
     starts = [Prefix.similarity(new, source.keys[other]) for other in (line, *siblings)]
     rare = [word for word in set(WORD.findall(new)) if source.word_counts[word] <= _RARE and word in WORD.findall(old)]
+    is_one_of_a_list = rival > alike - 0.1 and starts[0] <= 2 * max(starts[1:], default=0) + 4
     general = facts(
         "version",
         line=1,
@@ -133,7 +134,7 @@ def _version(job: Job, row: int, line: int) -> Facts:
         hunk_quotes_nothing=not job.quotes_in_hunk(row),
         likeness_of_lone_row=(alike - 0.6) * (row in job.firsts and row in job.lasts),
         sibling_is_as_alike=rival > alike - 0.1,
-        much_alike_among_like_siblings=rival > alike - 0.1 and starts[0] > 2 * max(starts[1:], default=0) + 4,
+        much_alike_among_like_siblings=rival > alike - 0.1 and not is_one_of_a_list,
         sibling_is_more_alike=rival > alike,
         row_is_elsewhere=bool(snippet.places[row]) and not snippet.is_weak(row),
         loses_its_return=is_terminal(old) and not any(is_terminal(snippet.keys[own]) for own in snippet.hunk_at(row)),
@@ -158,7 +159,7 @@ def _version(job: Job, row: int, line: int) -> Facts:
         "asked",
         lost_words_are_outgoing=bool(lost) and lost <= intent.outgoing_stems,
         lost_and_gained_words_named=bool(lost & intent.stems) and bool(gained & intent.stems),
-        only_gained_words_named=bool(gained & intent.stems) and bool(lost - intent.stems) and rival > alike - 0.1,
+        only_gained_words_named=bool(gained & intent.stems) and bool(lost - intent.stems) and is_one_of_a_list,
         gained_words_are_to_be_added=loses_a_word and bool(gained & intent.stems),
         loses_a_word_but_only_adds=loses_a_word and len(snippet.hunks) < _MANY_HUNKS,
         loses_a_word_in_long_addition=loses_a_word and len(snippet.hunks) >= _MANY_HUNKS,
