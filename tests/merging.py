@@ -21,14 +21,3 @@ def resent(path: str, result: str, snippet: str, instruction: str | None = None)
         return merged(path, result, snippet, instruction)
     except applier.Refused:
         return result
-
-
-def fault(reason: str) -> pytest.MarkDecorator:
-    """The test holds the right value, which the merge does not give yet."""
-    return pytest.mark.xfail(strict=True, reason=reason)
-
-
-def names(table: dict[str, object], faults: dict[str, str]) -> list[object]:
-    """The keys of a table of examples as parameters, with the known faults marked."""
-    assert faults.keys() <= table.keys()
-    return [pytest.param(name, marks=[fault(faults[name])] if name in faults else []) for name in table]

@@ -1,6 +1,7 @@
 """A snippet with no marker may be the whole new file. That is one choice, which no single doubt can make."""
 
 import math
+import re
 from collections import Counter
 from dataclasses import replace
 from itertools import pairwise, starmap
@@ -52,12 +53,12 @@ def _facts(whole: Plan, fragment: Plan) -> Facts:
     lost = [line for line in whole.gone - fragment.gone if source.keys[line] and extra[source.keys[line]]]
     first, old_first = job.filled[0], source.below_blanks(0)
     has_title, had_title = snippet.lines[first].startswith("# "), source.lines[old_first].startswith("# ")
-    unnamed = unnamed_definitions(job, range(len(source)))
+    unnamed, undefined = unnamed_definitions(job, range(len(source))), _undefined(job)
     idle = [row for row in snippet.definitions if snippet.ends[row] > row and not job.is_edited(row)]
     return facts(
         "whole",
         file=1,
-        instruction_rewrites_file=intent.rewrites_file,
+        instruction_rewrites_file=intent.rewrites_file and not undefined,
         instruction_replaces=(intent.replaces_something or intent.restructures) * math.sqrt(job.length_share),
         log_shrinks_unasked=-math.log(job.length_share) * (not intent.rewrites_file),
         instruction_removes=intent.removes_something,
@@ -72,7 +73,7 @@ def _facts(whole: Plan, fragment: Plan) -> Facts:
         unknown_words=job.unknown_words,
         has_imports_and_definitions=bool(snippet.imports and snippet.definitions),
         drops_all_imports=bool(source.imports) and not snippet.imports,
-        log_names_left_undefined=math.log1p(len(_undefined(job))),
+        log_names_left_undefined=math.log1p(len(undefined)),
         has_a_title=source.language.prose and has_title,
         lacks_the_title=source.language.prose and had_title and not has_title,
         of_keyed_file=source.language.keyed,
@@ -97,4 +98,5 @@ def _undefined(job: Job) -> set[str]:
     old = {own.short_name for line, own in source.definitions.items() if source.parents[line] == NO_LINE}
     old.update(name for line in source.imports for name in source.imported(line))
     new = {own.short_name for own in snippet.definitions.values()} | job.imported_anew
-    return {name for name in old - new if any(name in snippet.lexed[row].bare for row in job.rows_using.get(name, ()))}
+    code = "\n".join(snippet.lexed[row].bare for row in job.filled if snippet.is_code(row))
+    return (old - new).intersection(re.findall(r"(?<![./\w-])\w+", code))

@@ -83,19 +83,27 @@ _COMMENTS = lazy(
     r"(?i)comment|docstring|\btodo|\bfixme|\bdocs?\b|noqa|ignore|suppress|pragma|directive"
     r"|disable|nolint|\bnote\b"
 )
+_FILE = r"(?:\w*file|contents?|document|module|script|page|readme|config\w*)"
+_ALL = r"(?:whole|entire|complete|full) (?:\S+ )?"
+_REWRITE = r"(?:rewrit|rewrot|overwrit|replac|regenerat|redo)\w* "
+# The file must be what is rewritten: "read the whole file" and "replace the file handle" are about its code.
 _REWRITES_FILE = lazy(
-    r"(?i)\b(?:(?:whole|entire|complete|full) (?:new )?(?:file|contents?|document|module|script|page|config\w*)"
-    r"|(?:rewrit|rewrot)\w* the (?:whole|entire)|from scratch"
-    r"|overhaul|completely re|start(?:ing)? over|(?:rewrit|rewrot|overwrit|replac)\w* (?:the |this )?"
-    r"(?:file|contents?|module|script|document|page|everything|all of|readme|config with|\w*file\b|[\w/-]+\.\w+\b)"
+    rf"(?i)(?:^\W*|\b(?:here(?: i|')s|this is|provid\w+|updat\w+|refactor\w*|reformat\w*) )(?:the |an? )?{_ALL}{_FILE}"
+    rf"|\b(?:{_REWRITE}(?:the |this )?(?:{_ALL})?(?:{_FILE}(?:'s| contents?)*|everything|all of (?:it|this))"
+    r"(?= *(?:[.,:;(]|$)| (?:with|by|to|so|as|and|in|for|from|of|using|around|entirely|completely)\b)"
+    r"|(?:rewrit|rewrot)\w* the (?:whole|entire)|completely re"
     r"|(?:turn|reduc|cut|convert|shrink)\w* (?:this|the) (?:file|script|module|page|config\w*) (?:into|to|down)"
-    r"|(?:whole|entire) \w+ ?file\b|all that(?: is|'s) left"
-    r"|(?:reduce|trim|cut|strip|shrink|pare)\w* .{0,40}\b(?:down|to just|to only)|keep(?:ing)? only|nothing else)"
+    r"|all that(?: is|'s) left)"
+)
+_MAY_REWRITE_FILE = lazy(
+    r"(?i)\b(?:from scratch|overhaul|start(?:ing)? over|keep(?:ing)? only|nothing else"
+    r"|(?:reduce|trim|cut|strip|shrink|pare)\w* .{0,40}\b(?:down|to just|to only))"
 )
 _REWRITES_PART = lazy(
     rf"(?i)\b(?:rewrit|rewrot|overhaul|redo|rebuil)\w* (?:\S+ ){{0,3}}(?:{_NOUNS['definition']}|{_NOUNS['block']})\b"
 )
 _WHOLE_FILE = lazy(r"(?i)\b(?:file|module|script|document|page|everything|\w+file)\b")
+_REWRITING_VERB = lazy(r"(?i)\b(?:rewrit|rewrot|redo|overhaul|start(?:ing)? over)")
 _CONTRAST = lazy(r"(?i)\b(?:like|unlike|as in|same as|similar to|not|except|instead of|matching|mirror\w*) [^,.;]*")
 _NEIGHBOUR = lazy(
     r"(?i)\b(?:(after|below|following|next to|between)|before|above) (?:the )?(?:existing )?[`'\"]?([\w.-]*\w)"
@@ -283,8 +291,11 @@ class Intent:
     @cached_property
     def rewrites_file(self) -> bool:
         """Not so if it is one function that is to be written "from scratch"."""
-        is_of_part = _REWRITES_PART.search(self.instruction) and not _WHOLE_FILE.search(self.instruction)
-        return bool(_REWRITES_FILE.search(self.instruction)) and not is_of_part
+        text, name = self.instruction, re.escape(self._path.rpartition("/")[2])
+        names_file = _WHOLE_FILE.search(text) or re.search(name, text)
+        is_loosely_said = _MAY_REWRITE_FILE.search(text) and (names_file or _REWRITING_VERB.search(text))
+        is_said = _REWRITES_FILE.search(text) or re.search(rf"(?i)\b{_REWRITE}(?:the |all of )?\S*{name}", text)
+        return bool(is_said or is_loosely_said) and not (_REWRITES_PART.search(text) and not names_file)
 
     @cached_property
     def neighbours(self) -> list[tuple[bool, str]]:

@@ -86,7 +86,7 @@ def turn(changes: list[dict], *snippets: str, name: str = STUDIED, read: str = "
         "toolCallResults": {"read": {"content": [{"value": f"```python\n{read}\n```"}]}},
         "renderedUserMessage": [{"text": attachment}] if attached else None,
     }
-    group = {"kind": "textEditGroup", "uri": {"path": f"/work/{name}"}, "edits": [changes]}
+    group = {"kind": "textEditGroup", "uri": {"path": f"/project/{name}"}, "edits": [changes]}
     return {"result": {"metadata": metadata}, "response": [{"value": "Here it is."}, group]}
 
 
