@@ -97,6 +97,6 @@ def _undefined(job: Job) -> set[str]:
         return set()
     old = {own.short_name for line, own in source.definitions.items() if source.parents[line] == NO_LINE}
     old.update(name for line in source.imports for name in source.imported(line))
-    new = {own.short_name for own in snippet.definitions.values()} | job.imported_anew
+    new = {name for own in snippet.definitions.values() for name in own.short_name.split()} | job.imported_anew
     code = "\n".join(snippet.lexed[row].bare for row in job.filled if snippet.is_code(row))
     return (old - new).intersection(re.findall(r"(?<![./\w-])\w+", code))

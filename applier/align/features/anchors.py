@@ -18,6 +18,7 @@ from applier.syntax.tokens import WORD
 
 _LONG_LINE = 40  # characters
 _MANY_HUNKS = 3
+_MOST_PLACES = 200  # a line with still more is no less a quote
 _OLD_ITEMS = lazy(r"(?i)\b(?:existing|other|previous) (?:\w+ )?\w+s\b")
 _RARE, _COMMON = 2, 8  # times in the file
 
@@ -42,7 +43,7 @@ def _quote(job: Job, row: int, line: int) -> Facts:
         brackets=is_weak,
         length=min(len(snippet.keys[row]) / _LONG_LINE, 1) * (not is_weak),
         unique=len(snippet.places[row]) == 1,
-        log_places=math.log(len(snippet.places[row])) * (not is_weak),
+        log_places=math.log(min(len(snippet.places[row]), _MOST_PLACES)) * (not is_weak),
         comment=not snippet.is_code(row),
         starts_hunk=row in job.firsts and opener == NO_LINE,
         ends_hunk=row in job.lasts and opener == NO_LINE,
