@@ -29,8 +29,11 @@ def places(job: Job, above: Anchor, below: Anchor, rows: list[int]) -> Iterator[
         parts = list(group)
         members = [row for row in rows if parts[0].start - snippet.is_blank(row) <= row < parts[-1].stop]
         headers = [next((row for row in part if _is_header(job, row)), part.start) for part in parts]
-        spots = [_with_imports(job)] if is_import else _places(job, above, below, parent, headers, members)
-        spots += [] if is_import else signposted(job, above, below, headers[0], snippet.filled(members))
+        if is_import:
+            spots = [_with_imports(job)]
+        else:
+            spots = _places(job, above, below, parent, headers, members)
+            spots += signposted(job, above, below, headers[0], snippet.filled(members))
         has_context = any(job.is_unique(row) and row not in job.new_definitions for row in snippet.filled(members))
         found = [
             Change(

@@ -105,6 +105,8 @@ def _version(job: Job, row: int, line: int) -> Facts:
     starts = [Prefix.similarity(new, source.keys[other]) for other in (line, *siblings)]
     rare = [word for word in set(WORD.findall(new)) if source.word_counts[word] <= _RARE and word in WORD.findall(old)]
     is_one_of_a_list = rival > alike - 0.1 and starts[0] <= 2 * max(starts[1:], default=0) + 4
+    same_but_for_strings = _without_strings(new) == _without_strings(old)
+    follows_old_items = _follows_old_items(job, row)
     general = facts(
         "version",
         line=1,
@@ -121,7 +123,7 @@ def _version(job: Job, row: int, line: int) -> Facts:
         only_grew=len(new) > len(old) and only_grew(new, old) and not lost,
         only_shrank=len(new) < len(old) and only_grew(new, old) and not gained,
         only_numbers_differ=re.sub(r"\d+", "", new) == re.sub(r"\d+", "", old),
-        only_strings_differ=_without_strings(new) == _without_strings(old) and not is_namesake,
+        only_strings_differ=same_but_for_strings and not is_namesake,
         holds_the_old_line=len(old) > _LONG_LINE / 4 and old.rstrip(";") in new and not only_grew(new, old),
         log_start_beyond_siblings=math.log1p(max(starts[0] - max(starts[1:], default=0) - 3, 0) / 4),
         log_rare_words_shared=math.log1p(len(rare)),
@@ -144,13 +146,10 @@ def _version(job: Job, row: int, line: int) -> Facts:
         other_depth=job.shift(row, line) != 0,
         in_new_definition=job.is_new_body(row),
         heads_same_body=snippet.opens(row) and _heads_same_body(job, row, line),
-        follows_marker_of_old_items=_follows_old_items(job, row) and (intent.adds_something or not intent.alters),
-        follows_marker_of_old_items_and_only_adds=intent.only_adds and _follows_old_items(job, row),
+        follows_marker_of_old_items=follows_old_items and (intent.adds_something or not intent.alters),
+        follows_marker_of_old_items_and_only_adds=intent.only_adds and follows_old_items,
         unlike_with_no_instruction=max(0.6 - alike, 0) * is_edge * (not intent.instruction),
-        names_whole_block_otherwise=is_edge
-        and row in job.whole
-        and snippet.ends[row] > row
-        and _without_strings(new) == _without_strings(old),
+        names_whole_block_otherwise=is_edge and row in job.whole and snippet.ends[row] > row and same_but_for_strings,
         tells_lookalike_apart=row - 1 in job.firsts
         and row - 1 in job.in_lookalike
         and is_unasked

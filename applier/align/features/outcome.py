@@ -181,9 +181,9 @@ class Outcome:
         for insert in self.plan.change.inserts if len(source) else ():
             rows = [row for row in insert.rows if row >= 0 and snippet.is_code(row)]
             above, below = source.previous_code(insert.position), source.next_code(insert.position - 1)
-            if rows and heads.continues_statement(snippet.lexed[rows[0]].code):
-                continue  # a further branch
-            pairs = [(rows[-1], below, snippet.keys[rows[-1]]), (rows[0], above, source.keys[above])] if rows else []
+            if not rows or heads.continues_statement(snippet.lexed[rows[0]].code):
+                continue  # no code, or a further branch
+            pairs = [(rows[-1], below, snippet.keys[rows[-1]]), (rows[0], above, source.keys[above])]
             for row, line, code in pairs:
                 is_sibling = line != NO_LINE and snippet.indents[row] + self.shift_at(row) == source.indents[line]
                 closes = source.closers[line] or snippet.closers[row] or source.lexed[line].code.endswith(":")

@@ -12,7 +12,7 @@ from applier.syntax.tokens import WORD
 from applier.text import indent_of
 
 _SOME = 0.3  # of its words, that any code shares with its neighbours
-MOSTLY = 0.55
+MOSTLY = 0.55  # of their words, from which lines count as carried over
 
 
 def _beside_marker(job: Job, anchor: Anchor, rows: list[int]) -> Facts:
