@@ -14,26 +14,28 @@ _ESCAPES = {"\t": "\\t", "\n": "\\n", "\r": "\\r", '"': '\\"', "\\": "\\\\"}
 _Change = tuple[int, int, int, int]  # old start and stop, new start and stop
 
 
-def unified_diff(old: str | None, new: str | None, path: str, *, executable: bool = False) -> str:
-    """None stands for no file. Only a file that comes or goes has its mode in the diff."""
-    if old == new:
+def unified_diff(old: str, new: str, path: str) -> str:
+    return first_line(path, path) + diff_body(old, new, path, path) if old != new else ""
+
+
+def first_line(old_path: str, new_path: str) -> str:
+    return f"diff --git {quoted(f'a/{old_path}')} {quoted(f'b/{new_path}')}\n"
+
+
+def diff_body(old: str | None, new: str | None, old_path: str, new_path: str) -> str:
+    """The names and the hunks. None stands for no file."""
+    if (old or "") == (new or ""):
         return ""
     before, after = split_lines(old or ""), split_lines(new or "")
-    a, b = _quoted(f"a/{path}"), _quoted(f"b/{path}")
-    tab = "\t" * (" " in path)  # git ends a name that has spaces with a tab
     hunks = (line for group in _grouped(changes(before, after)) for line in _hunk(before, after, group))
-    header = first_line(path)
-    if old is None or new is None:
-        header += f"{'new' if old is None else 'deleted'} file mode {100755 if executable else 100644}\n"
-    source, target = ("/dev/null" if text is None else name + tab for text, name in ((old, a), (new, b)))
-    return f"{header}--- {source}\n+++ {target}\n{''.join(hunks)}" if old or new else header
+    source, target = (
+        "/dev/null" if text is None else quoted(name) + "\t" * (" " in name)  # git ends a name with spaces so
+        for text, name in ((old, f"a/{old_path}"), (new, f"b/{new_path}"))
+    )
+    return f"--- {source}\n+++ {target}\n{''.join(hunks)}"
 
 
-def first_line(path: str) -> str:
-    return f"diff --git {_quoted(f'a/{path}')} {_quoted(f'b/{path}')}\n"
-
-
-def _quoted(name: str) -> str:
+def quoted(name: str) -> str:
     escaped = "".join(_ESCAPES.get(char, f"\\{ord(char):03o}" if char < " " else char) for char in name)
     return name if escaped == name else f'"{escaped}"'
 

@@ -31,6 +31,7 @@ class Reason(StrEnum):
     OTHER_FILE = "other_file"
     NOTHING_TO_UNDO = "nothing_to_undo"
     LAZY = "lazy"
+    MALFORMED = "malformed"
 
 
 @dataclass(frozen=True)

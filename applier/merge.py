@@ -1,9 +1,10 @@
 """The way through, text in and text out: read, align, decode what is in doubt, check, diff."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from time import perf_counter
-from typing import Literal, NamedTuple, get_args
+from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
 from applier import limits
 from applier.align.decide import THRESHOLDS
@@ -13,11 +14,16 @@ from applier.errors import InputError
 from applier.merged import Merged, Note
 from applier.model.decoder import Decoder
 from applier.model.stats import Stats
-from applier.patch.unified import apply_exactly
+from applier.patch.starts import may_be_calls, may_hold_patch
+from applier.snippet.lines import Line
 from applier.snippet.read import read_snippet
 from applier.syntax.check import SyntaxCheck
+from applier.syntax.languages import is_notebook
 from applier.syntax.source import Source
-from applier.verify import Checker, check_patch
+from applier.verify import Checker
+
+if TYPE_CHECKING:
+    from applier.patch.parts import Step
 
 Engine = Literal["auto", "structure", "model"]
 
@@ -75,29 +81,68 @@ def merge(
 
 
 def merged_text(
-    original: str, snippet: str, path: str, instruction: str | None, policy: Policy, stats: Stats
+    original: str, edit: "str | Sequence[Step | str]", path: str, instruction: str | None, policy: Policy, stats: Stats
 ) -> Merged:
-    """For callers that make a diff of their own. The work is added to `stats`, also that of a refusal."""
+    """For callers that make a diff of their own. The work is added to `stats`, also that of a refusal.
+
+    The edit is a text in any format, or steps that are read already.
+    """
     started = perf_counter()
     try:
         limits.check_file(original, path)
-        limits.check_snippet(snippet)
-        source = Source(original, path)
-        attempt = partial(_merged, source, instruction=instruction, policy=policy, stats=stats)
-        if original.isascii() or (snippet.isascii() and not snippet.endswith("\r\n")):  # nothing can be garbled
-            return attempt(snippet)
-        from applier.snippet.garbled import with_letters_mended
+        merge_text = _Merger(instruction, policy, stats).merged
+        if not is_notebook(path):
+            return merge_text(original, path, edit)
+        from applier.notebook.edit import edited
 
-        return with_letters_mended(snippet, source, attempt)
+        return edited(original, path, edit, merge_text, instruction)
     finally:
         stats.seconds += perf_counter() - started
 
 
-def _merged(source: Source, text: str, instruction: str | None, policy: Policy, stats: Stats) -> Merged:
+class _Merger(NamedTuple):
+    instruction: str | None
+    policy: Policy
+    stats: Stats
+
+    def merged(self, original: str, path: str, edit: "str | Sequence[Step | str]") -> Merged:
+        if not isinstance(edit, str):
+            return self._stepwise(original, path, edit)
+        limits.check_snippet(edit)
+        attempt = partial(self._by_format, original, path)
+        if original.isascii() or (edit.isascii() and not edit.endswith("\r\n")):  # nothing can be garbled
+            return attempt(edit)
+        from applier.snippet.garbled import with_letters_mended
+
+        return with_letters_mended(edit, original, path, attempt)
+
+    def _by_format(self, original: str, path: str, text: str) -> Merged:
+        if steps := exact_steps(text, original, path):
+            return self._stepwise(original, path, steps)
+        return _aligned(Source(original, path), text, *self)
+
+    def _stepwise(self, original: str, path: str, steps: "Sequence[Step | str]") -> Merged:
+        from applier.patch.apply import apply_steps
+
+        def lazily(text: str, snippet: str | list[Line]) -> Merged:
+            if isinstance(snippet, str):
+                return self.merged(text, path, snippet)
+            return _aligned(Source(text, path), snippet, *self)
+
+        return apply_steps(original, path, steps, lazily)
+
+
+def exact_steps(text: str, original: str, path: str) -> "list[Step | str] | None":
+    """None for a lazy snippet."""
+    if not (may_hold_patch(text) or may_be_calls(text)):
+        return None
+    from applier.patch.single import read_steps  # most snippets never need the readers
+
+    return read_steps(text, original, path)
+
+
+def _aligned(source: Source, text: str | list[Line], instruction: str | None, policy: Policy, stats: Stats) -> Merged:
     syntax, (decoder, engine, least) = SyntaxCheck(source), policy
-    exact = None if engine == "model" else apply_exactly(text, source)
-    if exact is not None and syntax.new_error(exact) is None:
-        return Merged(check_patch(source, text, exact))
     checker = Checker(source, read_snippet(text, source, instruction), syntax)
     reach = THRESHOLDS["rival"] if engine == "model" and decoder.options.guide else 0.0
     readings = find_readings(source, checker.snippet, syntax, reach)

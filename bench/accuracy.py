@@ -18,7 +18,7 @@ from applier.model.hub import BASE_MODEL
 from applier.snippet.read import read_snippet
 from applier.syntax.check import SyntaxCheck
 from applier.syntax.source import Source
-from bench.casefiles import Case, read_cases
+from bench.casefiles import Case, is_lazy, read_cases
 from bench.judge import judge, summary
 from bench.oracle import answer, doubts_of
 
@@ -44,6 +44,7 @@ def _decoder(setup: str, tuned: str | None) -> applier.Decoder:
 
 
 def merged(case: Case, setup: str, tuned: str | None = None) -> str | None:
+    setup = setup if setup in SETUPS or is_lazy(case) else "structure"
     try:
         if setup == FIRST_READING:
             source = Source(case["original"], case["path"])

@@ -8,6 +8,9 @@ from typing import Any
 
 from unidiff import PatchSet
 
+from applier.errors import Refused
+from applier.merge import exact_steps
+from applier.syntax.languages import is_notebook
 from applier.text import split_lines
 
 Case = dict[str, Any]
@@ -18,6 +21,14 @@ def read_cases(place: Path) -> Iterator[Case]:
         yield from map(json.loads, place.read_bytes().splitlines())
     for index in sorted(place.rglob("cases.toml")) if place.is_dir() else ():
         yield from _in_folder(index.parent)
+
+
+def is_lazy(case: Case) -> bool:
+    """Only such a case is the aligner's: exact formats and notebooks have readers of their own."""
+    try:
+        return not is_notebook(case["path"]) and exact_steps(case["snippet"], case["original"], case["path"]) is None
+    except Refused:
+        return False
 
 
 def _in_folder(folder: Path) -> Iterator[Case]:

@@ -19,25 +19,28 @@ from applier.worktree.editor import Editor
 def grade(case: dict[str, Any], editor: Editor) -> tuple[str, str]:
     """(Right, refused or wrong; what happened). Blank lines do not count."""
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        root = Path.cwd()
         subprocess.run(["git", "init", "--quiet"], check=True)
         for name, text in case["files"].items():
             Path(name).parent.mkdir(parents=True, exist_ok=True)
             Path(name).write_bytes(text.encode())
+        subprocess.run(["git", "add", "--force", "--all"], check=True, capture_output=True)
         try:
-            results, skipped = edit_by_reply(case["reply"], Path.cwd(), editor)
+            results, skipped = edit_by_reply(case["reply"], root, editor)
             errors = [f"{result.name}: {result.error}" for result in results if result.error]
         except ApplyEditError as error:
             errors = [str(error)]
     if errors:
         return "right" if case["expected"] is None else "refused", "\n".join(errors)
-    made = {own.name: (own.change.after or b"").decode() for own in results if own.change and own.status == "applied"}
+    changes = (change for own in results for change in own.changes if not change.is_empty)
+    made = {own.path.relative_to(root).as_posix(): None if own.after is None else own.after.decode() for own in changes}
     if case["expected"] is not None and _compact(made) == _compact(case["expected"]):
         return "right", ""
     return "wrong", "".join(result.diff for result in results) + "\n".join(map(str, skipped))
 
 
-def _compact(files: dict[Any, str]) -> dict[str, str]:
-    return {name: without_blanks(text) for name, text in files.items()}
+def _compact(files: dict[str, str | None]) -> dict[str, str | None]:
+    return {name: text and without_blanks(text) for name, text in files.items()}
 
 
 def main() -> None:

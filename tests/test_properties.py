@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 import applier
 from applier.text import source_lines
 from applier.worktree.change import Change
+from applier.worktree.results import FileResult
 from applier.worktree.textfile import TextFile
 from tests.commands import command, git, tree
 from tests.merging import merged, resent
@@ -108,7 +109,7 @@ contents = st.lists(st.sampled_from(PIECES), max_size=30).map(b"".join)
 def test_git_applies_the_patch_between_any_two_files(before, after):
     assume(before != after)
     with folder_with("a", before) as file:
-        git("apply", "--whitespace=nowarn", input=Change(file.absolute(), before, after).patch("a"))
+        git("apply", "--whitespace=nowarn", input=FileResult("a", Change(file.absolute(), before, after)).patch)
         assert file.read_bytes() == after
 
 

@@ -10,6 +10,7 @@ import applier
 from applier.align import readings
 from applier.align.render import Splice
 from applier.diff import unified_diff
+from applier.patch.target import Target
 from applier.snippet.read import read_snippet
 from applier.syntax.check import SyntaxCheck
 from applier.syntax.source import Source
@@ -189,7 +190,7 @@ def test_a_broken_aligner_is_stopped(name, monkeypatch):
 def test_an_exact_diff_is_checked_too(wrong, monkeypatch):
     diff = unified_diff(PYTHON, PYTHON.replace(SAVE, GUARD), "a.py")
     assert merged("a.py", PYTHON, diff) == PYTHON.replace(SAVE, GUARD)
-    monkeypatch.setitem(applier.merge.__globals__, "apply_exactly", lambda *_: wrong)
+    monkeypatch.setattr(Target, "spliced", lambda *_, **__: wrong)
     assert refusal("a.py", PYTHON, diff).reason == "unverified"
 
 

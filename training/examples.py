@@ -19,6 +19,7 @@ from applier.snippet.read import read_snippet
 from applier.syntax.check import SyntaxCheck
 from applier.syntax.source import Source
 from applier.text import without_blanks
+from bench.casefiles import is_lazy
 
 _PROGRESSIVE = {"Update": "updating", "Add": "adding", "Remove": "removing", "Rename": "renaming"}
 
@@ -32,6 +33,8 @@ def _reworded(instruction: str | None, seed: str) -> str | None:
 
 def examples_of(case: dict[str, Any], reach: float) -> list[dict[str, Any]]:
     """One for each region. `right` indexes the readings, and is None if the aligner missed the right one."""
+    if not is_lazy(case):
+        return []
     source, instruction = Source(case["original"], case["path"]), _reworded(case["instruction"], case["id"])
     try:
         snippet = read_snippet(case["snippet"], source, instruction)

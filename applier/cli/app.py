@@ -102,6 +102,7 @@ def apply(
     output: Annotated[Path | None, _option("PATCH", "Save the diff here too.")] = None,
     instruction: Annotated[str | None, _option("TEXT", "What the edit is for; it can settle a tie.")] = None,
     stage: Annotated[bool, Option("--stage", help="Stage this edit, and nothing else that the file holds.")] = False,
+    create: Annotated[bool, Option("--create", help="FILE may be new.")] = False,
     base: Annotated[str | None, _option("REV", "The revision that the snippet was written against.")] = None,
     as_json: _Json = False,
     stats: Annotated[bool, Option("--stats", help="Show passes, acceptance, speed and memory.")] = False,
@@ -132,8 +133,8 @@ def apply(
     """Merge a lazy SNIPPET into FILE, write FILE, and print the diff.
 
     SNIPPET is a file that shows what changes and marks the rest with a comment such as `# ... existing code ...`.
-    Without it, or as -, it is read from standard input. Without FILE, standard input is a whole reply, whose blocks
-    name their files: all of them change, or none.
+    It may also be a patch, SEARCH/REPLACE blocks or a JSON tool call. Without it, or as -, it is read from standard
+    input. Without FILE, standard input is a whole reply or patch that names its files: all of them change, or none.
 
     Options from --engine on can also be set as APPLY_EDIT_<NAME>, and all but --model under [tool.apply-edit] in
     pyproject.toml.

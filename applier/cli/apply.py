@@ -32,6 +32,7 @@ def run(
     output: Path | None = None,
     instruction: str | None = None,
     stage: bool = False,
+    create: bool = False,
     base: str | None = None,
     as_json: bool = False,
     stats: bool = False,
@@ -46,6 +47,10 @@ def run(
     given = cache(partial(_read, snippet, _NO_SNIPPET if file else _NO_REPLY))
 
     def merged() -> list[FileResult]:
+        if file and name and create:
+            from applier.worktree.sent import edit_or_create
+
+            return [edit_or_create(real(file), name, given(), editor)]
         if file and name:  # the file first: a snippet that is still on its way was written for what it holds now
             return [editor.edit(real(file), name, read_file(file), [given()])]
         from applier.reply.files import edit_by_reply
@@ -76,13 +81,14 @@ def run(
 
 
 def _with_hint(error: ApplyEditError, file: Path | None) -> ApplyEditError:
-    """A mistyped command arrives here as a file."""
-    if not file or file.suffix or os.path.lexists(file):
+    """For a FILE that is not there. A mistyped command arrives here as one."""
+    if not file or os.path.lexists(file) or not isinstance(error, InputError) or file.name not in str(error):
         return error
     from difflib import get_close_matches
 
-    close = get_close_matches(str(file), COMMANDS, 1, 0.7)
-    return InputError(f"{error}. Did you mean `apply-edit {close[0]}`?") if close else error
+    close = [] if file.suffix else get_close_matches(str(file), COMMANDS, 1, 0.7)
+    hint = f"Did you mean `apply-edit {close[0]}`?" if close else "With --create it may be new"
+    return InputError(f"{error}. {hint}")
 
 
 def _show(text: str) -> None:
@@ -99,7 +105,7 @@ def _read(name: str, complaint: str) -> str | bytes:
 
 
 def _save(results: list[FileResult], *, output: Path | None, dry_run: bool, stage: bool) -> None:
-    changes = [result.change for result in results if result.change]
+    changes = [change for result in results for change in result.changes]
     if output:
         if any(_is_same_file(output, change.path) for change in changes):
             raise InputError("--output names the file that is being edited")

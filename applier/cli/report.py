@@ -49,7 +49,7 @@ def _print_diff(result: FileResult) -> None:
         _write(result.patch)
         return
     lines, in_header = [], True
-    for line in printable(result.diff).split("\n")[:-1]:
+    for line in printable(result.diff_to_read).split("\n")[:-1]:
         in_header = in_header and not line.startswith("@@")
         colour = None if os.environ.get("NO_COLOR") else "1" if in_header else _COLOURS.get(line[:1])
         lines.append(f"\x1b[{colour}m{line}\x1b[0m\n" if colour else f"{line}\n")
@@ -124,6 +124,7 @@ def _as_json(result: FileResult) -> dict[str, Any]:
         "message": result.error and _one_line(result.error),
         "candidates": list(map(asdict, refusal.candidates if refusal else ())),
         **sureness(0.0 if result.error else result.confidence, result.notes),
+        **({"renamed_from": result.source.name} if result.source else {}),
     }
 
 

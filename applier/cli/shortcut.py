@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 COMMANDS = ("apply", "restore", "check", "undo", "serve", "mcp", "pull", "doctor")
-_SWITCHES = {"--dry-run": "dry_run", "--json": "as_json", "--stage": "stage", "--stats": "stats"}
+_SWITCHES = {"--dry-run": "dry_run", "--json": "as_json", "--stage": "stage", "--stats": "stats", "--create": "create"}
 _VALUES: dict[str, Callable[[str], object]] = {"--instruction": str, "--engine": str, "--base": str, "--output": Path}
 
 

@@ -1,5 +1,6 @@
 """Whether a file was written over with a lazy snippet: it has new markers, and code is gone where they stand."""
 
+import json
 import re
 from bisect import bisect_right
 from collections import Counter
@@ -8,6 +9,7 @@ from dataclasses import dataclass
 from rapidfuzz.distance import Indel
 
 from applier.errors import Reason, Refused
+from applier.notebook.shown import as_code
 from applier.patterns import lazy
 from applier.snippet import markers
 from applier.snippet.whole import Mark, marks_in
@@ -31,7 +33,8 @@ class Loss:
 
 def find_losses(old_text: str | None, new_text: str, path: str) -> list[Loss]:
     """Every new marker, if any of them stands for lost code. `old_text` is None for a new file."""
-    old, new = Source(old_text or "", path), Source(new_text, path)
+    (old_code, _), (new_code, path) = as_code(old_text or "", path), as_code(new_text, path)
+    old, new = Source(old_code, path), Source(new_code, path)
     marks = marks_in(new, old)
     if not marks:
         return []
@@ -40,15 +43,28 @@ def find_losses(old_text: str | None, new_text: str, path: str) -> list[Loss]:
     shown = [mark for mark in marks if mark in faults or (faults and mark.sure and not new.quoted[mark.line])]
     return [
         Loss(
-            mark.line + 1, new.lines[mark.line].strip(), tuple(old.lines[at].strip() for at in comparison.gap(mark)[0])
+            _line_in(new_text, new, mark.line),
+            new.lines[mark.line].strip(),
+            tuple(old.lines[at].strip() for at in comparison.gap(mark)[0]),
         )
         for mark in shown
     ]
 
 
+def _line_in(text: str, code: Source, line: int) -> int:
+    """From 1. A notebook has the line as a string of its JSON."""
+    if text == code.text:
+        return line + 1
+    own = code.lines[line].strip()
+    earlier = sum(own in above for above in code.lines[:line])
+    spelt = (json.dumps(own, ensure_ascii=escapes)[1:-1] for escapes in (False, True))
+    found = [at for wanted in spelt for at, held in enumerate(source_lines(text), 1) if wanted in held]
+    return next(iter(found[earlier:] or found), 1)
+
+
 def check_restored(whole: str, merged: str, path: str, losses: list[Loss]) -> None:
     """Raises Refused if the merge read a marker as something else, and so left its code out."""
-    lines = {line.strip() for line in source_lines(merged)}
+    lines = {line.strip() for line in source_lines(as_code(merged, path)[0])}
     missed = [loss for loss in losses if loss.gone and lines.isdisjoint(loss.gone)]
     for loss in (*missed, *find_losses(whole, merged, path)):
         problem = f"the merge does not bring back what `{loss.text[:80]}` stands for"

@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 from applier.errors import InputError, Refused
+from applier.notebook.shown import as_code
 from applier.snippet.markers import may_elide
 from applier.text import BOM, with_line_feeds
 from applier.worktree.files import read_bytes
@@ -122,7 +123,11 @@ class _Search:
         data = read_bytes(path) if is_regular else None
         in_index, on_disk = self._text(staged), None if data is None else _as_text(data)
         before = self._text(old)
-        if not any(_may_be_lazy(before, text) for text in {in_index, on_disk} if text):
+        if not any(
+            _may_be_lazy(*(as_code(own or "", name)[0] for own in (before, text)))
+            for text in {in_index, on_disk}
+            if text
+        ):
             return None
         if old is None and (old := self._origin(name, on_disk or in_index or "")):
             before = self._text(old)
@@ -181,14 +186,14 @@ def _as_text(data: bytes) -> str | None:
         return None
 
 
-def _may_be_lazy(before: str | None, text: str) -> bool:
+def _may_be_lazy(before: str, text: str) -> bool:
     """Rules most files out without a parser."""
-    old, new = (own.split("\n") for own in (before or "", text))
+    old, new = (own.split("\n") for own in (before, text))
     if any(map(may_elide, set(new).difference(old))):
         return True
     # A new marker may be spelled like a line that the file had.
     dotted = ([line for line in lines if "..." in line and may_elide(line)] for lines in (old, new))
-    return text.count("...") > (before or "").count("...") and lt(*map(len, dotted))
+    return text.count("...") > before.count("...") and lt(*map(len, dotted))
 
 
 def _longer_lines(text: str) -> set[str]:

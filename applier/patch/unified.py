@@ -1,82 +1,242 @@
-"""A unified diff whose counts, places and bytes are all right needs no reading: it says what the result is."""
+"""Reads unified diffs, with all that git adds to them."""
 
-from typing import NamedTuple
+import codecs
+import re
+from itertools import pairwise, takewhile
 
+from unidiff import constants
+
+from applier.patch.binary import Binary
+from applier.patch.diffstep import Diff
+from applier.patch.parts import FilePatch, Step, cut_off, malformed, unsupported
+from applier.patch.placing import Hunk
+from applier.patch.rows import new_side, old_side, signed
+from applier.patch.starts import HUNK, has_names, starts_file
+from applier.patch.whole import Whole
 from applier.patterns import lazy
-from applier.snippet import markers
-from applier.snippet.fences import FENCE
-from applier.snippet.unwrap import names_another_file
-from applier.syntax.source import Source
-from applier.text import mixes_endings, split_lines
+from applier.snippet.lines import Line, Sign
 
-COUNTED_HEADER = lazy(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@")
-
-
-class _Side(NamedTuple):
-    start: int
-    lines: list[str]
-
-
-def apply_exactly(snippet: str, source: Source) -> str | None:
-    """None unless the file is, at the lines that the diff names, its old side or its new side, and not both."""
-    hunks = _hunks(split_lines(snippet.strip("\n") + "\n"), source) if "@@ -" in snippet else None
-    if not hunks:
-        return None
-    lines = split_lines(source.text)
-    fits = [all(lines[own.start : own.start + len(own.lines)] == own.lines for own in side) for side in zip(*hunks)]
-    if fits[0] == fits[1]:
-        return None
-    if fits[1]:  # what is left of a hunk that only deletes at its edge is there either way
-        return None if any(_is_edge(new.lines, old.lines) for old, new in hunks) else source.text
-    for old, new in reversed(hunks):
-        lines[old.start : old.start + len(old.lines)] = new.lines
-    text = "".join(lines)
-    keeps_form = text.startswith(source.bom) and (mixes_endings(source.text) or not mixes_endings(text))
-    return text if keeps_form and all(line.endswith("\n") for line in lines[:-1]) else None
+_FIELD = lazy(
+    r"(index|new file mode|deleted file mode|old mode|new mode|(?:dis)?similarity index|(?:rename|copy) (?:from|to)"
+    r"|Binary files) (.*)"
+)
+_IDS = lazy(r"([0-9a-f]{7,64})\.\.([0-9a-f]{7,64})")
+_GIT_NAMES = lazy(r'("(?:[^"\\]|\\.)*"|.+?) ("(?:[^"\\]|\\.)*"|[^ /]+/.+|\S+)')
+_EMPTY_IDS = ("e69de29", "473a0f4")  # of a file with no bytes, by SHA-1 and by SHA-256
+_FILE_MODES = (None, "100644", "100755", "100664")
+_HEADER_STARTS = ("diff --git ", "--- ", "@@", "\\ ")
+_BINARY = "GIT binary patch"
+_IN_A_HUNK = lazy(r"@@|\+|-(?! \S|-+$)")  # which prose does not start with; a list and a rule do
 
 
-def _is_edge(part: list[str], whole: list[str]) -> bool:
-    return part in (whole[: len(part)], whole[-len(part) :])
+def read_diff(lines: list[Line], start: int, *, is_fenced: bool) -> tuple[list[FilePatch], int]:
+    """The files of the diff that begins at `start`, and the line after it."""
+    reader, patches = _Reader(lines, start, is_fenced), []
+    while True:
+        patches.append(reader.file()._replace(group=lines[start].number))
+        below = next((at for at in range(reader.at, len(lines)) if lines[at].is_filled), len(lines))
+        if below == len(lines) or not starts_file(lines, below):
+            reader.check_rest(below)
+            return patches, reader.at
+        reader.at = below
 
 
-def _hunks(lines: list[str], source: Source) -> list[tuple[_Side, _Side]] | None:
-    if FENCE.match(lines[0]) and FENCE.match(lines[-1]):
-        lines = lines[1:-1]
-    at = next((at for at, line in enumerate(lines) if not line.startswith(("diff ", "index ", "--- ", "+++ "))), 0)
-    named = [line[4:].partition("\t")[0].strip() for line in lines[:at] if line.startswith("+++ ")]
-    if any(names_another_file(name, source) for name in named):
-        return None
-    hunks: list[tuple[_Side, _Side]] = []
-    while at < len(lines):
-        header = COUNTED_HEADER.match(lines[at])
-        stop = next((below for below in range(at + 1, len(lines)) if lines[below].startswith("@@")), len(lines))
-        body = lines[at + 1 : stop]
-        if not header or any(line[0] not in " +-\\\n" for line in body) or _is_lazy(body):
-            return None
-        old, new = _Side(int(header[1]) - 1, _side(body, "+")), _Side(int(header[3]) - 1, _side(body, "-"))
-        counted = (len(old.lines), len(new.lines)) == (int(header[2] or 1), int(header[4] or 1))
-        in_order = old.start >= (hunks[-1][0].start + len(hunks[-1][0].lines) if hunks else 0)
-        in_step = new.start - old.start == sum(len(after.lines) - len(before.lines) for before, after in hunks)
-        # A line number alone is no evidence of the place.
-        if not (counted and in_order and in_step and "".join(old.lines).strip() and new.lines):
-            return None
-        hunks.append((old, new))
-        at = stop
-    return hunks
+def hunk_header(line: Line) -> tuple[Hunk, tuple[int, int] | None]:
+    """An empty hunk with what the `@@` line says, and its old and new counts if it has any."""
+    if not (found := constants.RE_HUNK_HEADER.match(line.text[:1000])):
+        scope = re.sub(r"^@@(?: *[-+\d,. …]+@@)? ?|\s*@@\s*$", "", line.text)
+        return Hunk([], line.number, scopes=(scope,) if re.search(r"\w", scope) else ()), None
+    old, new = int(found[2] or 1), int(found[4] or 1)
+    start = max(int(found[1]) - bool(old), 0)  # a hunk with no old line states the line before it
+    return Hunk([], line.number, start, scopes=(found[5],) if found[5].strip() else ()), (old, new)
 
 
-def _side(body: list[str], other_sign: str) -> list[str]:
-    kept = []
-    for line, below in zip(body, [*body[1:], ""]):
-        if line[0] not in (other_sign, "\\"):
-            text = line[1:] or line  # editors strip the space off a blank line of context
-            kept.append(text.removesuffix("\n") if below.startswith("\\") else text)
-    return kept
+def with_body(hunk: Hunk, body: list[Line]) -> Hunk:
+    rows = [signed(line) for line in body if not line.text.startswith("\\ ")]
+    unended = {signed(above).sign for above, line in pairwise(body) if line.text.startswith("\\ ")}
+    return hunk._replace(rows=rows, ends_line=Sign.DELETE in unended if len(unended - {Sign.CONTEXT}) == 1 else None)
 
 
-def _is_lazy(body: list[str]) -> bool:
-    """Whether an added line may stand for deleted ones."""
-    added = [line[1:] for line in body if line[0] == "+"]
-    marks = [text for text in added if markers.may_elide(text.rstrip()) and markers.ALLOW not in text]
-    shrinks = sum(line[0] == "-" for line in body) > len(added) - len(marks)
-    return any(shrinks or markers.is_unmistakable(text) for text in marks)
+class _Reader:
+    def __init__(self, lines: list[Line], start: int, is_fenced: bool) -> None:
+        self._lines, self.at, self._is_fenced = lines, start, is_fenced
+        self._owed: tuple[int, int] | None = None  # the lines that the last hunk's counts promise, and it lacks
+
+    def _text(self, at: int) -> str:
+        return self._lines[at].text if at < len(self._lines) else ""
+
+    def file(self) -> FilePatch:
+        first, fields, names = self._lines[self.at], dict[str, str](), None
+        if first.text.startswith("diff "):
+            names = _git_names(first.text.removeprefix("diff --git ")) if first.text.startswith("diff --git ") else None
+            self.at += 1
+            while found := _FIELD.match(self._text(self.at)):
+                fields[found[1]], self.at = found[2].strip(), self.at + 1
+        old, new = names or ("", "")
+        if has_sides := has_names(self._lines, self.at):
+            old, new = (_unquoted(self._text(at)[4:].partition("\t")[0].strip()) for at in (self.at, self.at + 1))
+            self.at += 2
+        patch = _operation(first.number, fields, names, old, new)
+        ids = found.groups() if (found := _IDS.match(fields.get("index", ""))) else None
+        if self._text(self.at) == _BINARY:
+            step: Step = self._binary(ids, first.number)
+        elif hunks := self._hunks(may_lack_header=has_sides):
+            is_open = not self._is_fenced and not any(line.is_filled for line in self._lines[self.at :])
+            step = Diff(hunks, ids, self._owed, is_open, is_open and self._lines[-1].is_unended, patch.creates)
+        elif "Binary files" in fields:
+            step = Binary(ids, None, first.number)
+        else:
+            is_empty = not ids or any(own.startswith(_EMPTY_IDS) for own in ids)
+            is_same = not ids and fields.get("similarity index", "100%") == "100%" and not patch.only_edits
+            if not (is_empty if patch.creates or patch.deletes else is_same) or (has_sides and names and ids):
+                raise cut_off("the file's diff has no hunk", self._lines[self.at - 1].number)
+            if (patch.creates or patch.deletes) and names and not ids and not self._is_fenced:
+                self._check_not_last("the file's diff stops in its header")
+            step = Whole("", first.number, creates=True) if patch.creates else Diff([], ids)
+            return patch._replace(steps=(step,) if ids or patch.creates else ())
+        return patch._replace(steps=(step,))
+
+    def _check_not_last(self, what: str) -> None:
+        if not any(line.is_filled for line in self._lines[self.at :]):
+            raise cut_off(what, self._lines[-1].number)
+
+    def _binary(self, ids: tuple[str, ...] | None, number: int) -> Binary:
+        """The way back, which follows, is not needed."""
+        parts, self.at = [], self.at + 1
+        while re.fullmatch(r"(?:literal|delta) \d{1,12}", self._text(self.at)):
+            parts.append([line.text for line in takewhile(lambda line: line.text, self._lines[self.at :])])
+            self.at += len(parts[-1]) + 1
+        if not parts or self.at > len(self._lines):
+            raise cut_off("the binary patch does not end", self._lines[-1].number)
+        return Binary(ids, parts[0], number)
+
+    def _hunks(self, *, may_lack_header: bool) -> list[Hunk]:
+        hunks: list[Hunk] = []
+        while True:
+            at = next((at for at in range(self.at, len(self._lines)) if self._text(at)), len(self._lines))
+            if HUNK.match(self._text(at)):
+                (hunk, counts), self.at = hunk_header(self._lines[at]), at + 1
+            elif may_lack_header and not hunks and self._text(at)[:1] in ("+", "-", " ") and not self._is_next(at):
+                hunk, counts = Hunk([], self._lines[at].number), None
+            else:
+                return hunks
+            hunks.append(self._hunk(hunk, counts))
+            if not hunks[-1].rows and (counts or not HUNK.match(self._text(self.at))):
+                if counts or len(hunks) == 1 or not self._is_fenced:
+                    raise cut_off("the hunk has no lines", hunk.number)
+                hunks.pop()
+            elif len(hunks) > 1 and not hunks[-2].rows:  # `@@ class A` above `@@ def b`
+                hunks[-2:] = [hunks[-1]._replace(scopes=hunks[-2].scopes + hunks[-1].scopes)]
+
+    def _hunk(self, hunk: Hunk, counts: tuple[int, int] | None) -> Hunk:
+        start, self._owed = self.at, None
+        counted = self._counted_end(counts) if counts else None
+        if counted is not None and not self._goes_on(counted):
+            self.at = counted
+            return with_body(hunk._replace(is_counted=True), self._lines[start:counted])
+        self.at = self._plain_end(start)
+        hunk = with_body(hunk, self._lines[start : self.at])
+        owed = (counts[0] - len(old_side(hunk.rows)), counts[1] - len(new_side(hunk.rows))) if counts else (0, 0)
+        self._owed = owed if min(owed) >= 0 and any(owed) else None
+        return hunk
+
+    def _counted_end(self, counts: tuple[int, int]) -> int | None:
+        (old, new), at = counts, self.at
+        while old > 0 or new > 0 or self._text(at).startswith("\\ "):
+            sign = self._text(at)[:1] or " "
+            if at == len(self._lines) or sign not in "+- \\":
+                return None
+            if has_names(self._lines, at) and HUNK.match(self._text(at + 2)) and (old, new) != (1, 1):
+                return None
+            old, new, at = old - (sign in "- "), new - (sign in "+ "), at + 1
+        return at if old == new == 0 else None
+
+    def _is_next(self, at: int) -> bool:
+        """Whether something other than a hunk's line starts here. `-- ` is above a mail's signature."""
+        is_signature = self._text(at) in ("-- ", "--") and self._text(at + 1)[:1] not in ("+", "-", " ", "@", "\\", "")
+        return bool(HUNK.match(self._text(at))) or starts_file(self._lines, at) or is_signature
+
+    def _goes_on(self, at: int) -> bool:
+        """Whether the hunk has more lines from here. With no fence, prose may follow it."""
+        below = next((own for own in range(at, len(self._lines)) if self._text(own)), None)
+        if below is None or self._is_next(below) or (self._text(below) == "-- " and below + 1 == len(self._lines)):
+            return False
+        if self._is_fenced or (below == at and self._text(at)[0] in "+- \\"):
+            return True
+        paragraph = takewhile(lambda own: self._text(own) and not starts_file(self._lines, own), self._from(below))
+        return self._text(below)[0] == " " or any(_IN_A_HUNK.match(self._text(own)) for own in paragraph)
+
+    def _from(self, at: int) -> range:
+        return range(at, len(self._lines))
+
+    def _plain_end(self, at: int) -> int:
+        """By the look of its lines alone, since models miscount."""
+        while self._goes_on(at) or self._is_deletion_after_blank(at):
+            at = 1 + next(own for own in self._from(at) if self._text(own))
+        return at
+
+    def _is_deletion_after_blank(self, at: int) -> bool:
+        """`- item` there starts a list in the prose, unless other signs follow."""
+        below = next((own for own in self._from(at) if self._text(own)), at)
+        paragraph = [self._text(own) for own in takewhile(self._text, self._from(below))]
+        is_signed = all(text[0] in "+- " for text in paragraph)
+        return below > at and is_signed and not self._is_next(below) and any(re.match(r" \S", own) for own in paragraph)
+
+    def check_rest(self, below: int) -> None:
+        """What is left must not be a piece of the diff."""
+        text = self._text(below)
+        is_start = any(own.startswith(text) for own in _HEADER_STARTS) or text.startswith("--- ")
+        is_last = bool(text) and below == self.at and not "".join(map(self._text, self._from(below + 2)))
+        if is_last and (
+            (is_start and text != "--") or (self._lines[-1].is_unended and self._text(below - 1)[:1] not in "+- \\")
+        ):
+            raise cut_off("the diff stops in a header", self._lines[below].number)
+
+
+def _operation(number: int, fields: dict[str, str], names: tuple[str, str] | None, old: str, new: str) -> FilePatch:
+    creates = "new file mode" in fields or old == constants.DEV_NULL
+    deletes = "deleted file mode" in fields or new == constants.DEV_NULL
+    mode, kept = fields.get("new file mode") or fields.get("new mode"), fields.get("index", "").partition(" ")[2]
+    for own in (mode, kept or None, fields.get("deleted file mode")):
+        if own not in _FILE_MODES:
+            if own not in (constants.SYMLINK_FILE_MODE, constants.SUBMODULE_FILE_MODE):
+                raise malformed(f"{own} is no file's mode", "Send the diff as git wrote it", number)
+            raise unsupported(
+                f"the diff is of a {'link' if own == constants.SYMLINK_FILE_MODE else 'submodule'}", number
+            )
+    how = "copy" if "copy from" in fields or "copy to" in fields else "rename"
+    source, name = (fields.get(f"{how} {end}") for end in ("from", "to"))
+    if (source is None) != (name is None) or ("old mode" in fields) != ("new mode" in fields):
+        raise cut_off("the diff's header stops half way", number)
+    if source is None or name is None:
+        if "similarity index" in fields and "index" not in fields:
+            raise cut_off("the diff's header stops half way", number)
+        name = _bare_name(*(names if names and (creates or deletes) else (old, new))) or None
+    elif (name := _unquoted(name)) and names and not f"/{' '.join(names)}".endswith((f"/{name}", f" {name}")):
+        raise malformed(f"the diff's header has two names for {name}", "Send the diff as git wrote it", number)
+    executable = mode == "100755" if mode and (not creates or mode == "100755") else None
+    return FilePatch(name, number, (), creates, deletes, source and _unquoted(source), how == "copy", executable)
+
+
+def _git_names(both: str) -> tuple[str, str]:
+    """Names with spaces are not quoted, but where they are equal the middle tells them apart."""
+    old, new = both[: len(both) // 2], both[len(both) // 2 + 1 :]
+    if old.partition("/")[2] != new.partition("/")[2] or both[len(old) : len(old) + 1] != " ":
+        old, new = found.groups() if (found := _GIT_NAMES.fullmatch(both)) else (both, both)
+    return _unquoted(old), _unquoted(new)
+
+
+def _bare_name(old: str, new: str) -> str:
+    """Without the folder that only tells the two sides apart."""
+    (old_top, _, old_rest), (new_top, _, new_rest) = old.partition("/"), new.partition("/")
+    if new == constants.DEV_NULL:
+        return old.removeprefix("a/")
+    if old_top != new_top and old_rest == new_rest != "":
+        return new_rest
+    return new if old == new else new.removeprefix("b/")
+
+
+def _unquoted(name: str) -> str:
+    if not re.fullmatch(r'"(?:[^"\\]|\\[abfnrtv"\\]|\\[0-3][0-7]{2})*"', name):
+        return name
+    return codecs.escape_decode(name[1:-1].encode(errors="surrogateescape"))[0].decode(errors="surrogateescape")

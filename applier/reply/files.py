@@ -2,82 +2,79 @@
 
 import contextlib
 import os
-import re
-from functools import cached_property
+from collections.abc import Collection
+from itertools import groupby
 from pathlib import Path
 
 from applier import limits
 from applier.errors import ApplyEditError, Reason, Refused
-from applier.reply.edits import FileEdit, telling
+from applier.notebook.shown import cells_as_text
+from applier.patch.parts import unsupported
+from applier.reply.blocks import Block
+from applier.reply.edits import FileEdit
 from applier.reply.routing import Reply, Skipped, read_reply
 from applier.snippet.garbled import may_be_piped
 from applier.snippet.names import ends_in
 from applier.text import BOM, with_line_feeds
 from applier.worktree.editor import Editor
-from applier.worktree.files import read_file, read_if_there
-from applier.worktree.git import Repository
-from applier.worktree.places import confined, diff_name, root_or_folder, worktree_root
+from applier.worktree.files import read_file
+from applier.worktree.listing import Listing
+from applier.worktree.places import confined, diff_name, root_or_folder
+from applier.worktree.plan import Located, Plan
 from applier.worktree.results import FileResult, all_or_none
 from applier.worktree.textfile import TextFile
 
 
 class _Files:
-    def __init__(self, root: Path, folder: Path, reply: str) -> None:
-        self._root, self._folder, self._reply = root, folder, reply
+    def __init__(self, listing: Listing, folder: Path, reply: str) -> None:
+        self._listing, self._starts, self._reply = listing, (listing.root, folder), reply
         self._texts: dict[Path, str] = {}
 
     def read(self, name: str) -> str | None:
-        for start in (self._root, self._folder):
+        for start in self._starts:
             with contextlib.suppress(ApplyEditError):
-                if os.path.isfile(path := confined(name, self._root, start)):
+                if os.path.isfile(path := confined(name, self._listing.root, start)):
                     return self._text(path)
         return None
 
     def _text(self, path: Path) -> str:
         if path not in self._texts:
             try:
-                self._texts[path] = _as_text(read_file(path), path.name, self._reply)
+                text = TextFile.decode(read_file(path), path.name, self._reply).text
+                text = "".join([cells_as_text(text, path.name) or "", text])  # a block may quote either
+                self._texts[path] = with_line_feeds(text).removeprefix(BOM)
             except Refused:  # it is there all the same, and an edit of it will say what is wrong
                 self._texts[path] = ""
         return self._texts[path]
 
-    @cached_property
-    def names(self) -> list[str]:
-        if worktree_root(self._root) is None:
-            return []
-        repository = Repository(self._root)
-        return [*repository.names(tracked=True), *repository.names(tracked=False)]
+    def has_folder(self, name: str) -> bool:
+        return any(os.path.isdir(start / name) for start in self._starts)
 
     def ending_in(self, name: str) -> list[str]:
-        return [other for other in self.names if ends_in(other, name)]
+        return [other for other in self._listing.names if ends_in(other, name)]
 
-
-def _as_text(data: bytes, name: str, reply: str) -> str:
-    return with_line_feeds(TextFile.decode(data, name, reply).text).removeprefix(BOM)
+    def tracked(self) -> Collection[str]:
+        return self._listing.tracked
 
 
 def edit_by_reply(given: str | bytes, folder: Path, editor: Editor) -> tuple[list[FileResult], list[Skipped]]:
-    root, text = root_or_folder(folder), TextFile("").read_snippet(given)
+    if isinstance(given, bytes) and b"\nindex " in given:  # git's diff has each file's own bytes, in any encoding
+        results, skipped = edit_by_reply(given.decode(errors="surrogateescape"), folder, editor)
+        if not any(own.error for own in results):
+            return results, skipped
+    listing, text = Listing(root_or_folder(folder)), TextFile("").read_snippet(given)
     limits.check_snippet(text)
-    reply = read_reply(text, _Files(root, folder, text))
-    start, by_path, results = _start_of(reply, root, folder), dict[Path, FileEdit](), []
-    for edit in reply.edits:
-        try:
-            same = by_path.setdefault(confined(edit.name, root, start), FileEdit(edit.name))
-            same.blocks = sorted([*same.blocks, *edit.blocks], key=lambda block: block.number)
-        except Refused as refusal:
-            results.append(FileResult(edit.name, error=refusal))
-    for path, edit in by_path.items():
-        try:
-            results.append(_edited(path, edit, editor, text))
-        except ApplyEditError as error:
-            results.append(FileResult(diff_name(path), error=error))
-    return all_or_none(results), reply.skipped
+    reply = read_reply(text, _Files(listing, folder, text))
+    placing = _Placing(Plan(listing, editor), listing.root, _start_of(reply, listing.root, folder), text)
+    for _, blocks in groupby(reply.blocks, lambda block: block.patch and block.patch.group):
+        placing.add(list(blocks))
+    return all_or_none(placing.results()), reply.skipped
 
 
 def _start_of(reply: Reply, root: Path, folder: Path) -> Path:
     """Paths start at the root, unless they fit the current folder better. All of one reply start at one place."""
-    names = [edit.name for edit in reply.edits if not os.path.isabs(edit.name)]
+    names = {(block.patch and block.patch.source) or block.name or "" for block in reply.blocks}
+    names = {name for name in names if not os.path.isabs(name)}
     from_root, from_here = (
         (
             sum(os.path.isfile(start / name) for name in names),
@@ -92,38 +89,44 @@ def _start_of(reply: Reply, root: Path, folder: Path) -> Path:
     return folder if from_here > from_root else root
 
 
-def _edited(path: Path, edit: FileEdit, editor: Editor, reply: str) -> FileResult:
-    name = diff_name(path)
-    if os.path.exists(path) and not os.path.isfile(path):  # reading a pipe would wait for ever
-        raise Refused(Reason.WRONG_FILE, f"{name} is not a regular file", remedy="Name a file")
-    if not edit.blocks:
-        return FileResult(name, engine="structure")  # the reply only quotes it
-    data = read_if_there(path)
-    if data is None or edit.creates:
-        text = edit.whole_text()
-        if data is None and not edit.creates:
-            check_not_misplaced(path, text)
-        made = editor.create(path, name, text, edit.snippets(text, skip=1), executable=edit.blocks[0].executable)
-        if data is None or not made.change:
-            return made
-        if made.change.after != data:
-            problem = f"the reply creates {name}, which exists with another text"
-            raise Refused(Reason.CONFLICT, problem, remedy="Send it as an edit", snippet_line=edit.blocks[0].number)
-        return FileResult(name, engine=made.engine)
-    if not data.strip() and not any(line.is_filled for block in edit.blocks for line in block.lines):
-        return FileResult(name, engine="structure")  # an empty file, made already
-    snippets = edit.snippets(_as_text(data, name, reply))
-    if may_be_piped(reply):  # then so may each of its blocks
-        snippets = [re.sub(r"\r?\n", "\r\n", own.removesuffix("\n") + "\n") for own in snippets]
-    return editor.edit(path, name, data, snippets)
+class _Placing:
+    """A file's blocks of code are one edit, until a patch comes between them."""
 
+    def __init__(self, plan: Plan, root: Path, start: Path, reply: str) -> None:
+        self._plan, self._root, self._start, self._is_piped = plan, root, start, may_be_piped(reply)
+        self._open: dict[Path, FileEdit] = {}
+        self._refused: dict[str, Refused] = {}
 
-def check_not_misplaced(path: Path, text: str) -> None:
-    """`src/cart.py` with lines of `cart.py` is an edit of that file under a wrong name, not a new file."""
-    root = root_or_folder(path.parent)
-    files, own = _Files(root, root, text), path.relative_to(root).as_posix()
-    lines = telling(text.split("\n"))
-    for other in (name for name in files.names if ends_in(name, own) or ends_in(own, name)):
-        if lines and 3 * len(lines & telling((files.read(other) or "").split("\n"))) >= len(lines):
-            problem = f"{own} does not exist, and the code looks like an edit of {other}"
-            raise Refused(Reason.WRONG_FILE, problem, remedy="Name the file by its path from the worktree's root")
+    def add(self, blocks: list[Block]) -> None:
+        """Blocks of code, or the files of one patch."""
+        patches = []
+        for block in blocks:
+            name, patch = block.name or "", block.patch
+            try:
+                path = self._path(name, is_replaced=bool(patch and (patch.deletes or patch.source)))
+                source = self._path(patch.source, is_replaced=True) if patch and patch.source else None
+            except Refused as refusal:
+                self._refused.setdefault(name, refusal)
+                continue
+            self._plan.mention(path)
+            if patch:
+                self._close([path, source or path])
+                patches.append(Located(patch, path, source))
+            elif not block.cites:
+                self._open.setdefault(path, FileEdit(name, is_piped=self._is_piped)).blocks.append(block)
+        self._plan.patch(patches)
+
+    def _path(self, name: str, *, is_replaced: bool) -> Path:
+        path = confined(name, self._root, self._start)
+        if is_replaced and os.path.islink(self._start / name):  # the path is that of the file which it points to
+            raise unsupported(f"{name} is a symbolic link")
+        return path
+
+    def _close(self, paths: list[Path]) -> None:
+        for path in paths:
+            if edit := self._open.pop(path, None):
+                self._plan.write(path, edit)
+
+    def results(self) -> list[FileResult]:
+        self._close(list(self._open))
+        return [*(FileResult(name, error=refusal) for name, refusal in self._refused.items()), *self._plan.results()]

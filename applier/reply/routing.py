@@ -1,18 +1,23 @@
 """Decides which file each block of a whole reply is for, and which blocks are no edit at all."""
 
+import posixpath
 import re
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from applier.errors import InputError, Reason, Refused
+from applier.patch.read import DIFF_TAGS
 from applier.patterns import lazy
-from applier.reply.blocks import Block, read_blocks
-from applier.reply.edits import FileEdit, joining, telling
+from applier.reply import commands
+from applier.reply.blocks import Block, of_patch, read_blocks
+from applier.reply.edits import joining
 from applier.snippet import markers, names
 from applier.snippet.lines import Line, numbered
+from applier.snippet.markers import telling
 from applier.snippet.unwrap import without_reasoning
 from applier.syntax import heads
-from applier.syntax.languages import COMMAND_FILES, PLAIN_TEXT
+from applier.syntax.languages import COMMAND_FILES, PLAIN_TEXT, SHELL_TAGS
 from applier.syntax.source import Source
 
 _ASKS_FOR_EDIT = lazy(
@@ -45,6 +50,10 @@ class Files(Protocol):
     def ending_in(self, name: str) -> list[str]:
         """The files for which this could be a short name."""
 
+    def has_folder(self, name: str) -> bool: ...
+
+    def tracked(self) -> Collection[str]: ...
+
 
 @dataclass(frozen=True)
 class Skipped:
@@ -54,22 +63,24 @@ class Skipped:
 
 @dataclass(frozen=True)
 class Reply:
-    edits: list[FileEdit]
+    blocks: list[Block]  # each with its file's name
     skipped: list[Skipped]
 
 
 def read_reply(text: str, files: Files) -> Reply:
-    lines = without_reasoning(numbered(text), Source("", ""))
-    if not lines:
+    lines = without_reasoning(numbered(text), lambda line: False)
+    if not any(line.is_filled for line in lines):
         raise InputError("the reply is empty")
     router = _Router(files)
     blocks, epilogue = read_blocks(lines, router.exists)
     for block, following in zip(blocks, [*blocks[1:], Block([], 0, prose=epilogue)]):
         router.route(block, following)
     router.skip_prose(epilogue)
-    if not router.edits:
+    if not router.blocks:
         raise Refused(Reason.NO_PATH, "the reply has no block that names a file", remedy=_NAME_IT)
-    return Reply(list(router.edits.values()), router.skipped)
+    if any(block.prose for block in blocks) or epilogue:
+        router.check_moves_made([*(line for block in blocks for line in block.prose), *epilogue])
+    return Reply(router.blocks, router.skipped)
 
 
 class _Router:
@@ -79,11 +90,13 @@ class _Router:
         self._files = files
         self._sections: list[tuple[int, str | None]] = []  # the open headings' levels and files
         self._last: str | None = None
-        self.edits: dict[str, FileEdit] = {}
+        self._named: dict[str, list[Block]] = {}
+        self._origins: dict[str, str] = {}  # of the files that are renamed or copied
+        self.blocks: list[Block] = []
         self.skipped: list[Skipped] = []
 
     def exists(self, name: str) -> bool:
-        return bool(name) and (name in self.edits or self._files.read(name) is not None)
+        return bool(name) and (name in self._named or self._files.read(name) is not None)
 
     def skip_prose(self, prose: list[Line]) -> None:
         if sentences := [line for line in prose if not names.in_label(line.text, self.exists)]:
@@ -92,23 +105,69 @@ class _Router:
     def route(self, block: Block, following: Block) -> None:
         self.skip_prose(block.prose)
         self._follow_headings(block.prose)
-        label = names.in_label(block.lead, self.exists)
+        label = names.in_label(block.lead, self.exists, is_expected=bool(block.patch))
         name = block.name or (label if label and names.suits(block.tag, label) else None)
-        name = self._in_full(name, block) if name else None if block.cites else self._inferred(block, following)
+        name = self._in_full(name, block) if name else None if block.cites else self._unlabelled(block, following)
         if name is None:
-            what = f"{block.tag or 'code'} block that {'quotes a' if block.cites else 'names no'} file"
-            self.skipped.append(Skipped(block.number, f"{what}: {_opening(block.lines)}"))
+            self._skip(block)
             return
         self._last = name
         if self._is_old_code(block, following, name):
-            self.edits.setdefault(name, FileEdit(name))
+            self._add(replace(block, lines=[], cites=True), name)
             self.skipped.append(Skipped(block.number, f"block that shows {name} as it was: {_opening(block.lines)}"))
             return
         choice = next((line for line in block.prose if _OFFERS_CHOICE.match(line.text)), None)
-        if choice and self.edits:
+        if choice and self.blocks:
             problem, remedy = "the reply offers edits to choose from", "Keep only the one that you want"
             raise Refused(Reason.AMBIGUOUS, problem, remedy=remedy, snippet_line=choice.number)
-        self.edits.setdefault(name, FileEdit(name)).blocks.append(block)
+        self._add(block, name)
+
+    def _add(self, block: Block, name: str) -> None:
+        self.blocks.append(replace(block, name=name))
+        self._named.setdefault(name, []).append(block)
+        if block.patch and block.patch.source:
+            self._origins[name] = self._origins.get(block.patch.source, block.patch.source)
+
+    def _skip(self, block: Block) -> None:
+        """Unless it moves or removes files."""
+        is_shell = (block.is_commands or block.tag in ("", *SHELL_TAGS)) and not block.cites
+        if is_shell and commands.may_move(block.lines):
+            tracked = self._files.tracked()
+            for patch in commands.read_commands(block.lines, block.lead, tracked, {*tracked, *self._named}):
+                name = patch.name or ""
+                if patch.source and self._files.read(name) is None:  # code above may use the new name already
+                    self.blocks = [replace(own, name=patch.source) if own.name == name else own for own in self.blocks]
+                self._add(of_patch(patch), name)
+            done = {own.number for own in self.blocks}
+            block = replace(block, lines=[own for own in block.lines if own.number not in done and own.is_filled])
+            if not block.lines:
+                return
+        what = f"{block.tag or 'code'} block that {'quotes a' if block.cites else 'names no'} file"
+        self.skipped.append(Skipped(block.number, f"{what}: {_opening(block.lines)}"))
+
+    def check_moves_made(self, prose: list[Line]) -> None:
+        patches = [(block.name, block.patch) for block in self.blocks if block.patch]
+        gone = [patch.source or name or "" for name, patch in patches if patch.source or patch.deletes]
+        for line, name in commands.asked_in_prose(prose):
+            is_file = self._files.read(name) is not None and not any(names.ends_in(own, name) for own in gone)
+            if is_file and name in self._files.tracked():
+                problem = f"the reply says to move or delete {name}, but no block does"
+                remedy = "Add a `git mv` or `git rm` in a shell block"
+                raise Refused(Reason.UNSUPPORTED, problem, remedy=remedy, snippet_line=line.number)
+
+    def _unlabelled(self, block: Block, following: Block) -> str | None:
+        """In `**my docs/a.md**` the first word may be prose, or part of the path."""
+        name, whole = self._inferred(block, following), names.with_spaces(block.lead)
+        if not name or not whole or whole == name or not whole.endswith(name) or self.exists(name):
+            return name
+        folder, short_folder = posixpath.dirname(whole), posixpath.dirname(name)
+        if "/" in whole.removesuffix(name) or (folder and self._files.has_folder(folder)):
+            return whole
+        is_sentence = whole[0].isupper() and (_ASKS_FOR_EDIT.match(whole) or _SAYS_NEW.search(whole.removesuffix(name)))
+        if is_sentence or (short_folder and self._files.has_folder(short_folder)):
+            return name
+        problem = f"the new file may be `{whole}` or `{name}`"
+        raise Refused(Reason.NO_PATH, problem, remedy=_NAME_IT, snippet_line=block.number)
 
     def _follow_headings(self, prose: list[Line]) -> None:
         for line in prose:
@@ -121,8 +180,11 @@ class _Router:
 
     def _in_full(self, name: str, block: Block) -> str:
         """`cart.py` is `shop/cart.py` if the block quotes that file, and no other of the name."""
-        name = name if self.exists(name) else re.sub(r"^(?:/?path/to/|\./)", "", name)
-        if self.exists(name) or block.creates:
+        if self.exists(name) or (block.patch and (block.patch.creates or not block.patch.only_edits)):
+            return name
+        name = re.sub(r"^(?:/?path/to/|\./)", "", name)
+        name = name[2:] if block.patch and name.startswith(("a/", "b/")) and self.exists(name[2:]) else name
+        if self.exists(name):
             return name
         fitting = [other for other in self._files.ending_in(name) if self._fit(block, other)]
         says_new = re.search(r"(?i)\b(?:create|new file)\b", block.lead)
@@ -135,7 +197,11 @@ class _Router:
         near, spoken_of = self._mentioned(block.prose[-1:], block), self._mentioned(block.prose, block)
         section = next((name for _, name in reversed(self._sections) if name), None)
         headed, carried = (self._suitable([name] if name else [], block) for name in (section, self._last))
-        shows_use = _SHOWS_USE.search(lead) and not (asks and near) and (block.form == "diff" or not is_lazy)
+        shows_use = (
+            _SHOWS_USE.search(lead)
+            and not (asks and near)
+            and (block.is_signed or (block.patch and block.tag in DIFF_TAGS) or not is_lazy)
+        )
         if shows_use and not any(self._fit(block, name) for name in near + carried * is_lazy):
             return None
         if block.is_commands and not (is_lazy or near or (headed and block.prose)):
@@ -197,13 +263,13 @@ class _Router:
         return folders[0] + name if len(folders) == 1 and "/" not in name else name
 
     def _text(self, name: str) -> str:
-        earlier = self.edits[name].blocks if name in self.edits else []
-        return "\n".join([self._files.read(name) or "", *(line.text for own in earlier for line in own.lines)])
+        earlier = (line.text for own in self._named.get(name, ()) for line in own.lines)
+        return "\n".join([self._files.read(self._origins.get(name, name)) or "", *earlier])
 
     def _fit(self, block: Block, name: str) -> int:
         """How many of its lines and definitions the file has; 0 if an example could share as many."""
         source = Source(self._text(name), name)
-        texts = [line.text[block.form == "diff" :] for line in block.lines]
+        texts = block.texts
         own = {text for text in telling(texts) if not heads.looks_like_import(text)} or telling(texts)
         quoted = sum(bool(source.find(text)) for text in own)
         restated = len(Source("\n".join(texts), name).defined.keys() & source.defined.keys())
@@ -211,7 +277,7 @@ class _Router:
 
     def _is_old_code(self, block: Block, following: Block, name: str) -> bool:
         """A block that shows the fault before the one that mends it."""
-        if block.form != "code" or not (block.lines and following.lines) or _is_lazy(block) or not self.exists(name):
+        if not block.is_code or not (block.lines and following.lines) or _is_lazy(block) or not self.exists(name):
             return False
         if joining(following):  # "change this ... to this" is one edit, unless it has been made
             return self._holds(name, following) and not self._holds(name, block)
@@ -224,9 +290,7 @@ class _Router:
 
 def _is_lazy(block: Block) -> bool:
     bodies = (markers.comment_body(line.text) or "" for line in block.lines)
-    return block.form != "code" or any(
-        markers.is_marker_wording(own) and markers.is_unmistakable(own) for own in bodies
-    )
+    return not block.is_code or any(markers.is_marker_wording(own) and markers.is_unmistakable(own) for own in bodies)
 
 
 def _opening(lines: list[Line]) -> str:

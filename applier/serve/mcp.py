@@ -11,14 +11,12 @@ from pydantic import Field
 from applier.errors import ApplyEditError, Refused
 from applier.merge import Policy
 from applier.merged import rounded
-from applier.reply.files import check_not_misplaced
 from applier.serve.worker import Worker
-from applier.snippet.whole import as_new_file
 from applier.worktree.editor import Editor
-from applier.worktree.files import read_if_there
 from applier.worktree.places import confined
 from applier.worktree.race import land
 from applier.worktree.results import FileResult
+from applier.worktree.sent import edit_or_create
 from applier.worktree.write import write
 
 _DESCRIPTION = """\
@@ -62,11 +60,7 @@ def _edit(root: Path, editor: Editor, target: str, snippet: str, *, dry_run: boo
     warnings: list[str] = []
 
     def merged() -> list[FileResult]:
-        if (data := read_if_there(path)) is not None:
-            return [editor.edit(path, name, data, [snippet])]
-        text = as_new_file(snippet, name)
-        check_not_misplaced(path, text)
-        return [editor.create(path, name, text, [])]
+        return [edit_or_create(path, name, snippet, editor)]
 
     def save(results: list[FileResult]) -> None:
         write([own.change for own in results if own.change], root, warn=warnings.append)
@@ -82,4 +76,4 @@ def _edit(root: Path, editor: Editor, target: str, snippet: str, *, dry_run: boo
     done = "Dry run: nothing was written" if dry_run else f"{verb} {name}"
     guesses = "".join(f"guessed: {note.message}\n" for note in result.notes)
     sureness = f"\n{guesses}confidence: {rounded(result.confidence)}\n" * bool(guesses)
-    return f"{'; '.join([done, *warnings])}.\n\n{result.diff}{sureness}"
+    return f"{'; '.join([done, *warnings])}.\n\n{result.diff_to_read}{sureness}"

@@ -1,23 +1,77 @@
-"""Markdown's code fences, as models write them."""
+"""Markdown's code fences, as models write them. Unlike CommonMark's, they may nest, and a patch may quote one."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple, Protocol, TypeVar
 
 from applier.errors import Reason, Refused
+from applier.patch.starts import REPLACE, SEARCH
 from applier.patterns import lazy
 from applier.snippet.lines import Line
 
 FENCE = lazy(r"(?P<margin> {0,12})(?P<bar>`{3,}|~{3,})\s*(?P<header>[^`]*)$")
 
 
-def closing_fence(lines: Sequence[Line], start: int, opener: re.Match[str], *, is_document: bool) -> int:
-    """Where the block that opens at `start` ends. In a document, an inner block may be fenced like the outer one."""
-    fences = ((index, found) for index in range(start + 1, len(lines)) if (found := FENCE.match(lines[index].text)))
-    own = (
-        (index, fence)
-        for index, fence in fences
-        if fence["bar"].startswith(opener["bar"]) and len(fence["margin"]) <= len(opener["margin"])
-    )
+class Fenced(NamedTuple):
+    header: str
+    number: int  # of the opening fence
+    lines: list[Line]  # without the fence's margin
+
+
+class _Span(Protocol):
+    @property
+    def stop(self) -> int: ...
+
+
+_Found = TypeVar("_Found", bound=_Span)
+
+
+def scan(
+    lines: list[Line],
+    is_document: Callable[[str], bool],
+    span_at: Callable[[list[Line], int], _Found | None] | None = None,
+    deepest: int = 12,
+) -> Iterator[Line | Fenced | _Found]:
+    """The fenced blocks and the lines between them. `span_at` finds what is neither, and may hold fences of its own.
+
+    `is_document` tells by a fence's header whether its text may have fences too.
+    """
+    at = 0
+    while at < len(lines):
+        if (opener := FENCE.match(lines[at].text)) and len(opener["margin"]) <= deepest:
+            stop = _closing_fence(lines, at, opener, is_document=is_document(opener["header"]))
+            body = [line._replace(text=line.text.removeprefix(opener["margin"])) for line in lines[at + 1 : stop]]
+            yield Fenced(opener["header"], lines[at].number, body)
+            at = stop + 1
+        elif span_at and (found := span_at(lines, at)) is not None:
+            yield found
+            at = found.stop
+        else:
+            yield lines[at]
+            at += 1
+
+
+def _fences_below(lines: list[Line], start: int, opener: re.Match[str]) -> Iterator[tuple[int, re.Match[str]]]:
+    """Those that could close it. One in a SEARCH block is content."""
+    at = start + 1
+    while at < len(lines):
+        text = lines[at].text.removeprefix(opener["margin"])
+        if SEARCH.match(text):
+            ends = (own for own in range(at + 1, len(lines)) if _is_block_edge(lines[own].text.lstrip(" ")))
+            end = next(ends, at)
+            at = end if REPLACE.match(lines[end].text.lstrip(" ")) else at
+        elif (fence := FENCE.match(lines[at].text)) and fence["bar"].startswith(opener["bar"]):
+            yield from [(at, fence)] * (len(fence["margin"]) <= len(opener["margin"]))
+        at += 1
+
+
+def _is_block_edge(text: str) -> bool:
+    return bool(SEARCH.match(text) or REPLACE.match(text))
+
+
+def _closing_fence(lines: list[Line], start: int, opener: re.Match[str], *, is_document: bool) -> int:
+    """In a document, an inner block may be fenced like the outer one."""
+    own = _fences_below(lines, start, opener)
     depth, current = 1, next(own, None)
     while current:
         (index, fence), current = current, next(own, None)

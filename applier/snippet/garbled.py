@@ -45,13 +45,13 @@ def may_be_piped(text: str) -> bool:
     return text.endswith("\r\n") and "?" in text and text.lstrip(BOM).isascii()
 
 
-def with_letters_mended(text: str, source: Source, merge: Callable[[str], Merged]) -> Merged:
+def with_letters_mended(text: str, original: str, path: str, merge: Callable[[str], Merged]) -> Merged:
     """Merges with each garbled quote read as the file's line. A garbled line that would be written is a refusal."""
     damages = (*[_PIPED] * may_be_piped(text), _REPLACED, _MISREAD)
     damage = next((own for own in damages if re.search(own.scar, text)), None)
     if damage is None:
         return merge(text)
-    lines = source_lines(text.lstrip(BOM))
+    lines, source = source_lines(text.lstrip(BOM)), Source(original, path)
     mended = _mend(lines, source, damage)
     result = merge("".join(lines))
     if not mended and re.search(r"(?m)^-.*[^\x00-\x7f]", text):

@@ -3,7 +3,7 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
-from applier.text import BOM, chomp, mixes_endings, source_lines
+from applier.text import BOM, chomp, mixes_endings, source_lines, split_lines
 
 
 class Role(Enum):
@@ -27,6 +27,7 @@ class Line(NamedTuple):
     sign: Sign = Sign.NONE
     hint: int | None = None  # the file's line, from 0, by a diff header or a gutter
     has_cr: bool = False  # it ends in CRLF where the text's other lines do not, as a real diff's may
+    is_unended: bool = False  # it is the last, and has no ending
 
     @property
     def is_blank(self) -> bool:
@@ -43,9 +44,13 @@ class Line(NamedTuple):
 
 
 def numbered(text: str) -> list[Line]:
-    lines = source_lines(text.lstrip(BOM))
+    """In git's diffs only LF ends a line."""
+    lines = (split_lines if "\nindex " in text else source_lines)(text.lstrip(BOM))
     is_mixed = mixes_endings(text)
-    return [Line(chomp(line), at, has_cr=is_mixed and line.endswith("\r\n")) for at, line in enumerate(lines, 1)]
+    return [
+        Line(chomp(line), at, has_cr=is_mixed and line.endswith("\r\n"), is_unended=line == chomp(line))
+        for at, line in enumerate(lines, 1)
+    ]
 
 
 def marker_at(number: int, margin: str = "") -> Line:

@@ -103,6 +103,11 @@ def comment_body(line: str) -> str | None:
     return next(body for body in found.groups() if body is not None).strip() if found else None
 
 
+def telling(texts: list[str]) -> set[str]:
+    """Lines that would not be in two texts by chance."""
+    return {text.strip() for text in texts if re.search(r"\w\W+\w", text) and comment_body(text) is None}
+
+
 def _unbracketed(body: str) -> str:
     return body.strip(" ([<-=*>]).")
 

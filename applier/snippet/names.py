@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from applier.patterns import lazy
 from applier.snippet.markers import comment_body
-from applier.syntax.languages import BY_NAME, COMMAND_TAGS, PLAIN_TEXT, Language, language_of
+from applier.syntax.languages import BY_NAME, COMMAND_TAGS, PLAIN_TEXT, Language, is_notebook, language_of
 
 Exists = Callable[[str], bool]
 
@@ -15,7 +15,7 @@ _LABEL = r"(?i:(?:new |updated |modified )?(?:file ?(?:path|name)?|path))"
 _COMMENTED = lazy(rf"(?:(?P<label>{_LABEL}):? +|(?i:in):? +)?`?(?P<path>{_PATH}?)`?:?(?: \(.*\))?")
 _LABELLED = lazy(rf"{_LABEL}: +`?(?P<path>[^`]+?)`?")
 _ATTRIBUTE = lazy(r"""\b(?:title|file|filename|filepath|path|name)=(?:"([^"]+)"|'([^']+)'|([^\s}]+))""")
-_DECORATION = lazy(r"^\s*(?:\d+[.)] |[^\w\s./`\[~]+ |\*\*)*|\*\*|</?(?:summary|code|b|strong)>")
+_DECORATION = lazy(r"^\s*(?:\d+[.)] |[^\w\s./`\[~]+ |\*\*)*|\*\*|</?(?:summary|code|b|strong|path)>")
 
 
 def _never(name: str) -> bool:
@@ -64,14 +64,25 @@ def in_header(header: str, exists: Exists = _never) -> str | None:
     return next((name for option in options if (name := option.strip("\"'")) and _is_file(name, exists)), None)
 
 
-def in_label(line: str, exists: Exists) -> str | None:
-    """A line that holds a path and nothing else: bare, as a heading, in bold, or after `File:`."""
+def in_label(line: str, exists: Exists, *, is_expected: bool = False) -> str | None:
+    """A line that holds a path and nothing else: bare, as a heading, in bold, or after `File:`.
+
+    `is_expected`: the format puts a name there, so it need have no known suffix.
+    """
     text = _DECORATION.sub("", line).strip().removesuffix(":")
     found = re.fullmatch(rf"(?:(?P<label>{_LABEL}):? +)?(?:`(?P<quoted>[^`]+)`|(?P<bare>.+?)):?(?: \(.*\))?", text)
     name = found and (found["quoted"] or found["bare"])
     if not found or not name or not (re.fullmatch(_PATH, name) or exists(name) or found["label"]):
         return None
-    return name if _is_file(name, exists) else None
+    is_said = found["label"] and (found["quoted"] or " " not in name)
+    is_shaped = is_expected and (found["quoted"] or re.search(r"\w[./]\w", name) or re.fullmatch(r"[\w-]+", line))
+    return name if _is_file(name, exists) or ((is_said or is_shaped) and not name.endswith("/")) else None
+
+
+def with_spaces(line: str) -> str | None:
+    """A heading or a line in bold, if all of it could be one path that has spaces."""
+    text = _DECORATION.sub("", line).strip().removesuffix(":")
+    return text if heading_level(line) and re.fullmatch(r"[\w./-]+(?: [\w./-]+)+\.\w+", text) else None
 
 
 def in_sentence(line: str, exists: Exists, *, is_script: bool = False) -> list[str]:
@@ -106,7 +117,12 @@ def suits(tag: str, name: str) -> bool:
     tagged, own = language_tagged(tag), language_of(name)
     if is_shell(tag) and tagged is PLAIN_TEXT:
         return own is PLAIN_TEXT and tag in ("text", "plaintext", "txt")
-    if tagged is PLAIN_TEXT or tagged is own or PurePosixPath(name).suffix == f".{tag}":
+    if (
+        tagged is PLAIN_TEXT
+        or tagged is own
+        or (is_notebook(name) and not is_shell(tag))
+        or PurePosixPath(name).suffix == f".{tag}"
+    ):
         return True
     could_be_script = not is_shell(tag) or "." not in PurePosixPath(name).name
     return tagged.family == own.family != "" or (own is PLAIN_TEXT and could_be_script)

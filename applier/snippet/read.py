@@ -13,7 +13,7 @@ from applier.snippet.margins import normalise_margins
 from applier.snippet.moves import with_moved_bodies
 from applier.snippet.partial import with_whole_edges
 from applier.snippet.roles import assign_roles
-from applier.snippet.signs import check_added_markers, read_signs, settle_applied
+from applier.snippet.signs import check_added_markers, read_signs, settle_applied, with_margins_mended
 from applier.snippet.unwrap import has_stray_quotes, unwrap
 from applier.syntax import fragments, heads
 from applier.syntax.captures import Captures
@@ -128,9 +128,10 @@ class Snippet(Outline):
         return self._signs.get(row, _UNSIGNED)
 
 
-def read_snippet(text: str, source: Source, instruction: str | None) -> Snippet:
-    intent = Intent(instruction, [], source.path)
-    rows = unwrap(sent := numbered(text), source)
+def read_snippet(text: str | list[Line], source: Source, instruction: str | None) -> Snippet:
+    """In place of a text, it takes the rows of a patch that did not match exactly."""
+    intent, sent = Intent(instruction, [], source.path), numbered(text) if isinstance(text, str) else []
+    rows = unwrap(sent, source) if isinstance(text, str) else with_margins_mended(text, source)
     if not any(row.is_filled for row in rows):
         raise InputError("the snippet is empty")
     rows = assign_roles(read_signs(rows, source, intent), source)

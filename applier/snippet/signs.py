@@ -1,17 +1,13 @@
-"""Unified diffs, `+`/`-` lines between markers and SEARCH/REPLACE blocks become signed lines."""
+"""`+` and `-` before a snippet's lines become their signs, where they are not content."""
 
 import re
 from collections import Counter
-from itertools import accumulate, groupby, pairwise, takewhile
-
-from rapidfuzz.distance import Indel
+from itertools import accumulate, groupby, pairwise
 
 from applier.errors import Reason, Refused
-from applier.patterns import lazy
 from applier.snippet import markers
 from applier.snippet.intent import Intent
-from applier.snippet.lines import Line, Role, Sign, marker_at
-from applier.snippet.unwrap import names_another_file, wrong_file
+from applier.snippet.lines import Line, Role, Sign
 from applier.syntax import heads
 from applier.syntax.fragments import definition_on
 from applier.syntax.outline import Kind
@@ -19,32 +15,21 @@ from applier.syntax.source import Source, kind_of
 from applier.syntax.tokens import lex
 from applier.text import indent_of, with_indent
 
-_HUNK_HEADER = lazy(r"@@(?: -(\d{1,9})(?:,\d{1,9})? \+\d{1,9}(?:,\d{1,9})? @@| .*|@*$)")
-_FILE_HEADER = lazy(
-    r"(?:diff --git |index [0-9a-f]+\.\.|--- \S|\+\+\+ (?P<new>[^\t]+)|\*\*\* (?:Begin Patch"
-    r"|Update File: (?P<file>.+)))"
-)
-_TRAILER = lazy(r"\\ No newline at end|\*\*\* End (?:Patch|of File)")
-SEARCH, DIVIDER, REPLACE = (lazy(text) for text in (r"[<-]{5,} ?SEARCH", r"={5,}\s*$", r"[>+]{5,} ?REPLACE"))
-
 
 def read_signs(lines: list[Line], source: Source, intent: Intent) -> list[Line]:
-    if any(SEARCH.match(line.text) and not source.find(line.text) for line in lines):
-        return _search_and_replace(lines)
     if any(line.sign is not Sign.NONE for line in lines):
         return lines
-    lines, is_diff = _without_headers(lines, source)
     hunks = [list(group) for _, group in groupby(lines, _separates)]
-    signed = [hunk for hunk in hunks if not _separates(hunk[0]) and (is_diff or _has_signs(hunk, source, intent))]
+    signed = [hunk for hunk in hunks if not _separates(hunk[0]) and _has_signs(hunk, source, intent)]
     if not signed:
         return lines
     # Once one hunk is surely signed, a lone `+` elsewhere is a sign too.
     signed += [hunk for hunk in hunks if hunk not in signed and any(_adds(line, source) for line in hunk)]
     context_offset = _offset([line.text for hunk in signed for line in hunk if line.text[:1] not in "+-"], source)
-    prefixed = context_offset == 1 or (is_diff and context_offset is None)
+    prefixed = context_offset == 1
     read = [[_signed(line, source, prefixed=prefixed) for line in hunk] if hunk in signed else hunk for hunk in hunks]
     lines = _realigned([line for hunk in read for line in hunk], source, context_offset)
-    return lines if is_diff else _with_new_rows_unsigned(lines, source)
+    return _with_new_rows_unsigned(lines, source)
 
 
 def _with_new_rows_unsigned(lines: list[Line], source: Source) -> list[Line]:
@@ -84,59 +69,19 @@ def _separates(line: Line) -> bool:
     )
 
 
-def _without_headers(lines: list[Line], source: Source) -> tuple[list[Line], bool]:
-    """Hunks are read by their lines, since models miscount. Start lines are hints if the counts add up."""
-    headed = len(lines) > 2 and lines[0].text.startswith("--- ") and lines[1].text.startswith("+++ ")
-    if not headed and not any(_HUNK_HEADER.match(line.text) and not source.find(line.text) for line in lines):
-        return lines, False
-    kept: list[Line] = []
-    hint, in_header, counted = None, True, _is_well_formed(lines)
-    for line, below in zip(lines, [*lines[1:], lines[-1]]):
-        in_header |= line.text.startswith(("diff --git ", "*** ")) or (line.text[:4], below.text[:4]) == (
-            "--- ",
-            "+++ ",
-        )
-        if in_header and (header := _FILE_HEADER.match(line.text)):
-            name = (header["new"] or header["file"] or "").strip()
-            if "." in name and names_another_file(name, source):
-                raise wrong_file(name, source, line.number)
-        elif start := _HUNK_HEADER.match(line.text):
-            hint, in_header = int(start[1]) - 1 if start[1] and counted else None, False
-            kept.append(marker_at(line.number))
-            if not start[1]:
-                _check_scope(line, lines, source)
-            if not start[1] and source.find(scope := line.text.strip("@ ")):
-                kept += [Line(" " + source.lines[source.find(scope)[0]], line.number), marker_at(line.number)]
-        elif not _TRAILER.match(line.text):
-            kept.append(line._replace(hint=hint))
-            hint = hint if hint is None or line.text.startswith("+") else hint + 1
-    return [*kept, marker_at(lines[-1].number)], True
+def with_margins_mended(rows: list[Line], source: Source) -> list[Line]:
+    """A diff's rows, whose context may have come without its space, or whose signs with one of their own."""
+    context = [f" {row.text}" for row in rows if row.sign is Sign.CONTEXT]
+    offset = _offset(context, source)
+    if offset == 0:
+        rows = [row._replace(text=f" {row.text}") if _lost_a_column(row, source) else row for row in rows]
+    if offset == 2:
+        rows = [row._replace(text=f" {row.text}") if row.sign is Sign.CONTEXT else row for row in rows]
+    return _realigned(rows, source, offset)
 
 
-def _check_scope(header: Line, lines: list[Line], source: Source) -> None:
-    """Under `@@ def one():`, a hunk with no context of its own must not find its `-` lines in another definition."""
-    scope = header.text.strip("@ ")
-    hunk = list(takewhile(lambda line: not line.text.startswith(("@@", "***")), lines[lines.index(header) + 1 :]))
-    gone = [place for line in hunk if line.text.startswith("-") for place in source.find(line.text[1:])]
-    is_definition = definition_on(scope, source.language)
-    if not gone or not is_definition or any(line.is_filled and line.text[0] not in "+-" for line in hunk):
-        return
-    homes = source.find(scope) or source.defined.get(is_definition.name, [])
-    if not any(home <= place <= source.ends[home] for home in homes for place in gone):
-        problem = f"the lines to delete are not in `{scope}`"
-        raise Refused(Reason.NO_MATCH, problem, remedy="Quote the file as it is now", snippet_line=header.number)
-
-
-def _is_well_formed(lines: list[Line]) -> bool:
-    from unidiff import PatchSet, UnidiffParseError  # slow to import, and most snippets are not diffs
-
-    texts = [f"{line.text}\n" for line in lines]
-    try:
-        patch = PatchSet(texts if any(text.startswith("+++ ") for text in texts) else ["--- a\n", "+++ b\n", *texts])
-    except (UnidiffParseError, ValueError):  # the second for a number with thousands of digits
-        return False
-    # unidiff drops the lines beyond a hunk's count without a word.
-    return bool(patch.added == sum(text.startswith("+") and not text.startswith("+++ ") for text in texts))
+def _lost_a_column(row: Line, source: Source) -> bool:
+    return row.sign is Sign.CONTEXT and any(source.lines[at].startswith(" ") for at in source.find(row.text))
 
 
 def _adds(line: Line, source: Source) -> bool:
@@ -266,42 +211,6 @@ def _fit(lines: list[Line], offset: int, source: Source) -> int:
     # Added lines seldom step out of every block that the context is in.
     quoted = [depth for line, depth in zip(filled, depths) if line.sign is Sign.CONTEXT]
     return 2 * fit + 3 * (min(depths, default=0) == min(quoted, default=-1))
-
-
-def _search_and_replace(lines: list[Line]) -> list[Line]:
-    read: list[Line] = []
-    block: list[Line] | None = None
-    for line in lines:
-        if SEARCH.match(line.text):
-            block = []
-        elif block and REPLACE.match(line.text) and (dividers := _dividers(block)):
-            if len(dividers) > 1:
-                problem = "a SEARCH block has several lines that could divide it"
-                raise Refused(Reason.AMBIGUOUS, problem, remedy="Send the edit as a diff", snippet_line=line.number)
-            read += [marker_at(line.number), *_compared(block[: dividers[0]], block[dividers[0] + 1 :])]
-            block = None
-        elif block is not None:
-            block.append(line)
-    if block is not None:
-        problem = "a SEARCH block has no end, so the reply was cut off"
-        raise Refused(Reason.TRUNCATED, problem, remedy="Send the whole block", snippet_line=lines[-1].number)
-    return [*read, marker_at(lines[-1].number)]
-
-
-def _dividers(block: list[Line]) -> list[int]:
-    """A heading's underline looks like one, but seldom has its usual length."""
-    found = [at for at, line in enumerate(block) if DIVIDER.match(line.text)]
-    return [at for at in found if len(block[at].text.rstrip()) == 7] or found
-
-
-def _compared(old: list[Line], new: list[Line]) -> list[Line]:
-    signed = []
-    for step in Indel.opcodes([line.text for line in old], [line.text for line in new]):
-        sign = Sign.CONTEXT if step.tag == "equal" else Sign.DELETE
-        signed += [line._replace(sign=sign) for line in old[step.src_start : step.src_end]]
-        if step.tag != "equal":
-            signed += [line._replace(sign=Sign.ADD) for line in new[step.dest_start : step.dest_end]]
-    return signed
 
 
 def check_added_markers(lines: list[Line]) -> None:

@@ -1,13 +1,14 @@
 """Strips what a chat reply puts around code: reasoning, prose, fences, gutters and file names."""
 
 import re
+from collections.abc import Callable, Iterable
 from itertools import pairwise
 from pathlib import PurePosixPath
 
 from applier.errors import Reason, Refused
 from applier.patterns import lazy
 from applier.snippet import names
-from applier.snippet.fences import FENCE, closing_fence
+from applier.snippet.fences import FENCE, Fenced, scan
 from applier.snippet.lines import Line, Role, Sign, marker_at
 from applier.snippet.markers import comment_body, is_marker_wording
 from applier.syntax.languages import PAGE_TAGS, PLAIN_TEXT
@@ -17,11 +18,12 @@ _REASONING = lazy(r"\s*<(think|thinking|reasoning)>")
 _WRAPPER = lazy(r"</?(?:update|code_edit|edit|updated-code|update_snippet)>$")
 _GUTTER = lazy(r" *(\d{1,9})(?: ?[|│] ?|: ?|→|\t|$)")
 _STRAY_OPENING = lazy(r"""(?P<quote>["'])(?P=quote){2}(?:\\$)?|\\$""")
+_DEEPEST_FENCE = 4  # columns; deeper, it is in a docstring
 BECOMES = lazy(r"(?i)\W*(?:(?:and )?(?:replace|change) (?:it|that|them) )?(?:to|with|into|after|becomes)(?: this)?\W*")
 
 
 def unwrap(lines: list[Line], source: Source) -> list[Line]:
-    lines = _trimmed(_without_stray_quotes(_trimmed(without_reasoning(lines, source)), source))
+    lines = _trimmed(_without_stray_quotes(_trimmed(without_reasoning(lines, source.find)), source))
     if len(lines) > 2 and all(
         _WRAPPER.match(line.text) and not source.find(line.text) for line in (lines[0], lines[-1])
     ):
@@ -48,10 +50,11 @@ def _trimmed(lines: list[Line]) -> list[Line]:
     return lines[kept[0] : kept[-1] + 1] if kept else []
 
 
-def without_reasoning(lines: list[Line], source: Source) -> list[Line]:
-    lines = _trimmed(lines)
-    opened = lines and _REASONING.match(lines[0].text)
-    if not opened or source.find(lines[0].text):
+def without_reasoning(lines: list[Line], is_known: Callable[[str], object]) -> list[Line]:
+    """`is_known` says whether the file has a line."""
+    first = next((line.text for line in lines if line.is_filled), "")
+    opened = _REASONING.match(first)
+    if not opened or is_known(first):
         return lines
     return next((lines[index + 1 :] for index, line in enumerate(lines) if f"</{opened[1]}>" in line.text), [])
 
@@ -81,31 +84,25 @@ def _without_stray_quotes(lines: list[Line], source: Source) -> list[Line]:
     ]
 
 
-def names_another_file(name: str, source: Source) -> bool:
+def names_another_file(name: str, path: str) -> bool:
     """A reply may name the file from another root, so only the name and the folder right above it must agree."""
-    named, own = (
-        PurePosixPath(path.replace("\\", "/")).parts for path in (re.sub("^(?:[ab]|path/to)/", "", name), source.path)
-    )
+    named, own = (PurePosixPath(own.replace("\\", "/")).parts for own in (re.sub("^(?:[ab]|path/to)/", "", name), path))
     return any(theirs != ours for theirs, ours in zip(named[:-3:-1], own[:-3:-1]))
 
 
-def wrong_file(name: str, source: Source, number: int) -> Refused:
-    problem = f"the snippet is for {name}, not {source.path}"
+def wrong_file(name: str, path: str, number: int) -> Refused:
+    problem = f"the snippet is for {name}, not {path}"
     return Refused(Reason.WRONG_FILE, problem, remedy="Apply it to that file, or drop the name", snippet_line=number)
 
 
 def _blocks(lines: list[Line], source: Source) -> list[list[Line]]:
     """The fenced blocks that are meant for this file; all the lines if no fence wraps them."""
     fences = [(index, found) for index, line in enumerate(lines) if (found := FENCE.match(line.text))]
-    fences = [(index, found) for index, found in fences if len(found["margin"]) <= 4]  # deeper, it is in a docstring
+    fences = [(index, found) for index, found in fences if len(found["margin"]) <= _DEEPEST_FENCE]
     if not fences or not _fences_wrap(lines, fences, source):
         return [lines]
-    blocks, stop = [], -1
-    for start, opener in fences:
-        if start > stop:
-            stop = closing_fence(lines, start, opener, is_document=source.language.prose)
-            blocks.append((opener, lines[start].number, lines[start + 1 : stop]))
-    return _for_this_file(blocks, source)
+    parts: Iterable[object] = scan(lines, lambda _: source.language.prose, deepest=_DEEPEST_FENCE)
+    return _for_this_file([part for part in parts if isinstance(part, Fenced)], source)
 
 
 def _fences_wrap(lines: list[Line], fences: list[tuple[int, re.Match[str]]], source: Source) -> bool:
@@ -123,18 +120,24 @@ def _fences_wrap(lines: list[Line], fences: list[tuple[int, re.Match[str]]], sou
     return not any(source.find(text) or '"""' in text or (comment_body(text) and text[0] != "#") for text in before)
 
 
-def _for_this_file(blocks: list[tuple[re.Match[str], int, list[Line]]], source: Source) -> list[list[Line]]:
+def is_for_other_file(block: Fenced, path: str) -> str | None:
+    """That file's name."""
+    named = names.in_header(block.header)
+    return named if named and names.is_source_file(named) and names_another_file(named, path) else None
+
+
+def _for_this_file(blocks: list[Fenced], source: Source) -> list[list[Line]]:
     chosen, refusal = [], None
-    for opener, number, block in blocks:
-        tag, named = names.tag_of(opener["header"]), names.in_header(opener["header"])
-        named = named if named and names.is_source_file(named) else None
-        named = named or (names.in_comment(block[0].text) if block and len(blocks) > 1 else None)
-        if named and names_another_file(named, source):
-            refusal = wrong_file(named, source, number)
-        elif not (
-            names.is_shell(tag) and len(blocks) > 1 and not source.language.shell and source.language is not PLAIN_TEXT
-        ):
-            chosen.append([line._replace(text=line.text.removeprefix(opener["margin"])) for line in block])
+    takes_commands = len(blocks) == 1 or source.language.shell or source.language is PLAIN_TEXT
+    for block in blocks:
+        in_comment = names.in_comment(block.lines[0].text) if block.lines and len(blocks) > 1 else None
+        named = is_for_other_file(block, source.path)
+        if not names.is_source_file(names.in_header(block.header) or "") and in_comment:
+            named = in_comment if names_another_file(in_comment, source.path) else None
+        if named:
+            refusal = wrong_file(named, source.path, block.number)
+        elif takes_commands or not names.is_shell(names.tag_of(block.header)):
+            chosen.append(block.lines)
     if refusal and not chosen:
         raise refusal
     return chosen or [[]]
@@ -165,6 +168,6 @@ def _without_file_name(lines: list[Line], source: Source) -> list[Line]:
     if not lines or source.find(lines[0].text):
         return lines
     named = names.in_comment(lines[0].text, lambda name: names.ends_in(source.path, name))
-    if named and names_another_file(named, source):
-        raise wrong_file(named, source, lines[0].number)
+    if named and names_another_file(named, source.path):
+        raise wrong_file(named, source.path, lines[0].number)
     return [lines[0]._replace(role=Role.NOTE), *lines[1:]] if named else lines

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from applier.errors import Reason, Refused
 from applier.patterns import lazy
 from applier.snippet import markers
-from applier.snippet.fences import FENCE, closing_fence, fenced
+from applier.snippet.fences import FENCE, Fenced, fenced, scan
 from applier.snippet.inline import inline_marker, is_placeholder
 from applier.snippet.lines import Line, Role, numbered
 from applier.snippet.roles import is_allowed, role_of
@@ -65,22 +65,28 @@ def as_snippet(text: str, path: str) -> str:
 def as_new_file(snippet: str, path: str) -> str:
     """Without a fence around all of it, and with its last line ended."""
     lines = numbered(snippet.strip())
-    opener = FENCE.match(lines[0].text) if lines and not language_of(path).markup else None
-    if opener and closing_fence(lines, 0, opener, is_document=False) == len(lines) - 1:
-        return "".join(f"{line.text}\n" for line in lines[1:-1])
+    if lines and FENCE.match(lines[0].text) and not language_of(path).markup:
+        parts: list[object] = list(scan(lines, lambda _: False))
+        if len(parts) == 1 and isinstance(parts[0], Fenced):
+            return "".join(f"{line.text}\n" for line in parts[0].lines)
     return snippet if not snippet or ending_of(snippet) else snippet + usual_ending(source_lines(snippet))
 
 
-def check_whole(text: str, path: str) -> None:
-    """Raises Refused unless the text can stand as a new file."""
+def check_no_markers(text: str, path: str, *, is_said_whole: bool = True) -> None:
+    """Where the edit's format says that the text is a whole file, only an unmistakable marker counts."""
     new, nothing = Source(text, path), Source("", path)
     for mark in marks_in(new, nothing):
         # In an example, in prose, or beside code, a few dots need not stand for anything.
         in_prose = new.language.markup and markers.comment_body(new.lines[mark.line]) is None
-        if not new.quoted[mark.line] and (mark.sure or not (mark.inline or in_prose)):
+        if not new.quoted[mark.line] and (mark.sure or not (mark.inline or in_prose or is_said_whole)):
             problem = f"{path} has no code yet, so `{new.lines[mark.line].strip()[:80]}` stands for nothing"
             remedy = "Write a new file in full, or name the file that exists"
             raise Refused(Reason.UNRESOLVED_MARKER, problem, remedy=remedy)
-    if (line := SyntaxCheck(nothing).new_error(text)) is not None:
+
+
+def check_whole(text: str, path: str) -> None:
+    """Raises Refused unless a block of code can stand as a new file."""
+    check_no_markers(text, path, is_said_whole=False)
+    if (line := SyntaxCheck(Source("", path)).new_error(text)) is not None:
         problem = f"{path} has no code yet, and this text alone would have a syntax error at line {line}"
         raise Refused(Reason.SYNTAX, problem, remedy="Write a new file in full, or name the file that exists")

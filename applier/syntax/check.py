@@ -39,6 +39,14 @@ class SyntaxCheck:
             self._verdicts[text] = None if row is None else row + 1
         return self._verdicts[text]
 
+    def is_beyond_doubt(self, text: str) -> bool:
+        """Whether a new error is more than a grammar's mistake, or a broken file that is meant, such as a test's."""
+        return bool(self._source.text and not self._source.language.lags) or self._unpairs_brackets(text)
+
+    def _unpairs_brackets(self, text: str) -> bool:
+        before, after = (own.balance(range(len(own))) for own in (self._source, Source(text, self._source.path)))
+        return abs(after) > abs(before)
+
     @cached_property
     def _strictly_valid(self) -> bool:
         language = self._source.language
@@ -102,9 +110,7 @@ class SyntaxCheck:
         # With no grammar, or one that already fails here, brackets are the evidence that is left.
         if language.markup or language.embeds:
             return None
-        result = Source(text, source.path)
-        before_balance, after_balance = source.balance(range(len(source))), result.balance(range(len(result)))
-        return first_change if abs(after_balance) > abs(before_balance) else None
+        return first_change if self._unpairs_brackets(text) else None
 
     def _is_within_an_error(self, changed: list[tuple[int, int, int, int]]) -> bool:
         """Inside text that the grammar has given up on, any line changes the number of errors."""

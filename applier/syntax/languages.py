@@ -23,6 +23,7 @@ class Language:
     frames: tuple[str, ...] = ("{}",)  # what a fragment may need around it to parse, tried in order
     embeds: tuple[str, ...] = ()  # the languages of <script> and <style>
     judges_syntax: bool = True  # False where valid code has errors by the grammar, so that brackets must decide
+    lags: bool = False  # some valid code has errors by the grammar, so they alone do not stop an exact edit
     strict_parser: str = ""  # "module:function" in the standard library, for a grammar that accepts too much
     stray_closers: tuple[str, ...] = ()  # words that the grammar takes for names where they close nothing
     macros: bool = False  # it has a preprocessor, which the grammar follows only so far
@@ -74,30 +75,32 @@ LANGUAGES = (
     Language("go", ".go", "go:language", tags="golang", optional_semicolon=True, tabs=True),
     Language("rust", ".rs", "rust:language"),
     Language("java", ".java", "java:language", frames=_IN_CLASS[::-1], overloads=True),
-    Language("c", ".c", "c:language", family="c", macros=True, variadics=True),
+    Language("c", ".c", "c:language", family="c", macros=True, variadics=True, lags=True),
     Language("cpp", ".h .cc .cpp .cxx .hh .hpp .hxx .cu .ino", "cpp:language", family="c", tags="c++",
-             frames=("{}", "class _ {{\n{}\n}};"), macros=True, overloads=True, variadics=True),
-    Language("csharp", ".cs", "c_sharp:language", tags="c#", frames=_IN_CLASS[::-1], overloads=True),
+             frames=("{}", "class _ {{\n{}\n}};"), macros=True, overloads=True, variadics=True, lags=True),
+    Language("csharp", ".cs", "c_sharp:language", tags="c#", frames=_IN_CLASS[::-1], overloads=True, lags=True),
     Language("ruby", ".rb .rake .gemspec .podspec Gemfile Rakefile", "ruby:language", _HASH, quotes="plain",
              stray_closers=("end", "else", "ensure"), optional_semicolon=True, heredocs=True),
     Language("php", ".php", "php:language_php", ("//", "/*", "# "), quotes="plain",
              frames=("<?php\n{}", "<?php class _ {{\n{}\n}}"), heredocs=True),
     Language("swift", ".swift", "swift:language", frames=_IN_CLASS, macros=True,
-             optional_semicolon=True, overloads=True),
-    Language("kotlin", ".kt .kts", "kotlin:language", frames=_IN_CLASS, optional_semicolon=True, overloads=True),
-    Language("scala", ".scala .sc .sbt", "scala:language", optional_semicolon=True, overloads=True),
+             optional_semicolon=True, overloads=True, lags=True),
+    Language("kotlin", ".kt .kts", "kotlin:language", frames=_IN_CLASS, optional_semicolon=True, overloads=True,
+             lags=True),
+    Language("scala", ".scala .sc .sbt", "scala:language", optional_semicolon=True, overloads=True, lags=True),
     Language("lua", ".lua", "lua:language", ("--",), quotes="same", frames=("{}", "{}\nend"), optional_semicolon=True,
              variadics=True),
     Language("bash", ".sh .bash .bashrc", "bash:language", _HASH, "words", "plain", tags="shell",
-             stray_closers=("fi", "done", "esac", "else", "}"), shell=True, heredocs=True),
-    Language("json", ".json .jsonc", "json:language", strict_parser="json:loads", keyed=True, strict_commas=True),
+             stray_closers=("fi", "done", "esac", "else", "}"), shell=True, heredocs=True, lags=True),
+    Language("json", ".json .jsonc .ipynb", "json:language", strict_parser="json:loads", keyed=True,
+             strict_commas=True),
     Language("yaml", ".yml .yaml", "yaml:language", _HASH, "words", "plain", offside=True, keyed=True,
              dash_lists=True, signed_text=r"- \S|---"),
     Language("toml", ".toml Cargo.lock poetry.lock uv.lock Pipfile", "toml:language", _HASH, quotes="plain",
              strict_parser="tomllib:loads", keyed=True, section=_TABLE),
-    Language("css", ".css", "css:language", ("/*",), "style", "same", family="style", keyed=True),
+    Language("css", ".css", "css:language", ("/*",), "style", "same", family="style", keyed=True, lags=True),
     Language("html", ".html .htm", "html:language", _TAGS, "words", "same", family="web",
-             embeds=("typescript", "css"), markup=True),
+             embeds=("typescript", "css"), markup=True, lags=True),
     Language("markdown", ".md .markdown .mdx", "markdown:language", ("<!--",), "words", offside=True, markup=True,
              prose=True, signed_text=_BULLET, section=r"(#{1,6}) \S"),
     Language("scss", ".scss .less", "css:language", ("//", "/*"), "style", "same", query="css", family="style",
@@ -130,6 +133,7 @@ LANGUAGES = (
 )  # fmt: skip
 PLAIN_TEXT = Language("text", "", None, (), "words", offside=True, markup=True, prose=True, signed_text=_BULLET)
 COMMAND_TAGS = ("sh", "bash", "shell", "console", "zsh", "text", "output", "plaintext", "txt")  # of fences
+SHELL_TAGS = ("powershell", "pwsh", "ps1", "cmd", "bat", "fish", "terminal", "shell-session")  # the other shells
 COMMAND_FILES = (".txt", ".sh")
 PAGE_TAGS = ("markdown", "md", "mdx")
 
@@ -140,3 +144,18 @@ _BY_FILE = {name: language for language in LANGUAGES for name in language.files.
 def language_of(path: str) -> Language:
     file = PurePath(path)
     return _BY_FILE.get(file.name) or _BY_FILE.get(file.suffix.lower()) or _BY_FILE.get(file.stem, PLAIN_TEXT)
+
+
+def is_notebook(path: str) -> bool:
+    return path.lower().endswith(".ipynb")
+
+
+def kernel_language(name: str | None) -> Language:
+    """By the name that a notebook gives it, if it gives any."""
+    name = (name or "python").lower()
+    return BY_NAME.get(name) or language_of(f"cell.{'jl' if name == 'julia' else name}")
+
+
+def file_in(language: Language, stem: str) -> str:
+    """A name for a text that is no file."""
+    return stem + next(iter(language.files.split()), ".txt")

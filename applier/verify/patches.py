@@ -1,30 +1,37 @@
-"""The promise, for a diff that was applied by its line numbers."""
+"""The promise, for an exact format."""
 
 from collections import Counter
-from itertools import pairwise
+from collections.abc import Iterable
 
-from applier.syntax.source import Source
-from applier.text import split_lines
+from applier.text import BOM, bare_lines
 from applier.verify.comparison import failed
 
 
-def check_patch(source: Source, patch: str, text: str) -> str:
-    """Each hunk's new side stands at its line, and the rest of the file is as it was."""
-    lines = [line.rstrip("\n") for line in split_lines(patch)]
-    starts = [at for at, line in enumerate(lines) if line.startswith("@@")]
-    old, new = ([line.rstrip("\n") for line in split_lines(own)] for own in (source.text, text))
-    rest, old_rest = new[:], old[:]
-    for start, stop in reversed(list(pairwise([*starts, len(lines)]))):
-        body = [
-            line or " " for line in "\n".join(lines[start + 1 : stop]).rstrip("\n").split("\n") if line[:1] in " +-"
-        ]
-        old_at, new_at = (int(part[1:].partition(",")[0]) - 1 for part in lines[start].split()[1:3])
-        before, after = ([line[1:] for line in body if line[0] != sign] for sign in "+-")
-        if new[new_at : new_at + len(after)] != after:
-            raise failed(f"the diff's hunk at line {new_at + 1} would not be in the result")
-        if text != source.text and old[old_at : old_at + len(before)] == before:
-            del rest[new_at : new_at + len(after)], old_rest[old_at : old_at + len(before)]
-    if rest != old_rest:
-        line = next(iter(Counter(rest) - Counter(old_rest) or Counter(old_rest) - Counter(rest)), "")
-        raise failed(f"`{line.strip()[:80]}` would change, though the diff leaves it alone")
-    return text
+def check_patch(before: str, sides: list[tuple[str, str]], after: str) -> None:
+    """The file gains and loses just the characters that the edit's old and new sides differ by, and has each new side.
+
+    Characters are counted, not lines, since a side may begin and end inside a line.
+    """
+    old, new = (Counter(bare_lines(text)) for text in (before, after))
+    gone, added = old - new, new - old
+    if _characters([*added.elements(), *(own for own, _ in sides)]) != _characters(
+        [*gone.elements(), *(own for _, own in sides)]
+    ):
+        line = next(iter(gone or added), "")
+        raise failed(f"the file would not change as the patch says, around `{line.strip()[:80]}`")
+    whole = "\n".join(bare_lines(after.replace(BOM, "")))
+    for side in {"\n".join(bare_lines(own.replace(BOM, ""))) for _, own in sides}:
+        if side not in whole and not _overlaps(side, sides):
+            raise failed(f"the patch's `{side.strip().partition(chr(10))[0][:80]}` would not be in the result")
+
+
+def _characters(texts: Iterable[str]) -> Counter[str]:
+    found = Counter("".join(texts))
+    del found["\n"], found["\r"], found[BOM]
+    return found
+
+
+def _overlaps(side: str, sides: list[tuple[str, str]]) -> bool:
+    """Whether another hunk quotes one of its lines, and so may change it or add beside it."""
+    lines = set(filter(str.strip, side.split("\n")))
+    return sum(not lines.isdisjoint(old.split("\n")) for old, _ in sides) > 1

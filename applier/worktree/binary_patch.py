@@ -2,28 +2,31 @@
 
 import base64
 import hashlib
-import string
 import zlib
 from pathlib import Path
 
 from applier.errors import InputError
+from applier.patch.binary import LENGTHS
 from applier.worktree.git import Repository
 from applier.worktree.places import worktree_root
 
-_LENGTHS = string.ascii_uppercase + string.ascii_lowercase  # a line starts with the count of its bytes, 1 to 52
 
-
-def binary_body(path: Path, before: bytes, after: bytes) -> bytes:
-    """What follows the `diff --git` line. Each side is there whole, so that it can be reversed too."""
+def binary_body(path: Path, before: bytes | None, after: bytes | None) -> bytes:
+    """What follows the header. Each side is there whole, so that it can be reversed too."""
     algorithm = _hash_algorithm(path)
-    old, new = (hashlib.new(algorithm, b"blob %d\0%s" % (len(data), data)).hexdigest() for data in (before, after))
-    return f"index {old}..{new}\nGIT binary patch\n{_literal(after)}\n{_literal(before)}\n".encode()
+    old, new = (
+        "0" * 2 * hashlib.new(algorithm).digest_size
+        if data is None
+        else hashlib.new(algorithm, b"blob %d\0%s" % (len(data), data)).hexdigest()
+        for data in (before, after)
+    )
+    return f"index {old}..{new}\nGIT binary patch\n{_literal(after or b'')}\n{_literal(before or b'')}\n".encode()
 
 
 def _literal(data: bytes) -> str:
     packed = zlib.compress(data)
-    parts = (packed[start : start + len(_LENGTHS)] for start in range(0, len(packed), len(_LENGTHS)))
-    lines = (f"{_LENGTHS[len(part) - 1]}{base64.b85encode(part, pad=True).decode()}\n" for part in parts)
+    parts = (packed[start : start + len(LENGTHS)] for start in range(0, len(packed), len(LENGTHS)))
+    lines = (f"{LENGTHS[len(part) - 1]}{base64.b85encode(part, pad=True).decode()}\n" for part in parts)
     return f"literal {len(data)}\n{''.join(lines)}"
 
 

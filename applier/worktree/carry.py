@@ -1,10 +1,11 @@
 """Carries an edit of one version of a file onto another version, three-way."""
 
+import contextlib
 import re
 import tempfile
 from pathlib import Path
 
-from applier.errors import InputError
+from applier.errors import InputError, Refused
 from applier.syntax.check import SyntaxCheck
 from applier.syntax.source import Source
 from applier.worktree.git import Repository
@@ -20,7 +21,9 @@ def carry(before: bytes, after: bytes, onto: bytes, name: str) -> bytes | None:
     if before == after:
         return onto
     if b"\0" in before:
-        return _as_utf8(before, after, onto, name)
+        with contextlib.suppress(Refused):  # it is binary
+            return _as_utf8(before, after, onto, name)
+        return None
     if b"\0" in onto:
         return None
     if not any(b"\n" in data for data in (before, after, onto)) and b"\r" in onto:  # to git, each is one line

@@ -9,13 +9,14 @@ from applier.errors import ApplyEditError, InputError, Reason, Refused
 from applier.merge import Policy, merged_text
 from applier.merged import Merged
 from applier.model.stats import Stats
+from applier.patch.parts import Step
 from applier.text import BOM
 from applier.worktree.change import Change
 from applier.worktree.places import has_other_names
 from applier.worktree.results import FileResult
 from applier.worktree.textfile import TextFile
 
-Snippets = Sequence[str | bytes]  # bytes are in a legacy encoding
+Edit = str | bytes | Step  # bytes are a snippet in a legacy encoding
 
 
 @dataclass(eq=False, repr=False)
@@ -27,50 +28,46 @@ class Editor:
     base: str | None = None  # the revision that the snippets were written against
     stats: Stats = field(default_factory=Stats)  # of all merges so far
 
-    def edit(self, path: Path, name: str, data: bytes, snippets: Snippets) -> FileResult:
-        """`data` is what the file holds. Each snippet edits the result of the one before."""
+    def edit(self, path: Path, name: str, data: bytes | None, edits: Sequence[Edit]) -> FileResult:
+        """`data` is what the file holds, or None if it is new. Each edit is of the result of the one before."""
         passes = self.stats.forward_passes
         try:
-            if has_other_names(path):
+            if data is not None and has_other_names(path):
                 from applier.worktree.undo import check_not_torn
 
                 check_not_torn(path, data)
-            file = _decoded(data, name, snippets)
-            if self.base:
-                after, merged = self._since(self.base, path, name, data, file, snippets)
-            else:
-                after, merged = self._merged(file, name, snippets)
+            after, encoding, merged = self._edited(path, name, data, edits)
         except Refused as refusal:
             return FileResult(name, None, self._engine_since(passes), refusal)
         except ApplyEditError as failure:
             return FileResult(name, error=failure)
-        change = Change(path, data, after, encoding=file.encoding)
+        change = Change(path, data, after, encoding=encoding)
         return FileResult(name, change, self._engine_since(passes), None, merged.confidence, merged.notes)
 
-    def create(self, path: Path, name: str, text: str, later: Sequence[str], *, executable: bool = False) -> FileResult:
-        """`text` is the whole of a new file, and `later` are snippets for it."""
-        from applier.snippet.whole import check_whole
-
-        passes = self.stats.forward_passes
-        try:
-            limits.check_snippet(text)
-            check_whole(text, name)
-            if self.base and self._at_base(self.base, path) is not None:
-                problem = f"{name} has been deleted since {self.base}"
-                raise Refused(Reason.CONFLICT, problem, remedy="Make the edit again for today's files")
-            data, merged = self._merged(TextFile.decode(TextFile("").encode(text), name), name, later)
-        except ApplyEditError as error:
-            return FileResult(name, error=error)
-        change = Change(path, None, data, executable)
-        return FileResult(name, change, self._engine_since(passes), None, merged.confidence, merged.notes)
+    def _edited(
+        self, path: Path, name: str, data: bytes | None, edits: Sequence[Edit]
+    ) -> tuple[bytes, str | None, Merged]:
+        if self.base and data is None and self._at_base(self.base, path) is not None:
+            problem = f"{name} has been deleted since {self.base}"
+            raise Refused(Reason.CONFLICT, problem, remedy="Make the edit again for today's files")
+        now, left = _certified(data or b"", edits)
+        if not left:
+            return now, None, Merged("")
+        if self.base and data is not None:
+            file = _decoded(data, name, edits)
+            after, merged = self._since(self.base, path, name, data, file, edits)
+        else:
+            file = _decoded(now, name, left)
+            after, merged = self._merged(file, name, left)
+        return after, None if data is None else file.encoding, merged
 
     def _engine_since(self, passes: int) -> str:
         return "model" if self.stats.forward_passes > passes else "structure"
 
-    def _merged(self, file: TextFile, name: str, snippets: Snippets) -> tuple[bytes, Merged]:
-        merged = Merged(file.text)
-        for snippet in map(file.read_snippet, snippets):
-            merged = merged.then(merged_text(merged.text, snippet, name, self.instruction, self.policy, self.stats))
+    def _merged(self, file: TextFile, name: str, edits: Sequence[Edit]) -> tuple[bytes, Merged]:
+        steps = [file.read_snippet(own) if isinstance(own, bytes) else own for own in edits]
+        edit = steps[0] if len(steps) == 1 and isinstance(steps[0], str) else steps
+        merged = merged_text(file.text, edit, name, self.instruction, self.policy, self.stats)
         merged.check_confidence(self.policy.min_confidence)  # of them all together
         data = file.encode(merged.text)
         limits.check_file_size(len(data), f"{name}, once merged,")  # `undo` must be able to read it
@@ -84,7 +81,7 @@ class Editor:
         return repository.checked_out(blob) if blob else None
 
     def _since(
-        self, base: str, path: Path, name: str, data: bytes, today: TextFile, snippets: Snippets
+        self, base: str, path: Path, name: str, data: bytes, today: TextFile, edits: Sequence[Edit]
     ) -> tuple[bytes, Merged]:
         from applier.worktree.carry import carry, with_endings_of
 
@@ -94,7 +91,7 @@ class Editor:
         # Today's file decides the encoding, should the two differ.
         text = TextFile.decode(with_endings_of(data, version), name, today.text).text
         seen = today._replace(text=BOM * today.text.startswith(BOM) + text.removeprefix(BOM))
-        edited, merged = self._merged(seen, name, snippets)
+        edited, merged = self._merged(seen, name, edits)
         carried = carry(seen.encode(seen.text), edited, data, name)
         if carried is None:
             problem = f"the edit conflicts with what has changed in {name} since {base}"
@@ -102,5 +99,18 @@ class Editor:
         return carried, merged
 
 
-def _decoded(data: bytes, name: str, snippets: Snippets) -> TextFile:
-    return TextFile.decode(data, name, "\n".join(own for own in snippets if isinstance(own, str)))
+def _certified(data: bytes, edits: Sequence[Edit]) -> tuple[bytes, Sequence[Edit]]:
+    """With the first edits made for which git's ids vouch, and the others. Such bytes need not be text."""
+    while edits and not isinstance(edits[0], str | bytes):
+        from applier.patch.apply import certified
+
+        if (made := certified(edits[0], data)) is None:
+            break
+        data, edits = made, edits[1:]
+    return data, edits
+
+
+def _decoded(data: bytes, name: str, edits: Sequence[Edit]) -> TextFile:
+    texts = [own for own in edits if isinstance(own, str)]
+    texts += [row.text for own in edits if not isinstance(own, str | bytes) for row in own.rows]
+    return TextFile.decode(data, name, "\n".join(texts))

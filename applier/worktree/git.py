@@ -116,6 +116,10 @@ class Repository:
     def names(self, *, tracked: bool) -> list[str]:
         return _names(self.run("ls-files", "-z", "--cached" if tracked else "--others", "--exclude-standard"))
 
+    def tags(self) -> dict[str, str]:
+        """Each tracked name, with the letter that `ls-files -t` gives it."""
+        return {record[2:]: record[0] for record in _names(self.run("ls-files", "-z", "-t"))}
+
     def filters(self, name: str) -> bool:
         return _names(self.run("check-attr", "-z", "filter", "--", name))[2] not in ("unspecified", "unset")
 

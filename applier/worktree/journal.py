@@ -14,7 +14,7 @@ from applier.errors import InputError
 from applier.worktree.change import Change
 from applier.worktree.places import git_directory, worktree_root
 
-VERSION = 1
+VERSION = 2  # which adds `modes` and `origin`
 MOST_ENTRIES = 100
 MOST_BYTES = 64 << 20  # the newest entry stays, whatever its size
 _MOST_FOLDERS = 20  # journals of folders that are in no repository
@@ -88,11 +88,12 @@ class Journal(NamedTuple):
     def _read(self, file: Path) -> Entry:
         try:
             data = json.loads(file.read_bytes())
-            if data["version"] != VERSION:
+            if data["version"] not in range(1, VERSION + 1):
                 raise InputError(f"{file} was written by a newer apply-edit")
             changes = [
                 Change(self.root / own["path"], _unpacked(own["before"]), _unpacked(own["after"]),
-                       own["executable"], own["folders"])
+                       own["executable"], own["folders"], None, tuple(own.get("modes", (None, None))),
+                       own.get("origin") and self.root / own["origin"])
                 for own in data["files"]
             ]  # fmt: skip
             return Entry(changes, data["staged"], [file, *(Path(other) / file.name for other in data["also_in"])])
@@ -102,15 +103,17 @@ class Journal(NamedTuple):
     def _write(self, name: str, changes: Sequence[Change], staged: bool, others: Iterable["Journal"]) -> None:
         files = [
             {
-                "path": str(own.path.relative_to(self.root) if own.path.is_relative_to(self.root) else own.path),
+                "path": self._stored(own.path),
                 "before": _packed(own.before),
                 "after": _packed(own.after),
                 "executable": own.executable,
                 "folders": own.folders,
             }
+            | ({"modes": own.modes, "origin": own.origin and self._stored(own.origin)} if _needs_modes(own) else {})
             for own in changes
         ]
-        data = {"version": VERSION, "staged": staged, "files": files, "also_in": [str(own.folder) for own in others]}
+        version = VERSION if any(map(_needs_modes, changes)) else 1  # a hook of an older release may share the journal
+        data = {"version": version, "staged": staged, "files": files, "also_in": [str(own.folder) for own in others]}
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds copies of files that may be private
         partial = self.folder / f"{name}{_PARTIAL}"
         try:
@@ -121,6 +124,9 @@ class Journal(NamedTuple):
             partial.replace(self.folder / name)
         finally:
             partial.unlink(missing_ok=True)
+
+    def _stored(self, path: Path) -> str:
+        return str(path.relative_to(self.root) if path.is_relative_to(self.root) else path)
 
     def _mark_unfinished(self, name: str) -> None:
         (self.folder / name).with_suffix(_UNFINISHED).touch()
@@ -151,6 +157,10 @@ def record(changes: Sequence[Change], folder: Path, *, staged: bool, may_tear: b
         entry.discard()
         raise
     return entry
+
+
+def _needs_modes(change: Change) -> bool:
+    return change.modes != (None, None)
 
 
 def _entries(folder: Path) -> list[Path]:

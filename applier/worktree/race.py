@@ -19,7 +19,7 @@ def land(
 ) -> list[FileResult]:
     """Returns what was saved."""
     results, tries = first, _TRIES
-    with locked(own.change.path for own in first if own.change and not own.change.is_empty):
+    with locked(change.path for own in first for change in own.changes if not change.is_empty):
         while True:
             try:
                 save(results)
@@ -38,7 +38,9 @@ def _is_same_edit(first: Change | None, second: Change | None) -> bool:
     """Blank lines and a list's commas follow their neighbours and may differ, unless that brings back what has gone."""
     if first is None or second is None:
         return second is None
-    if second.before is None and first.before is not None:
+    if (first.before, first.after) == (second.before, second.after):
+        return True
+    if first.after is None or (second.before is None and first.before is not None):
         return False
     base, ours, now, merged = (
         bare_lines(readable(data or b"", own.encoding)) for own in (first, second) for data in (own.before, own.after)

@@ -40,6 +40,8 @@ def prepared(change: Change) -> Iterator[Callable[[], None]]:
                 path.unlink()
             elif in_place:
                 _overwrite(path, change.before or b"", change.after)
+                if change.modes[1] is not None:
+                    os.chmod(path, change.modes[1])
             else:
                 os.replace(temporary, path)
 
@@ -50,7 +52,7 @@ def prepared(change: Change) -> Iterator[Callable[[], None]]:
             if status and not (status.st_mode & 0o222 and os.access(path, os.W_OK)):
                 raise InputError(f"cannot write {path}: it is read-only")
             if change.after is not None and not in_place:
-                _save(change, status, temporary)
+                _save(change, path if status else change.origin, temporary)
         yield finish
     finally:
         with contextlib.suppress(OSError):
@@ -72,18 +74,22 @@ def remove_leftovers(folder: Path) -> None:
                 (folder / name).unlink()
 
 
-def _save(change: Change, status: os.stat_result | None, temporary: Path) -> None:
+def _save(change: Change, model: Path | None, temporary: Path) -> None:
+    """`model` is the file whose owner, attributes and mode it takes over."""
     temporary.parent.mkdir(parents=True, exist_ok=True)
-    mode = 0o600 if status else 0o777 if change.executable else 0o666  # the umask applies to a new file
-    with FileIO(temporary, "x", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+    status, mode = model.stat() if model else None, change.modes[1]
+    mode = stat.S_IMODE(status.st_mode) if status and mode is None else mode
+    at_first = 0o600 if mode is not None else 0o777 if change.executable else 0o666  # the umask applies to a new file
+    with FileIO(temporary, "x", opener=lambda name, flags: os.open(name, flags, at_first)) as file:
         _write_at(file, 0, change.after or b"")
         os.fsync(file.fileno())
-    if status:
+    if model and status:
         for owner, group in ((-1, status.st_gid), (status.st_uid, -1)):  # a user may set the one but not the other
             with contextlib.suppress(OSError, AttributeError):
                 os.chown(temporary, owner, group)
-        _copy_attributes(change.path, temporary)
-        os.chmod(temporary, stat.S_IMODE(status.st_mode))
+        _copy_attributes(model, temporary)
+    if mode is not None:
+        os.chmod(temporary, mode)
 
 
 def _copy_attributes(source: Path, target: Path) -> None:

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 from applier.errors import ApplyEditError, Reason, Refused
 from applier.merged import Note
 from applier.worktree.change import Change
+from applier.worktree.shown import Shown
 
 Status = Literal["unchanged", "applied", "refused", "error"]
 
@@ -16,6 +17,7 @@ class FileResult(NamedTuple):
     error: ApplyEditError | None = None
     confidence: float = 1.0
     notes: tuple[Note, ...] = ()
+    source: "FileResult | None" = None  # of the name that it had before a rename
 
     @property
     def status(self) -> Status:
@@ -24,12 +26,46 @@ class FileResult(NamedTuple):
         return "applied" if self.change and not self.change.is_empty else "unchanged"
 
     @property
+    def changes(self) -> list[Change]:
+        return [own.change for own in (self, self.source) if own and own.change]
+
+    @property
     def diff(self) -> str:
-        return self.change.diff(self.name or "") if self.change else ""
+        return self._shown.diff() if self._shown else ""
+
+    @property
+    def diff_to_read(self) -> str:
+        return self._shown.diff(of_cells=True) if self._shown else ""
 
     @property
     def patch(self) -> bytes:
-        return self.change.patch(self.name or "") if self.change else b""
+        return self._shown.patch() if self._shown else b""
+
+    @property
+    def _shown(self) -> Shown | None:
+        change, name, source = self.change, self.name or "", self.source
+        if change is None or change.is_empty:
+            return None
+        if source is None or source.change is None:
+            return Shown(change, name, name)
+        moved = change._replace(before=source.change.before, modes=(source.change.modes[0], change.modes[1]))
+        return Shown(moved, source.name or "", name)
+
+
+def with_renames(results: list[FileResult]) -> list[FileResult]:
+    """The two ends of a rename become one result."""
+    gone = {
+        own.change.path: own
+        for own in results
+        if own.change and own.change.before is not None and own.change.after is None
+    }
+    sources = [
+        gone.pop(own.change.origin, None) if own.change and own.change.origin and own.change.before is None else None
+        for own in results
+    ]
+    return [
+        own._replace(source=source) for own, source in zip(results, sources) if not any(own is one for one in sources)
+    ]
 
 
 def all_or_none(results: list[FileResult]) -> list[FileResult]:

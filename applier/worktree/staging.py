@@ -23,26 +23,43 @@ class Staging:
 
     def __init__(self, changes: Sequence[Change], *, undoing: bool = False) -> None:
         self._entries: dict[Path, tuple[Repository, list[Blob]]] = {}
+        by_path = {change.path: change for change in changes}
+        moved = {change.origin for change in changes}
         for change in changes:
             repository, name = repository_of(change.path, "--stage")
-            staged = repository.in_index(name)
-            if staged is None and undoing:
+            staged, source = repository.in_index(name), by_path.get(change.origin) if change.origin else None
+            if source and (old := _staged_source(source, repository)):  # unstaged lines stay so, as with `git mv`
+                whole = change._replace(before=source.before, modes=(source.modes[0], change.modes[1]))
+                entry = _edited(repository, old, whole)._replace(name=name)
+            elif staged:
+                entry = _removed(staged) if change.path in moved else _edited(repository, staged, change)
+            elif undoing and change.before is not None:
                 continue
-            entry = _edited(repository, staged, change) if staged else _added(repository, name, change)
-            self._entries.setdefault(repository.root, (repository, []))[1].append(entry)
+            else:
+                entry = _added(repository, name, change, undoing=undoing)
+            if not (undoing and staged and change.before is None):  # an apply that was killed may not have staged
+                self._entries.setdefault(repository.root, (repository, []))[1].append(entry)
 
     def write(self) -> None:
         for repository, entries in self._entries.values():
             repository.update_index(entries)
 
 
-def _added(repository: Repository, name: str, change: Change) -> Blob:
+def _staged_source(source: Change, repository: Repository) -> Blob | None:
+    own, name = repository_of(source.path, "--stage")
+    return own.in_index(name) if own.root == repository.root else None
+
+
+def _removed(staged: Blob) -> Blob:
+    return Blob(staged.name, "0", "0" * len(staged.id))
+
+
+def _added(repository: Repository, name: str, change: Change, *, undoing: bool) -> Blob:
     if change.before is not None:
         raise InputError(f"git does not track {name}, so --stage would add more than this edit; `git add` it first")
-    if repository.ignores(name):
+    if not undoing and repository.ignores(name):
         raise InputError(f"git ignores {name}, so it cannot be staged")
-    mode = "100755" if change.executable else "100644"
-    return Blob(name, mode, repository.store(change.after or b"", name, convert=True))
+    return Blob(name, change.git_mode(1), repository.store(change.after or b"", name, convert=True))
 
 
 def _edited(repository: Repository, staged: Blob, change: Change) -> Blob:
@@ -52,8 +69,8 @@ def _edited(repository: Repository, staged: Blob, change: Change) -> Blob:
         problem = f"the edit touches lines of {staged.name} that differ between the file and the index"
         raise Refused(Reason.CONFLICT, problem, remedy="Stage or unstage those lines first")
     if change.after is None:
-        return Blob(staged.name, "0", "0" * len(staged.id))
+        return _removed(staged)
     # What a checkout leaves as it is, is stored as it is: a file that was committed with CRLF keeps it.
     converted = version != repository.stored(staged) or repository.filters(staged.name)
     stored = repository.store(with_endings_of(version, merged), staged.name, convert=converted)
-    return Blob(staged.name, staged.mode, stored)
+    return Blob(staged.name, staged.mode if change.git_mode(0) == change.git_mode(1) else change.git_mode(1), stored)

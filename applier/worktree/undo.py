@@ -1,17 +1,18 @@
 """Reverts the latest entry of the journal, and keeps what was edited since."""
 
+import contextlib
 import os
 from pathlib import Path
 
 from applier.errors import ApplyEditError, InputError, Reason, Refused
 from applier.worktree.carry import carry
-from applier.worktree.change import Change
+from applier.worktree.change import Change, all_reversed
 from applier.worktree.files import read_if_there
 from applier.worktree.journal import Entry, Journal
 from applier.worktree.lock import locked
 from applier.worktree.places import diff_name, real
 from applier.worktree.replace import is_in_place, is_torn, remove_empty_folders, remove_leftovers
-from applier.worktree.results import FileResult, all_or_none
+from applier.worktree.results import FileResult, all_or_none, with_renames
 from applier.worktree.staging import Staging
 from applier.worktree.textfile import TextFile
 from applier.worktree.write import recorded, replace_files
@@ -29,10 +30,10 @@ def undo(folder: Path, *, dry_run: bool = False) -> list[FileResult]:
         with locked(change.path for change in entry.changes):
             if journal.latest() != entry:  # another process had its turn first
                 continue
-            results = all_or_none([_reverted(change, may_be_torn=entry.is_unfinished) for change in entry.changes])
+            results = all_or_none(_all_reverted(entry))
             if not dry_run and not any(result.error for result in results):
                 _revert(entry, [result.change for result in results if result.change], folder)
-            return results
+            return with_renames(results)
     raise nothing_to_undo()
 
 
@@ -45,8 +46,7 @@ def check_not_torn(path: Path, data: bytes) -> None:
 
 
 def _revert(entry: Entry, reverts: list[Change], folder: Path) -> None:
-    backwards = [change.reversed() for change in entry.changes]
-    unstage = Staging(backwards, undoing=True).write if entry.staged else None
+    unstage = Staging(all_reversed(entry.changes), undoing=True).write if entry.staged else None
     needed = [change for change in reverts if not change.is_empty]
     if any(map(is_in_place, needed)):
         # Should this be cut short, the next `undo` finishes it, by an entry that has the later edits too.
@@ -66,14 +66,35 @@ def _revert(entry: Entry, reverts: list[Change], folder: Path) -> None:
     entry.discard()
 
 
-def _reverted(applied: Change, *, may_be_torn: bool) -> FileResult:
+def _all_reverted(entry: Entry) -> list[FileResult]:
+    applied, backs = {own.path: own for own in entry.changes}, all_reversed(entry.changes)
+    for back in backs:
+        if back.origin:
+            applied[back.path], applied[back.origin] = _with_later_edits(applied[back.path], applied[back.origin])
+    return [_reverted(applied[back.path], back, may_be_torn=entry.is_unfinished) for back in backs]
+
+
+def _with_later_edits(gone: Change, moved: Change) -> tuple[Change, Change]:
+    """The two ends of a rename. What was edited under the new name goes back to the old one."""
+    with contextlib.suppress(ApplyEditError):
+        now = read_if_there(moved.path)
+        if now is not None and (kept := carry(moved.after or b"", gone.before or b"", now, gone.path.name)) is not None:
+            return gone._replace(before=kept), moved._replace(after=now)
+    return gone, moved
+
+
+def _reverted(applied: Change, back: Change, *, may_be_torn: bool) -> FileResult:
     name = diff_name(applied.path)
     try:
         now = read_if_there(applied.path)
         if may_be_torn and is_torn(applied, now):
             encoding = TextFile.decode(applied.before or b"", name).encoding
-            return FileResult(name, applied._replace(before=now, after=applied.before, encoding=encoding))
-        return FileResult(name, applied._replace(before=now, after=_without(applied, now, name)))
+            return FileResult(name, back._replace(before=now, encoding=encoding))
+        after = _without(applied, now, name)
+        is_as_it_was = now == after and back.before != back.after  # an apply that was cut short got no further
+        return FileResult(
+            name, back._replace(before=now, after=after, modes=(None, None) if is_as_it_was else back.modes)
+        )
     except ApplyEditError as error:
         return FileResult(name, error=error)
 
@@ -85,7 +106,9 @@ def _without(applied: Change, now: bytes | None, name: str) -> bytes | None:
         return applied.before
     elif now is None:
         problem = f"{name} has been deleted or moved since"
-    elif applied.before is None or applied.after is None:
+    elif applied.after is None:
+        problem = f"the edit deleted {name}, and another file has that name now"
+    elif applied.before is None:
         problem = f"the edit created {name}, which has been changed since"
     elif (merged := carry(applied.after, applied.before, now, name)) is not None:
         return merged

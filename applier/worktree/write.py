@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import os
+import stat
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from applier.worktree import journal
 from applier.worktree.change import Change
 from applier.worktree.files import read_if_there
 from applier.worktree.lock import locked
+from applier.worktree.places import root_or_folder
 from applier.worktree.replace import is_in_place, is_torn, prepared, remove_leftovers
 
 
@@ -53,6 +55,9 @@ def recorded(
         cause = f"the journal could not be written ({error.strerror})"
         if in_place:
             raise InputError(f"{in_place.path.name} has hard links, so it needs a copy first, and {cause}") from None
+        origins = {change.origin for change in changes}
+        if gone := next((own for own in changes if own.before and own.after is None and own.path not in origins), None):
+            raise InputError(f"{gone.path.name} is to be deleted, so it needs a copy first, and {cause}") from None
         warn(f"this edit cannot be undone: {cause}")
         return None
 
@@ -62,7 +67,8 @@ def replace_files(changes: Sequence[Change], *, then: Callable[[], None] | None 
     for folder in {change.path.parent for change in changes}:
         remove_leftovers(folder)
     with contextlib.ExitStack() as stack:
-        ready = [stack.enter_context(prepared(change)) for change in changes]
+        in_order = sorted(changes, key=lambda change: change.after is None)  # a renamed file is never nowhere
+        ready = [stack.enter_context(prepared(change)) for change in in_order]
         _check_untouched(changes)  # an editor takes no lock
         try:
             for finish in ready:
@@ -94,8 +100,19 @@ def _check_distinct(changes: Sequence[Change]) -> None:
 
 def _was_written(change: Change) -> bool:
     now = read_if_there(change.path)
-    return now == change.after or (is_in_place(change) and is_torn(change, now))
+    return (
+        now == change.after != change.before or _has_new_mode(change) or (is_in_place(change) and is_torn(change, now))
+    )
+
+
+def _has_new_mode(change: Change) -> bool:
+    return change.before == change.after and stat.S_IMODE(change.path.stat().st_mode) == change.modes[1]
 
 
 def _with_folders(change: Change) -> Change:
+    """As in git, a deleted file takes the folders along that it leaves empty, but not the current one."""
+    if change.after is None:
+        kept = (Path.cwd(), root_or_folder(change.path.parent))
+        below = [above for above in change.path.parents if not any(own.is_relative_to(above) for own in kept)]
+        return change._replace(folders=len(below))
     return change._replace(folders=sum(not os.path.lexists(above) for above in change.path.parents))

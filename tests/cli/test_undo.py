@@ -118,7 +118,7 @@ def test_an_entry_of_version_1_opens():
     assert (command("undo").code, tree()) == (0, {"a.py": b"old\n"})
 
 
-@pytest.mark.parametrize(("text", "message"), [('{"version": 2}', "newer apply-edit"), ("{", "--forget")])
+@pytest.mark.parametrize(("text", "message"), [('{"version": 3}', "newer apply-edit"), ("{", "--forget")])
 def test_an_entry_that_cannot_be_read_is_not_passed_over(text, message):
     command("a.py", stdin=snippet("alpha"))
     command("a.py", stdin=snippet("gamma"))

@@ -6,7 +6,7 @@ import zlib
 from pathlib import Path
 from typing import NamedTuple
 
-from bench.casefiles import Case, read_cases
+from bench.casefiles import Case, is_lazy, read_cases
 
 FOLDS = 5
 REAL = "real"
@@ -45,7 +45,7 @@ def cases_of(name: str, folder: Path, clones: Path | None = None) -> list[Case]:
         printed = subprocess.run(arguments, cwd=_PROJECT, stdout=subprocess.PIPE, check=True).stdout
         folder.mkdir(parents=True, exist_ok=True)
         file.write_bytes(printed)
-    return list(read_cases(file))[::every]
+    return list(filter(is_lazy, list(read_cases(file))[::every]))
 
 
 def sent_again(name: str, cases: list[Case]) -> list[Case]:

@@ -73,7 +73,7 @@ def test_leading_sign_that_is_content(path, original, snippet, expected):
 @pytest.mark.parametrize(
     ("snippet", "reason", "line"),
     [
-        pytest.param(f"--- a/app.js\n+++ b/app.js\n@@\n{HUNK}", "wrong_file", 2, id="another file"),
+        pytest.param(f"--- a/app.js\n+++ b/app.js\n@@\n{HUNK}", "wrong_file", 1, id="another file"),
         pytest.param("@@\n   start(job);\n-  erase(disk);\n+  keep();\n", "no_match", 3, id="stale deletion"),
         pytest.param(
             "<<<<<<< SEARCH\n  erase(disk);\n=======\n  keep();\n>>>>>>> REPLACE\n", "no_match", 2, id="stale"
@@ -120,7 +120,9 @@ def test_an_underline_is_no_divider():
         return f"<<<<<<< SEARCH\n{original}=======\n{original.replace('old', 'new')}>>>>>>> REPLACE\n"
 
     assert merged("a.rst", "Usage\n=====\n\nold\n", block("Usage\n=====\n\nold\n")) == "Usage\n=====\n\nnew\n"
-    assert refusal("a.rst", "Install\n=======\n\nold\n", block("Install\n=======\n\nold\n")).reason == "ambiguous"
+    page = "Install\n=======\n\nold\n"
+    assert merged("a.rst", page, block(page)) == "Install\n=======\n\nnew\n"
+    assert refusal("a.rst", page.replace("old", "other"), block(page)).reason == "no_match"
 
 
 def test_a_deletion_at_a_hunks_edge_is_not_taken_for_applied():

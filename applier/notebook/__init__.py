@@ -1,0 +1,1 @@
+"""Jupyter notebooks: an edit of their code goes into their cells."""

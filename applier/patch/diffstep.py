@@ -1,0 +1,128 @@
+"""One file's hunks of a unified diff."""
+
+import hashlib
+from typing import NamedTuple
+
+from applier.errors import Reason, Refused
+from applier.merged import Note
+from applier.patch.hunks import apply_hunks
+from applier.patch.parts import Patched, cut_off, malformed
+from applier.patch.placing import Hunk
+from applier.patch.rows import leading_context, new_side, old_side, text_of
+from applier.patch.target import Target
+from applier.patch.whole import Whole, restated_share
+from applier.snippet.lines import Line, Sign
+from applier.text import split_lines
+
+_USUAL_CONTEXT = 3
+
+
+def has_id(data: bytes, start: str) -> bool:
+    """Whether git's name for these bytes starts so. All zeros stand for no file."""
+    blob = b"blob %d\0%s" % (len(data), data)
+    found = (hashlib.new(algorithm, blob).hexdigest() for algorithm in ("sha1", "sha256"))
+    return any(own.startswith(start) for own in found) if start.strip("0") else not data
+
+
+class Diff(NamedTuple):
+    hunks: list[Hunk]
+    ids: tuple[str, ...] | None = None  # git's, of the file before and after
+    owed: tuple[int, int] | None = None  # the old and new lines that the last hunk's counts promise, and it lacks
+    is_last: bool = False  # nothing follows it, not even a fence
+    is_unended: bool = False  # nor a newline
+    creates: bool = False
+
+    @property
+    def rows(self) -> list[Line]:
+        return [row for hunk in self.hunks for row in hunk.rows]
+
+    def certified(self, data: bytes) -> bytes | None:
+        """The result, if git's own ids vouch for both it and the file. Such bytes need no other check."""
+        if not self.ids or not all(hunk.is_counted for hunk in self.hunks):
+            return None
+        if not has_id(data, self.ids[0]):
+            return data if has_id(data, self.ids[1]) else None
+        lines = [line.encode("latin-1") for line in split_lines(data.decode("latin-1"))]
+        for hunk in reversed(self.hunks):
+            start, (old, new) = hunk.start or 0, (_as_bytes(side(hunk.rows)) for side in (old_side, new_side))
+            if b"".join(lines[start : start + len(old)]).removesuffix(b"\n") != b"".join(old).removesuffix(b"\n"):
+                return None
+            lines[start : start + len(old)] = new
+        whole = b"".join(lines)
+        return next((own for own in (whole, whole.removesuffix(b"\n")) if has_id(own, self.ids[1])), None)
+
+    def applied(self, text: str, path: str) -> Patched:
+        target = Target(text, path, self.rows)
+        if not self.hunks:  # an empty file goes
+            return Patched(text, [])
+        is_gits = self._names(0, text) and bool(text)
+        self._check_whole(target, is_gits=is_gits)
+        result = self._as_new_file(text, path) if self.creates else self._edited(target, is_gits=is_gits)
+        notes = [
+            Note("miscounted", hunk.start + 1, f"the counts of the hunk for line {hunk.start + 1} are wrong")
+            for hunk in self.hunks
+            if hunk.start is not None and not hunk.is_counted
+        ]
+        if (is_gits or (self.creates and self.ids)) and not self._names(1, result.text):
+            if self.is_unended:
+                raise cut_off("the diff stops inside a line", self.rows[-1].number)
+            notes += [Note("altered", 1, "the diff was cut or edited since git wrote it")] * is_gits
+        return result._replace(notes=(*notes, *result.notes) if result.text != text else ())
+
+    def _names(self, side: int, text: str) -> bool:
+        """git may store a file with other line endings than it has on disk."""
+        versions = {text, text.replace("\r\n", "\n")}
+        return bool(self.ids) and any(has_id(own.encode(errors="replace"), (self.ids or ())[side]) for own in versions)
+
+    def _check_whole(self, target: Target, *, is_gits: bool) -> None:
+        """The last hunk is short of its counts, and nothing follows it. Either it is miscounted, or cut off."""
+        if (
+            self.owed
+            and self.is_last
+            and (self.is_unended or not self._looks_whole(target) or (is_gits and not self._is_all(target)))
+        ):
+            problem = f"the hunk lacks {self.owed[0]} old and {self.owed[1]} new lines of those that its header counts"
+            raise cut_off(problem, self.rows[-1].number)
+
+    def _looks_whole(self, target: Target) -> bool:
+        """It ends at the file's end or in context, and in as much as it begins with if all else about it is right."""
+        *earlier, last = self.hunks
+        old, owed = old_side(last.rows), self.owed or (0, 0)
+        above, below = (len(leading_context(rows)) for rows in (last.rows, last.rows[::-1]))
+        places = target.places(old)
+        if above == len(last.rows):
+            return False
+        if owed[0] and len(target.lines) - len(old) in places:
+            return True
+        is_careful = last.start in places and all(own.is_counted for own in earlier)
+        is_usual = above == _USUAL_CONTEXT or (not last.start and below + owed[0] == _USUAL_CONTEXT)
+        return below > 0 and not (is_careful and ((is_usual and below < _USUAL_CONTEXT) or bool(earlier)))
+
+    def _is_all(self, target: Target) -> bool:
+        """Whether only the counts were spoilt. Lines that a hunk's end lacks are all context, and few."""
+        old, new = self.owed or (0, 0)
+        return (old != new or old > _USUAL_CONTEXT) and self._names(1, apply_hunks(target, self.hunks).text)
+
+    def _as_new_file(self, text: str, path: str) -> Patched:
+        if stray := next((row for row in self.rows if row.sign is not Sign.ADD and row.text), None):
+            raise malformed("a new file's diff has a line with no `+`", "Start every line with `+`", stray.number)
+        whole = "".join(row.text + "\r" * row.has_cr + "\n" for row in self.rows)
+        whole = whole.removesuffix("\n") if self.hunks[-1].ends_line is False else whole
+        return Whole(whole, self.hunks[0].number, creates=True).applied(text, path)
+
+    def _edited(self, target: Target, *, is_gits: bool) -> Patched:
+        for hunk in self.hunks if target.lines else ():
+            if not old_side(hunk.rows) and hunk.start is not None and not is_gits:
+                # A line number is all that places it, so any sign that it is for another text counts.
+                is_stale = bool(self.ids) and not self._names(1, target.text)
+                if is_stale or (not hunk.start and restated_share(target, text_of(hunk.rows)) > 0.5):
+                    problem = "the hunk has no context, and was made for another version of the file"
+                    raise Refused(Reason.NO_MATCH, problem, remedy="Add context", snippet_line=hunk.number)
+        if self._names(1, target.text) and not is_gits:
+            return Patched(target.text, [])
+        hunks = [own if own.is_counted or old_side(own.rows) else own._replace(start=None) for own in self.hunks]
+        return apply_hunks(target, hunks, may_skip=True)
+
+
+def _as_bytes(rows: list[Line]) -> list[bytes]:
+    return [(row.text + "\r" * row.has_cr + "\n").encode(errors="surrogateescape") for row in rows]

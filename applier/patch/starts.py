@@ -1,0 +1,34 @@
+"""The lines that exact formats begin and end with. Every snippet is searched for them, so this imports no reader."""
+
+from applier.patterns import lazy
+from applier.snippet.lines import Line
+
+HUNK = lazy(r"@@(?: |@*$|-\d)")
+BEGIN_PATCH = lazy(r"\s*(?:.{0,80}['\"( ])?\*\*\* Begin Patch(?: \*\*\*)?\s*$")
+FILE_ACTION = lazy(r"\s*\*\*\* (Add|Update|Delete) File: ?(.*)")
+SEARCH = lazy(r"([<-]{3,}) ?(?:SEARCH|ORIGINAL)>?\s*$")
+REPLACE = lazy(r"[>+]{3,} ?(?:REPLACE|UPDATED)>?\s*$")
+MAIL = lazy(r"From [0-9a-f]{40,64} Mon Sep 17 00:00:00 2001$")
+_ANY = lazy(
+    r"(?m)(?:^|\r)\ufeff?[ \t]*(?:@@|\+\+\+ |diff --git |[<-]{3,} ?(?:SEARCH|ORIGINAL))"
+    r"|\*\*\* (?:Begin Patch|\w+ File:)"
+)
+_JSON = lazy(r'[\s\ufeff]*(?:```\w*\s)?[\s\[]*\{\s*"')
+
+
+def may_hold_patch(text: str) -> bool:
+    return bool(_ANY.search(text))
+
+
+def may_be_calls(text: str) -> bool:
+    return bool(_JSON.match(text))
+
+
+def has_names(lines: list[Line], at: int) -> bool:
+    """A diff's `---` and `+++` lines."""
+    return [line.text[:4] for line in lines[at : at + 2]] == ["--- ", "+++ "]
+
+
+def starts_file(lines: list[Line], at: int) -> bool:
+    text = lines[at].text if at < len(lines) else ""
+    return text.startswith("diff --git ") or has_names(lines, at + text.startswith("diff -"))

@@ -1,0 +1,1 @@
+"""Real commits in each exact format must give their own tree, and none that is cut off may be applied."""
