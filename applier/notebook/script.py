@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
@@ -69,12 +70,14 @@ class Script:
                 source = re.sub(rf"(?m)^{re.escape(self._sign)} ?", "", source) if is_commented else source
                 found += [Cell(part.kind, source.strip("\n"))] if source.strip() else []
                 continue
+            if not part.lines and self._is_headed:  # all its lines were deleted
+                continue
             if source.strip("\n") == _plain(old).strip("\n"):  # blank lines only set cells apart
                 source = _plain(old)
             elif below and source.endswith("\n") and not old.source.endswith("\n"):
                 source = source.rstrip("\n")
             found.append(old if source == _plain(old) else old._replace(source=_with_endings_of(old, source)))
-        return found
+        return _without_repeats(found)
 
     def _parts(self, text: str) -> list[_Part]:
         first = next(iter(self._cells.values()), Cell(CODE, ""))
@@ -110,6 +113,17 @@ class Script:
     def _took_over(self, part: _Part, cell: Cell) -> bool:
         had = self._cells[part.place].source if part.place is not None else ""
         return any(WORD.search(line) and line not in had for line in set(part.lines) & set(_plain(cell).split("\n")))
+
+
+def _without_repeats(cells: list[Cell]) -> list[Cell]:
+    """New cells that the very next ones equal were added by the same edit before."""
+    runs = [list(run) for _, run in groupby(cells, lambda cell: cell.place is None)]
+    return [
+        cell
+        for run, below in zip(runs, [*runs[1:], []])
+        if run[0].place is not None or [own[:2] for own in run] != [own[:2] for own in below[: len(run)]]
+        for cell in run
+    ]
 
 
 def _plain(cell: Cell) -> str:

@@ -57,6 +57,9 @@ class Diff(NamedTuple):
             return Patched(text, [])
         is_gits = self._names(0, text) and bool(text)
         self._check_whole(target, is_gits=is_gits)
+        last = self.rows[-1]
+        if self.is_unended and self.ids and last.sign is not Sign.ADD and not target.exact_places([last]):
+            raise cut_off("the diff stops inside a line", last.number)
         result = self._as_new_file(text, path) if self.creates else self._edited(target, is_gits=is_gits)
         notes = [
             Note("miscounted", hunk.start + 1, f"the counts of the hunk for line {hunk.start + 1} are wrong")

@@ -6,12 +6,12 @@ from applier import limits
 from applier.errors import Reason, Refused
 from applier.merged import Note
 from applier.patch.laziness import adds_marker, is_marker
+from applier.patch.margins import reindented
 from applier.patch.parts import Inexact, Patched, malformed
 from applier.patch.placing import Hunk, Place, Placer
 from applier.patch.rows import has, new_side, old_side, sides, text_of
 from applier.patch.target import Splice, Target
 from applier.snippet.lines import Line, Sign, marker_at
-from applier.text import margin_of
 
 
 def apply_hunks(target: Target, hunks: list[Hunk], *, may_skip: bool = False) -> Patched:
@@ -78,7 +78,7 @@ class _Edit:
     def make(self, hunk: Hunk, line: int) -> None:
         target = self._target
         rows = target.paired(hunk.rows, line)
-        shifted = _shifted(rows, target.lines)
+        shifted = reindented(rows, target)
         if adds_marker(hunk.rows, target.language) or shifted is None:
             if shifted is None and len(places := target.loose_places(old_side(rows))) > 1:
                 raise target.several(places, hunk.number, "Quote the lines with their own indentation")
@@ -121,25 +121,3 @@ class _Edit:
 
 def _as_context(rows: list[Line]) -> list[Line]:
     return [row._replace(sign=Sign.CONTEXT) for row in new_side(rows)]
-
-
-def _shifted(rows: list[Line], lines: list[str]) -> list[Line] | None:
-    """With the added rows indented as the file needs. None unless all old rows are off by one and the same margin."""
-    pairs = {
-        (margin_of(row.text), margin_of(lines[row.hint])) for row in rows if row.is_filled and row.hint is not None
-    }
-    if all(quoted == own for quoted, own in pairs):
-        return rows
-    quoted, own = min(pairs, key=lambda pair: len(pair[0]))
-    margins = {margin_of(row.text) for row in new_side(rows) if row.is_filled}
-    if not has(rows, Sign.CONTEXT) and min(margins, key=len, default=own) == own:
-        return rows  # only the old side was misquoted
-    is_uniform = all(one.startswith(quoted) and own + one[len(quoted) :] == other for one, other in pairs)
-    # One column is a diff's lost margin. And a new depth may be in other units, unless the hunk is flush left.
-    is_plain = margins <= dict(pairs).keys() or (not quoted and len(set(own + "".join(margins))) == 1)
-    if not is_uniform or not is_plain or (abs(len(own) - len(quoted)) == 1 and "\t" not in own + quoted):
-        return None
-    return [
-        row._replace(text=own + row.text[len(quoted) :]) if row.sign is Sign.ADD and row.is_filled else row
-        for row in rows
-    ]

@@ -45,7 +45,7 @@ class Line(NamedTuple):
 
 def numbered(text: str) -> list[Line]:
     """In git's diffs only LF ends a line."""
-    lines = (split_lines if "\nindex " in text else source_lines)(text.lstrip(BOM))
+    lines = (split_lines if "\n@@ -" in text else source_lines)(text.lstrip(BOM))
     is_mixed = mixes_endings(text)
     return [
         Line(chomp(line), at, has_cr=is_mixed and line.endswith("\r\n"), is_unended=line == chomp(line))

@@ -41,7 +41,9 @@ class SyntaxCheck:
 
     def is_beyond_doubt(self, text: str) -> bool:
         """Whether a new error is more than a grammar's mistake, or a broken file that is meant, such as a test's."""
-        return bool(self._source.text and not self._source.language.lags) or self._unpairs_brackets(text)
+        language = self._source.language
+        was_sound = self._strictly_valid if language.strict_parser else not self._old_errors
+        return bool(self._source.text and was_sound and not language.lags) or self._unpairs_brackets(text)
 
     def _unpairs_brackets(self, text: str) -> bool:
         before, after = (own.balance(range(len(own))) for own in (self._source, Source(text, self._source.path)))

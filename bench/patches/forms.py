@@ -101,7 +101,8 @@ def search_blocks(commit: Commit) -> str:
 
 
 def tool_calls(commit: Commit) -> str | None:
-    if _moves(commit):
+    """They cannot move a file, and they keep its line endings."""
+    if _moves(commit) or any(len({b"\r\n" in own.data for own in pair if own}) > 1 for pair in commit.files):
         return None
     calls = [
         {"file_path": new.name, "old_string": _side(hunk, "+"), "new_string": _side(hunk, "-")}
@@ -119,7 +120,7 @@ def _of_text(form: Callable[[Commit], str | None]) -> Callable[[Commit], bytes |
 def _without_ids(commit: Commit) -> bytes | None:
     """As other tools write a diff. A binary patch needs its ids."""
     diff = commit.diff(3)
-    return None if b"\nGIT binary patch\n" in diff else re.sub(rb"(?m)^index \w+\.\.\w+.*\n", b"", diff)
+    return None if b"\nGIT binary patch\n" in diff else re.sub(rb"(?m)^index \w+\.\.\w+.*\n(?=--- )", b"", diff)
 
 
 # Each gives None where the format cannot say what the commit does.

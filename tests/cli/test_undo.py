@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -105,17 +106,21 @@ def test_the_journal_is_bounded(monkeypatch, limit, value, kept):
     assert read("a.py") == edited(MODULE, *NAMES[:-kept])
 
 
-def test_an_entry_of_version_1_opens():
-    put("a.py", "new\n")
-    put("made/b.py", "new\n")
-    old, new = "eAHLz0nhAgAD1gFK", "eAHLSy3nAgAD4wFV"
-    files = [
-        {"path": "a.py", "before": old, "after": new, "executable": False, "folders": 0},
-        {"path": "made/b.py", "before": None, "after": new, "executable": False, "folders": 1},
-    ]
-    entry = {"version": 1, "staged": False, "files": files, "also_in": []}
-    put(".git/apply-edit/undo/01798200000000000000-1.json", json.dumps(entry))
-    assert (command("undo").code, tree()) == (0, {"a.py": b"old\n"})
+def test_the_journal_that_release_0_1_wrote_opens():
+    """A staged edit, and then an edit with a new executable file."""
+    put("a.py", "a = 1\nb = 3\n")
+    git("add", "a.py")
+    put("a.py", "a = 1\nb = 3\nc = 4\n")
+    put("bin/deep/go", "run\n")
+    shutil.copytree(Path(__file__).with_name("journal_of_0_1"), ".git/apply-edit/undo")
+    assert (b"deleted file mode 100755" in command("undo").out, tree()) == (True, {"a.py": b"a = 1\nb = 3\n"})
+    assert (command("undo").code, read("a.py"), git("show", ":a.py")) == (0, *["a = 1\nb = 2\n"] * 2)
+
+
+def test_only_an_entry_that_needs_version_2_has_it():
+    command(stdin=REPLY.replace("b.py", "a.py"))
+    command(stdin="```sh\ngit rm a.py\n```\n")
+    assert [json.loads(own.read_text())["version"] for own in entries()] == [1, 2]
 
 
 @pytest.mark.parametrize(("text", "message"), [('{"version": 3}', "newer apply-edit"), ("{", "--forget")])
