@@ -6,6 +6,8 @@ FILE_BYTES = 8_000_000
 FILE_LINES = 200_000
 SNIPPET_BYTES = 2_000_000  # a whole reply too
 SNIPPET_LINES = 20_000
+PATCH_BYTES = 32_000_000  # of a text with an exact format in it, which takes far less work
+PATCH_LINES = 500_000
 HUNKS = 1_000
 LEVELS = 1_000  # of indentation
 PAIRS = 100_000_000  # each new line of the snippet is compared with each distinct line of the file
@@ -22,8 +24,8 @@ def check_file_size(size: int, name: str) -> None:
     _check(size, FILE_BYTES, name, "bytes", "Edit it another way")
 
 
-def check_snippet_size(size: int) -> None:
-    _check(size, SNIPPET_BYTES, "the snippet", "bytes", _IN_PARTS)
+def check_edit_size(size: int) -> None:
+    _check(size, PATCH_BYTES, "the edit", "bytes", _IN_PARTS)
 
 
 def check_file(text: str, name: str) -> None:
@@ -32,9 +34,9 @@ def check_file(text: str, name: str) -> None:
     _check_not_binary(text, name)
 
 
-def check_snippet(text: str) -> None:
-    check_snippet_size(len(text))
-    _check(_line_count(text), SNIPPET_LINES, "the snippet", "lines", _IN_PARTS)
+def check_snippet(text: str, *, is_patch: bool = False) -> None:
+    _check(len(text), PATCH_BYTES if is_patch else SNIPPET_BYTES, "the snippet", "bytes", _IN_PARTS)
+    _check(_line_count(text), PATCH_LINES if is_patch else SNIPPET_LINES, "the snippet", "lines", _IN_PARTS)
     _check_not_binary(text, "the snippet")
 
 

@@ -108,7 +108,7 @@ class _Merger(NamedTuple):
     def merged(self, original: str, path: str, edit: "str | Sequence[Step | str]") -> Merged:
         if not isinstance(edit, str):
             return self._stepwise(original, path, edit)
-        limits.check_snippet(edit)
+        limits.check_snippet(edit, is_patch=may_hold_patch(edit))
         attempt = partial(self._by_format, original, path)
         if original.isascii() or (edit.isascii() and not edit.endswith("\r\n")):  # nothing can be garbled
             return attempt(edit)
@@ -142,6 +142,7 @@ def exact_steps(text: str, original: str, path: str) -> "list[Step | str] | None
 
 
 def _aligned(source: Source, text: str | list[Line], instruction: str | None, policy: Policy, stats: Stats) -> Merged:
+    limits.check_snippet(text if isinstance(text, str) else "\n".join(row.text for row in text))
     syntax, (decoder, engine, least) = SyntaxCheck(source), policy
     checker = Checker(source, read_snippet(text, source, instruction), syntax)
     reach = THRESHOLDS["rival"] if engine == "model" and decoder.options.guide else 0.0

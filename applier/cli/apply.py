@@ -96,7 +96,7 @@ def _show(text: str) -> None:
 
 
 def _read(name: str, complaint: str) -> str | bytes:
-    most = limits.SNIPPET_BYTES + 1
+    most = limits.PATCH_BYTES + 1
     if name != "-":
         return decode_snippet(read_bytes(Path(name), most))
     if sys.stdin is None or sys.stdin.isatty():

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from applier import limits
 from applier.errors import Reason, Refused
 from applier.merged import Merged, Note
 from applier.patch.binary import Binary
@@ -21,6 +22,7 @@ def certified(step: object, data: bytes) -> bytes | None:
 
 def apply_steps(text: str, path: str, steps: Sequence[Step | str], lazily: Lazily) -> Merged:
     """The syntax may be broken between two steps, but not after the last."""
+    limits.check_search(len(steps), 0, 0)
     merged, sound = Merged(text), text
     for step in _in_order(steps):
         if isinstance(step, str):

@@ -58,7 +58,12 @@ class Diff(NamedTuple):
         is_gits = self._names(0, text) and bool(text)
         self._check_whole(target, is_gits=is_gits)
         last = self.rows[-1]
-        if self.is_unended and self.ids and last.sign is not Sign.ADD and not target.exact_places([last]):
+        if (
+            self.is_unended
+            and self.ids
+            and last.sign is not Sign.ADD
+            and not target.exact_places(old_side(self.hunks[-1].rows))
+        ):
             raise cut_off("the diff stops inside a line", last.number)
         result = self._as_new_file(text, path) if self.creates else self._edited(target, is_gits=is_gits)
         notes = [
@@ -88,15 +93,17 @@ class Diff(NamedTuple):
             raise cut_off(problem, self.rows[-1].number)
 
     def _looks_whole(self, target: Target) -> bool:
-        """It ends at the file's end or in context, and in as much as it begins with if all else about it is right."""
+        """It ends in context, and in the usual amount if all else about it is right."""
         *earlier, last = self.hunks
         old, owed = old_side(last.rows), self.owed or (0, 0)
         above, below = (len(leading_context(rows)) for rows in (last.rows, last.rows[::-1]))
         places = target.places(old)
         if above == len(last.rows):
             return False
-        if owed[0] and len(target.lines) - len(old) in places:
-            return True
+        if len(target.lines) - len(old) in places and owed[0]:
+            return True  # the file has no more lines to count
+        if above and not min(owed) and len(target.lines) - len(old) not in places:
+            return True  # a hunk that was cut off would lack its closing context too
         is_careful = last.start in places and all(own.is_counted for own in earlier)
         is_usual = above == _USUAL_CONTEXT or (not last.start and below + owed[0] == _USUAL_CONTEXT)
         return below > 0 and not (is_careful and ((is_usual and below < _USUAL_CONTEXT) or bool(earlier)))

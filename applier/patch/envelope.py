@@ -1,6 +1,5 @@
 """Reads the `*** Begin Patch` envelope. Everything inside it is patch, never prose."""
 
-import re
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -50,7 +49,7 @@ def read_envelope(lines: list[Line], start: int, *, is_fenced: bool) -> tuple[li
     if end is None and (is_begun or not is_fenced):
         raise cut_off("the patch has no `*** End Patch`", lines[-1].number)
     body = lines[start + is_begun : end]
-    heads = [at for at, line in enumerate(body) if _is_head(line, body[:at])]
+    heads = [at for at, line in enumerate(body) if _is_head(line, is_first=not at)]
     stray = next((line for line in body[: heads[0] if heads else None] if line.is_filled), None)
     if stray or not heads:
         remedy = "Start with `*** Update File:`, `*** Add File:` or `*** Delete File:`"
@@ -59,9 +58,9 @@ def read_envelope(lines: list[Line], start: int, *, is_fenced: bool) -> tuple[li
     return patches, len(lines) if end is None else end + 1
 
 
-def _is_head(line: Line, above: list[Line]) -> bool:
+def _is_head(line: Line, *, is_first: bool) -> bool:
     """Spaces before a header are forgiven, but one space under a hunk makes it context."""
-    return bool(FILE_ACTION.match(line.text)) and not (re.match(r" \*", line.text) and above)
+    return bool(FILE_ACTION.match(line.text)) and (is_first or not line.text.startswith(" *"))
 
 
 def _file(head: Line, body: list[Line]) -> FilePatch:

@@ -22,7 +22,8 @@ def adds_marker(rows: list[Line], language: Language) -> bool:
         run = [row for row in group if row.is_filled]
         gone, added = (sum(row.sign is sign for row in run) for sign in (Sign.DELETE, Sign.ADD))
         for mark in (row for row in run if row in marks and gone >= added):
-            if _is_plain(mark.text, language, is_gutted=gone >= max(_FEW, 2 * added)):
+            heads_code = mark is not run[-1] and "..." not in mark.text
+            if _is_plain(mark.text, language, is_gutted=gone >= max(_FEW, 2 * added) and not heads_code):
                 problem, remedy = "a marker is added in place of deleted lines", "Show the lines that stay as context"
                 raise Refused(Reason.AMBIGUOUS, problem, remedy=remedy, snippet_line=mark.number)
     return any(markers.is_unmistakable(row.text) for row in marks)

@@ -81,7 +81,7 @@ class _Reader:
         if self._text(self.at) == _BINARY:
             step: Step = self._binary(ids, first.number)
         elif hunks := self._hunks(may_lack_header=has_sides):
-            is_open = not self._is_fenced and not any(line.is_filled for line in self._lines[self.at :])
+            is_open = self._is_at_open_end()
             step = Diff(hunks, ids, self._owed, is_open, is_open and self._lines[-1].is_unended, patch.creates)
         elif "Binary files" in fields:
             step = Binary(ids, None, first.number)
@@ -90,21 +90,21 @@ class _Reader:
             is_same = not ids and fields.get("similarity index", "100%") == "100%" and not patch.only_edits
             if not (is_empty if patch.creates or patch.deletes else is_same) or (has_sides and names and ids):
                 raise cut_off("the file's diff has no hunk", self._lines[self.at - 1].number)
-            if (patch.creates or patch.deletes) and names and not ids and not self._is_fenced:
-                self._check_not_last("the file's diff stops in its header")
+            if (patch.creates or patch.deletes) and names and not ids and self._is_at_open_end():
+                raise cut_off("the file's diff stops in its header", self._lines[-1].number)
             step = Whole("", first.number, creates=True) if patch.creates else Diff([], ids)
             return patch._replace(steps=(step,) if ids or patch.creates else ())
         return patch._replace(steps=(step,))
 
-    def _check_not_last(self, what: str) -> None:
-        if not any(line.is_filled for line in self._lines[self.at :]):
-            raise cut_off(what, self._lines[-1].number)
+    def _is_at_open_end(self) -> bool:
+        """Nothing follows, not even a fence."""
+        return not self._is_fenced and not any(self._lines[at].is_filled for at in self._from(self.at))
 
     def _binary(self, ids: tuple[str, ...] | None, number: int) -> Binary:
         """The way back, which follows, is not needed."""
         parts, self.at = [], self.at + 1
         while re.fullmatch(r"(?:literal|delta) \d{1,12}", self._text(self.at)):
-            parts.append([line.text for line in takewhile(lambda line: line.text, self._lines[self.at :])])
+            parts.append(list(takewhile(bool, map(self._text, self._from(self.at)))))
             self.at += len(parts[-1]) + 1
         if not parts or self.at > len(self._lines):
             raise cut_off("the binary patch does not end", self._lines[-1].number)
@@ -186,7 +186,7 @@ class _Reader:
         """What is left must not be a piece of the diff."""
         text = self._text(below)
         is_start = any(own.startswith(text) for own in _HEADER_STARTS) or text.startswith("--- ")
-        is_last = bool(text) and below == self.at and not "".join(map(self._text, self._from(below + 2)))
+        is_last = bool(text) and below == self.at and not any(map(self._text, self._from(below + 2)))
         if is_last and (
             (is_start and text != "--") or (self._lines[-1].is_unended and self._text(below - 1)[:1] not in "+- \\")
         ):

@@ -10,6 +10,7 @@ from applier import limits
 from applier.errors import ApplyEditError, Reason, Refused
 from applier.notebook.shown import cells_as_text
 from applier.patch.parts import unsupported
+from applier.patch.starts import may_hold_patch
 from applier.reply.blocks import Block
 from applier.reply.edits import FileEdit
 from applier.reply.routing import Reply, Skipped, read_reply
@@ -63,7 +64,7 @@ def edit_by_reply(given: str | bytes, folder: Path, editor: Editor) -> tuple[lis
         if not any(own.error for own in results):
             return results, skipped
     listing, text = Listing(root_or_folder(folder)), TextFile("").read_snippet(given)
-    limits.check_snippet(text)
+    limits.check_snippet(text, is_patch=may_hold_patch(text))
     reply = read_reply(text, _Files(listing, folder, text))
     placing = _Placing(Plan(listing, editor), listing.root, _start_of(reply, listing.root, folder), text)
     for _, blocks in groupby(reply.blocks, lambda block: block.patch and block.patch.group):

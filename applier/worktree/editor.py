@@ -52,6 +52,7 @@ class Editor:
             raise Refused(Reason.CONFLICT, problem, remedy="Make the edit again for today's files")
         now, left = _certified(data or b"", edits)
         if not left:
+            limits.check_file_size(len(now), name)
             return now, None, Merged("")
         if self.base and data is not None:
             file = _decoded(data, name, edits)

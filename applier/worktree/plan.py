@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from applier import limits
 from applier.errors import ApplyEditError, Reason, Refused
 from applier.patch.parts import FilePatch, unsupported
 from applier.patch.whole import Whole
@@ -114,6 +115,7 @@ class Plan:
         return Refused(Reason.WRONG_FILE, problem, remedy=newfile.NAME_FROM_ROOT, snippet_line=number)
 
     def _check_new(self, path: Path, text: str) -> None:
+        limits.check_snippet(text)
         name, root = self._name(path), self._listing.root
         moved = [self._name(path)] * any(own and own.origin == path for own in self._files.values())
         others = [*newfile.namesakes(self._listing, name), *moved]

@@ -116,7 +116,7 @@ class TextFile(NamedTuple):
 
 def decode_snippet(data: bytes) -> str | bytes:
     """Bytes in a legacy encoding stay bytes, until the file can tell which."""
-    limits.check_snippet_size(len(data))
+    limits.check_edit_size(len(data))
     file = TextFile.if_unicode(data, "the snippet")
     return file.text if file else data
 

@@ -1,6 +1,7 @@
 """The property that `bench.patches` measures on public repositories, on a history made here."""
 
 import os
+import subprocess
 from pathlib import Path
 from random import Random
 
@@ -9,7 +10,7 @@ import pytest
 from bench.patches.commit import read_commit
 from bench.patches.forms import FORMS
 from bench.patches.trial import trial
-from tests.commands import MODULE, commit, edited, git, put
+from tests.commands import MODULE, command, commit, edited, git, put
 
 NOISE = Random(0).randbytes(3000) + b"\0"
 AWKWARD = "-- \n--- a\n+++ b\n@@ -1 +1 @@\n```\n=======\n*** End Patch\n\\ no\n"
@@ -66,4 +67,17 @@ def test_each_format_gives_the_commits_tree_and_no_cut_one_is_applied(repo, monk
     outcomes = [own for own in trial(made) if own[:2] != ("diff with no ids", "cut applied")]
     assert [own for own in outcomes if own.verdict not in ("right", "cut refused")] == []
     assert [own.form for own in outcomes if own.verdict == "right"] == [name for name in FORMS if FORMS[name](made)]
-    assert change == "a mode" or any(own.verdict == "cut refused" for own in outcomes)
+
+
+def test_every_prefix_that_git_cannot_parse_is_refused(project):
+    CHANGES["edits"]()
+    os.rename("a.py", "b.py")
+    git("add", "--all")
+    patch = git("diff", "--cached", "--find-renames")
+    git("reset", "--hard")
+    prefixes = [patch[:size] for size in range(1, len(patch) - 1) if patch[size] != "\n"]
+    parses = [
+        subprocess.run(["git", "apply", "--numstat"], input=own.encode(), capture_output=True) for own in prefixes
+    ]
+    cut = [own for own, done in zip(prefixes, parses) if done.returncode]
+    assert (len(cut) > 300, [own for own in cut if command("--dry-run", stdin=own).code != 1]) == (True, [])
