@@ -3,14 +3,15 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import groupby
+from itertools import dropwhile, groupby, pairwise
 
 from applier.errors import Reason, Refused
 from applier.merge import exact_steps
-from applier.merged import Merged
+from applier.merged import Merged, Note
 from applier.notebook.file import CODE, KINDS, TEXT, Cell, Notebook, fault_in, parsed
 from applier.notebook.numbers import renumbered
-from applier.notebook.script import BOUNDARY, Script, masked, unmasked
+from applier.notebook.script import ALIKE, BOUNDARY, Script, kind_under, likeness, masked, new_cell, unmasked
+from applier.notebook.wording import check_is_last, heading_for
 from applier.patch.apply import check_syntax
 from applier.patch.calls import CellEdit
 from applier.patch.parts import Step, malformed, may_create
@@ -19,7 +20,7 @@ from applier.patterns import lazy
 from applier.snippet import markers
 from applier.snippet.fences import FENCE
 from applier.snippet.intent import Intent
-from applier.snippet.whole import as_snippet
+from applier.snippet.whole import as_snippet, check_no_markers
 from applier.syntax.languages import BY_NAME, PLAIN_TEXT, Language, file_in
 from applier.syntax.tokens import WORD
 from applier.text import bare_lines
@@ -85,7 +86,7 @@ class _Editing:
     def _exactly(self, steps: list[Step]) -> Merged:
         if any(map(may_create, steps)):
             raise Refused(Reason.NO_MATCH, "the edit quotes no line of a cell", remedy="Quote the line above it")
-        script = Script(self._notebook.cells, self._notebook.language)
+        script = Script(self._notebook.cells)
         merged = renumbered(
             partial(self._merge, script.text, file_in(PLAIN_TEXT, "cells"), steps), self._notebook, script
         )
@@ -106,14 +107,13 @@ class _Editing:
 
     def _lazily(self, snippet: str) -> Merged:
         cells, lines = self._notebook.cells, self._without_labels(bare_lines(snippet))
+        heading = heading_for(self._instruction or "", lines)
+        if added := self._all_new([*filter(None, [heading]), *lines]):
+            return added
         quoted = [{line.strip() for line in lines if WORD.search(line)} & _lines_of(own) for own in cells]
         most = max(zip(cells, quoted), key=lambda pair: len(pair[1]))[0] if any(quoted) else Cell(CODE, "")
-        homes = [own for own, found in zip(cells, quoted) if found and found == set().union(*quoted)]
-        hunks = [list(run) for is_gap, run in groupby(lines, _is_gap) if not is_gap]
-        is_placed = all(_lines_of(most) & set(map(str.strip, hunk)) for hunk in hunks if "".join(hunk).strip())
-        is_one = len(homes) == 1 and is_placed and not any(map(BOUNDARY.match, lines))
-        shown = homes if is_one else [own for own in cells if self._language(own) is self._language(most)]
-        merged, made = self._in_cells(shown, "".join(f"{line}\n" for line in lines), most, is_headed=not is_one)
+        shown = [own for own in cells if self._language(own) is self._language(most)]
+        merged, made = self._in_cells(shown, "".join(f"{line}\n" for line in lines), most)
         gone = {own.place for own in shown} - {own.place for own in made}
         if gone and not Intent(self._instruction, [], self._path).removes_something:
             problem = f"the edit would delete cell {min(own or 0 for own in gone) + 1}"
@@ -121,6 +121,34 @@ class _Editing:
                 Reason.AMBIGUOUS, problem, remedy="Put a marker where cells are left out, or say that it goes"
             )
         return merged._replace(text=self._notebook.with_cells(self._among_hidden(made, shown)))
+
+    def _all_new(self, lines: list[str]) -> Merged | None:
+        """Code under `# %%` that is like no cell, and has no context, goes to the end."""
+        filled = [at for at, line in enumerate(lines) if line.strip()]
+        is_fenced = len(filled) > 1 and all(FENCE.match(lines[filled[at]]) for at in (0, -1))
+        body = list(
+            dropwhile(
+                lambda line: not line.strip() or markers.may_elide(line),
+                lines[filled[0] + 1 : filled[-1]] if is_fenced else lines,
+            )
+        )
+        if not body or not BOUNDARY.match(body[0]) or any(map(markers.may_elide, body)):
+            return None
+        starts = [at for at, line in enumerate(body) if BOUNDARY.match(line)]
+        new = [
+            new_cell(kind_under(body[at]), "\n".join(body[at + 1 : stop]))
+            for at, stop in pairwise([*starts, len(body)])
+        ]
+        cells = self._notebook.cells
+        if [own[:2] for own in cells[-len(new) :]] == [own[:2] for own in new]:
+            return Merged(self._notebook.text)
+        if any(_lines_of(old) & _lines_of(own) for old in cells for own in new):
+            return None
+        check_is_last(self._instruction or "")
+        for cell in new:
+            self._check_syntax(cell)
+        note = Note("placed", self._notebook.line_of(len(cells) - 1, 0) if cells else 1, "the new cell goes to the end")
+        return Merged(self._notebook.with_cells([*cells, *new]), notes=(note,))
 
     def _without_labels(self, lines: list[str]) -> list[str]:
         """`# Cell 3` says where the code goes, and that other cells may lie between."""
@@ -133,9 +161,9 @@ class _Editing:
                 kept.append("" if is_first else "# ... existing code ...")
         return kept
 
-    def _in_cells(self, cells: list[Cell], snippet: str, like: Cell, *, is_headed: bool) -> tuple[Merged, list[Cell]]:
+    def _in_cells(self, cells: list[Cell], snippet: str, like: Cell) -> tuple[Merged, list[Cell]]:
         language = self._language(like)
-        script, mask = Script(cells, language, is_headed=is_headed), masked if language.strict_parser else str
+        script, mask = Script(cells, language), masked if language.strict_parser else str
         merge = partial(self._merge, mask(script.text), file_in(language, "cells"), mask(snippet))
         merged = renumbered(merge, self._notebook, script)
         return merged, script.cells(unmasked(merged.text))
@@ -167,13 +195,13 @@ class _Editing:
             del cells[position]
         elif call.mode == "insert":
             new = Cell(call.kind or CODE, call.source)
+            check_no_markers(new.source, file_in(self._language(new), "the new cell"))
             self._check_syntax(new)
             is_there = [own[:2] for own in cells[position : position + 1]] == [new[:2]]
             cells[position:position] = [] if is_there else [new]
         else:
-            merged, cells[position] = self._replaced(
-                cells[position], Cell(call.kind or cells[position].kind, call.source)
-            )
+            new = Cell(call.kind or cells[position].kind, call.source)
+            merged, cells[position : position + 1] = self._replaced(cells[position], new)
         return merged._replace(text=self._notebook.with_cells(cells))
 
     def _index(self, call: CellEdit) -> int | None:
@@ -185,35 +213,44 @@ class _Editing:
         problem = f"the notebook has no cell `{call.cell[:80]}`"
         raise Refused(Reason.NO_MATCH, problem, remedy="Read it again", snippet_line=call.number)
 
-    def _replaced(self, old: Cell, new: Cell) -> tuple[Merged, Cell]:
+    def _replaced(self, old: Cell, new: Cell) -> tuple[Merged, list[Cell]]:
         if not _has_marker(new.source, but=old.source):
             self._check_syntax(new := new._replace(place=old.place))
-            return Merged(""), new
+            return Merged(""), [new]
         snippet = as_snippet(new.source, file_in(self._language(old), "cell")) if old.kind == TEXT else new.source
-        merged, made = self._in_cells([old], snippet, old, is_headed=False)
-        return merged, made[0]
+        return self._in_cells([old], snippet, old)
 
     def _restored(self, sent: Notebook) -> Merged:
         """The whole notebook, with markers in some of its cells."""
-        notebook, merged, cells = self._notebook, Merged(""), list(sent.cells)
-        by_id = all(notebook.ids) and set(notebook.ids) <= set(sent.ids)
-        if not by_id and [own.kind for own in notebook.cells] != [own.kind for own in cells]:
-            problem = "the notebook has markers in its cells, and other cells than the file"
-            raise Refused(Reason.UNRESOLVED_MARKER, problem, remedy="Send the edit of each cell by itself")
-        for old in notebook.cells:
-            at = sent.ids.index(notebook.ids[old.place or 0]) if by_id else old.place or 0
-            if _has_marker(cells[at].source, but=old.source):
-                own, made = self._replaced(old, cells[at])
-                merged, cells[at] = merged.then(own), made._replace(place=at)
+        olds, merged, cells = self._olds_of(sent), Merged(""), list[Cell]()
+        for old, cell in zip(olds, sent.cells):
+            if not _has_marker(cell.source, but=old.source if old else ""):
+                cells.append(cell)
+            elif old is None:
+                problem = f"cell {(cell.place or 0) + 1} is new, so its marker stands for nothing"
+                raise Refused(Reason.UNRESOLVED_MARKER, problem, remedy="Write it in full")
+            else:
+                own, made = self._replaced(old, cell)
+                merged = merged.then(own)
+                cells += [one if one.place is None else one._replace(place=cell.place) for one in made]
         return merged._replace(text=sent.with_cells(cells))
+
+    def _olds_of(self, sent: Notebook) -> list[Cell | None]:
+        """By their ids. With none, by their order, if the cells that have no marker bear that out."""
+        cells, ids = self._notebook.cells, self._notebook.ids
+        if all(ids) and all(own in sent.ids for own in ids):
+            return [cells[ids.index(own)] if own in ids else None for own in sent.ids]
+        pairs = zip(cells, sent.cells)
+        if len(cells) == len(sent.cells) and all(
+            _has_marker(new.source) or likeness(old, new.source) >= ALIKE for old, new in pairs
+        ):
+            return list(cells)
+        problem = "the notebook has markers in its cells, and other cells than the file"
+        raise Refused(Reason.UNRESOLVED_MARKER, problem, remedy="Send the edit of each cell by itself")
 
 
 def _lines_of(cell: Cell) -> set[str]:
     return {line.strip() for line in cell.source.split("\n") if WORD.search(line)}
-
-
-def _is_gap(line: str) -> bool:
-    return bool(FENCE.match(line)) or markers.may_elide(line)
 
 
 def _has_marker(source: str, but: str = "") -> bool:

@@ -13,6 +13,12 @@ CODE, TEXT = "code", PAGE_TAGS[0]
 KINDS = (CODE, TEXT, "raw")
 _SPACE = re.compile(r"[\s,:]*")
 _DECODER = json.JSONDecoder()
+_OUTPUT_KEYS = {
+    "stream": ("name", "text"),
+    "display_data": ("data", "metadata"),
+    "execute_result": ("data", "metadata", "execution_count"),
+    "error": ("ename", "evalue", "traceback"),
+}
 _FIRST_WITH_IDS = 5  # the minor version
 
 
@@ -40,10 +46,17 @@ def fault_in(data: Any) -> str | None:
         own = {"outputs", "execution_count"} if cell["cell_type"] == CODE else set()
         if cell.keys() - {"cell_type", "source", "metadata", "id", *([] if own else ["attachments"])} != own:
             return f"cell {number} does not have the keys of a {cell['cell_type']} cell"
+        if own and not (isinstance(cell["outputs"], list) and all(map(_is_output, cell["outputs"]))):
+            return f"cell {number} has an output that lacks its type or its data"
     ids = [str(cell["id"]) for cell in data["cells"] if "id" in cell]
     if len(set(ids)) != len(data["cells"]) * _has_ids(data):
         return "its cells' ids are missing, repeated, or too new for its format"
     return None
+
+
+def _is_output(output: Any) -> bool:
+    keys = _OUTPUT_KEYS.get(str(output.get("output_type"))) if isinstance(output, dict) else None
+    return keys is not None and output.keys() == {"output_type", *keys}
 
 
 def _has_ids(data: dict[str, Any]) -> bool:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from applier.errors import Refused
+from applier.errors import Candidate, Refused
 from applier.merged import Merged
 from applier.notebook.file import Notebook
-from applier.notebook.script import Script
+from applier.notebook.script import Script, with_headings_spelt
 from applier.patterns import lazy
 
 _LINES = lazy(r"(?<!snippet )\blines? \d+(?:(?:, | to | and )\d+)*(?! of the result)\b")
@@ -18,6 +18,7 @@ def renumbered(merge: Callable[[], Merged], notebook: Notebook, script: Script) 
         return notebook.line_of(*script.row_at(line)) if script.text else line
 
     def worded(message: str) -> str:
+        message = with_headings_spelt(message)
         return _LINES.sub(lambda lines: re.sub(r"\d+", lambda own: str(in_file(int(own[0]))), lines[0]), message)
 
     try:
@@ -26,7 +27,7 @@ def renumbered(merge: Callable[[], Merged], notebook: Notebook, script: Script) 
         refusal.message = worded(refusal.message)
         refusal.args = (refusal.message,)
         refusal.candidates = tuple(
-            replace(own, line=in_file(own.line), scope=f"cell {script.row_at(own.line)[0] + 1}")
+            Candidate(in_file(own.line), with_headings_spelt(own.text), f"cell {script.row_at(own.line)[0] + 1}")
             for own in refusal.candidates
         )
         raise

@@ -1,17 +1,19 @@
 """Reads agents' tool calls: JSON objects, alone, in an array or one to a line."""
 
+import contextlib
 import json
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from applier.errors import Reason, Refused
 from applier.patch.envelope import read_envelope
 from applier.patch.hunks import apply_hunks
-from applier.patch.parts import FilePatch, Patched, Step, cut_off, malformed, unsupported
+from applier.patch.parts import FilePatch, Patched, Step, cut_off, malformed
 from applier.patch.placing import Hunk
 from applier.patch.replacement import Replacement
 from applier.patch.rows import compared, rows_of
-from applier.patch.starts import BEGIN_PATCH
+from applier.patch.starts import BEGIN_PATCH, telling_key
 from applier.patch.target import Target
 from applier.patch.whole import Whole
 from applier.snippet.lines import Line, numbered
@@ -35,7 +37,10 @@ _WHOLE = ("file_text", "content", "contents")
 _LAZY = ("code_edit", "edit_snippet", "code", "diff")
 _LISTS = ("edits", "replacements", "tool_calls")
 _WRAPPERS = ("function", "input", "tool_input", "arguments", "parameters", "args", "patch")
-_TELLING_KEY = re.compile(r'(?i)"(?:old_?(?:str|string|text)|file_?text|new_source|code_edit|file_?path)"\s*:')
+_KNOWN = {*_PATH, *_OLD, *_NEW, *_EVERY, *_WHOLE, *_LAZY, "expected_replacements", "insert_line", "insert_text",
+          "new_source", "edit_mode", "cell_id", "cell_type", "command", "line_count"}  # fmt: skip
+_REMARKS = {"id", "type", "name", "tool", "explanation", "instruction", "instructions", "description", "reason"}
+_COMMANDS = (None, "str_replace", "create", "insert")
 
 
 class Insertion(NamedTuple):
@@ -68,11 +73,6 @@ class CellEdit(NamedTuple):
         raise malformed(f"{path} is no notebook, so it has no cells", "Send an old and a new string", self.number)
 
 
-def telling_key(text: str) -> str | None:
-    """An argument's name that hardly any other JSON has."""
-    return found[0].rstrip(": \t\n") if (found := _TELLING_KEY.search(text)) else None
-
-
 def read_calls(text: str, first: int = 1) -> list[FilePatch] | None:
     """None if the text is no tool call. `first` is the number of its first line."""
     values, at, decoder = list[tuple[Any, int]](), 0, json.JSONDecoder(strict=False)
@@ -92,8 +92,9 @@ def read_calls(text: str, first: int = 1) -> list[FilePatch] | None:
     if not any(found):
         return None
     if None in found:
-        raise unsupported("one of the tool calls is no edit of a file", first)
-    return [own._replace(group=-at) for at, own in enumerate(filter(None, found), 1)]
+        problem = "one of the tool calls is no edit of a file"
+        raise Refused(Reason.UNSUPPORTED, problem, remedy="Send only the edits", snippet_line=first)
+    return list(filter(None, found))
 
 
 def _calls(value: Any, path: str | None, number: int) -> Iterator[FilePatch | None]:
@@ -105,8 +106,12 @@ def _calls(value: Any, path: str | None, number: int) -> Iterator[FilePatch | No
     given = _Arguments(value if isinstance(value, dict) else {}, number)
     path = given.first(_PATH) if isinstance(given.first(_PATH), str) else path
     inner = given.first(_WRAPPERS)
-    if isinstance(edits := given.first(_LISTS), list) and edits:
-        yield from _calls(edits, path, number)
+    if isinstance(edits := given.first(_LISTS), str):  # some models encode the list a second time
+        with contextlib.suppress(ValueError, RecursionError):
+            edits = json.loads(edits)
+    if isinstance(edits, list) and edits:
+        for own in _calls(edits, path, number):  # one of a file's edits is never all of it
+            yield None if own and path and isinstance(own.steps[0], Whole) else own
     elif isinstance(inner, dict):
         yield from _calls(inner, path, number)
     elif isinstance(inner, str) and (lines := numbered(inner.strip())) and BEGIN_PATCH.match(lines[0].text):
@@ -115,6 +120,7 @@ def _calls(value: Any, path: str | None, number: int) -> Iterator[FilePatch | No
         yield from patches
     elif given.first(("command",)) != "view":
         step = given.step(has_path=path is not None)
+        given.check_all_known(step)
         yield None if step is None else FilePatch(path, number, (step,), creates=_is_creation(step))
 
 
@@ -139,6 +145,20 @@ class _Arguments:
             name = next((name for name in names if name in self._values), names[0])
             raise malformed(f"the tool call's `{name}` must be {what}", "Mend it, and send it again", self._number)
         return value
+
+    def check_all_known(self, step: Step | str | None) -> None:
+        """`"mode": "append"` or `"start_line": 3` makes it another edit. Only words that explain it pass."""
+        for name, value in self._values.items() if step else ():
+            is_remark = (
+                name in _REMARKS
+                or value is False
+                or (isinstance(value, str) and " " in value and not isinstance(step, Whole))
+            )
+            if (name not in _KNOWN and not is_remark) or (name == "command" and value not in _COMMANDS):
+                problem = f"the tool call's `{name[:80]}` is not understood"
+                raise Refused(
+                    Reason.UNSUPPORTED, problem, remedy="Send an old and a new string", snippet_line=self._number
+                )
 
     def step(self, *, has_path: bool) -> Step | str | None:
         has, number = self._values.keys(), self._number

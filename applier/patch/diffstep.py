@@ -1,13 +1,14 @@
 """One file's hunks of a unified diff."""
 
 import hashlib
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from applier.errors import Reason, Refused
 from applier.merged import Note
 from applier.patch.hunks import apply_hunks
 from applier.patch.parts import Patched, cut_off, malformed
-from applier.patch.placing import Hunk
+from applier.patch.placing import Hunk, shows_when_made
 from applier.patch.rows import leading_context, new_side, old_side, text_of
 from applier.patch.target import Target
 from applier.patch.whole import Whole, restated_share
@@ -31,6 +32,7 @@ class Diff(NamedTuple):
     is_last: bool = False  # nothing follows it, not even a fence
     is_unended: bool = False  # nor a newline
     creates: bool = False
+    doubtful: Sequence[Line] = ()  # rows below it that are its own if the file has them there
 
     @property
     def rows(self) -> list[Line]:
@@ -102,6 +104,9 @@ class Diff(NamedTuple):
             return False
         if len(target.lines) - len(old) in places and owed[0]:
             return True  # the file has no more lines to count
+        ends = [target.lines[at + len(old) : at + len(old) + owed[0]] for at in places]
+        if not self.ids and owed[0] == owed[1] and [""] * owed[0] in ends:
+            return True  # blank lines of context were stripped off its end
         if above and not min(owed) and len(target.lines) - len(old) not in places:
             return True  # a hunk that was cut off would lack its closing context too
         is_careful = last.start in places and all(own.is_counted for own in earlier)
@@ -128,10 +133,30 @@ class Diff(NamedTuple):
                 if is_stale or (not hunk.start and restated_share(target, text_of(hunk.rows)) > 0.5):
                     problem = "the hunk has no context, and was made for another version of the file"
                     raise Refused(Reason.NO_MATCH, problem, remedy="Add context", snippet_line=hunk.number)
-        if self._names(1, target.text) and not is_gits:
+        if not is_gits and (self._names(1, target.text) or self._is_made(target)):
             return Patched(target.text, [])
         hunks = [own if own.is_counted or old_side(own.rows) else own._replace(start=None) for own in self.hunks]
+        longer = [*hunks[-1].rows, *self.doubtful]
+        if self.doubtful and target.places(old_side(longer)):
+            hunks[-1] = hunks[-1]._replace(rows=longer, is_counted=False)
         return apply_hunks(target, hunks, may_skip=True)
+
+    def _is_made(self, target: Target) -> bool:
+        """Each new side stands at the line that its header gives it, and not each old one does."""
+        olds, news, growth = [], [], 0
+        for hunk in self.hunks:
+            old, new = old_side(hunk.rows), new_side(hunk.rows)
+            if not hunk.is_counted or hunk.start is None:
+                return False
+            olds += [hunk.start in target.exact_places(old)] if old else []
+            news += [hunk.start + growth in target.exact_places(new)] if new else []
+            growth += len(new) - len(old)
+        is_shown = any(shows_when_made(hunk.rows) for hunk in self.hunks)
+        return is_shown and all(news) and not (olds and all(olds)) and not any(self._only_deletes(target))
+
+    def _only_deletes(self, target: Target) -> Iterator[bool]:
+        """For each hunk that leaves no sign of itself, whether the file still has its lines."""
+        return (bool(target.places(old_side(own.rows))) for own in self.hunks if not shows_when_made(own.rows))
 
 
 def _as_bytes(rows: list[Line]) -> list[bytes]:

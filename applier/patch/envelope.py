@@ -1,12 +1,13 @@
 """Reads the `*** Begin Patch` envelope. Everything inside it is patch, never prose."""
 
+import re
 from itertools import pairwise
 from typing import NamedTuple
 
 from applier.errors import Reason, Refused
 from applier.patch.hunks import apply_hunks
 from applier.patch.parts import FilePatch, Patched, cut_off, malformed
-from applier.patch.placing import Hunk
+from applier.patch.placing import Hunk, stacked
 from applier.patch.rows import old_side
 from applier.patch.starts import BEGIN_PATCH, FILE_ACTION, HUNK
 from applier.patch.target import Target
@@ -48,6 +49,8 @@ def read_envelope(lines: list[Line], start: int, *, is_fenced: bool) -> tuple[li
     end = next((at for at, margin in ends if not margin), ends[0][0] if ends else None)  # indented, it may be context
     if end is None and (is_begun or not is_fenced):
         raise cut_off("the patch has no `*** End Patch`", lines[-1].number)
+    if end is not None and (after := lines[end + 1 : end + 2]) and re.match(r"\+|-(?!--)|\*\*\* End", after[0].text):
+        raise malformed("the patch goes on after `*** End Patch`", "End it once", after[0].number)
     body = lines[start + is_begun : end]
     heads = [at for at, line in enumerate(body) if _is_head(line, is_first=not at)]
     stray = next((line for line in body[: heads[0] if heads else None] if line.is_filled), None)
@@ -65,7 +68,7 @@ def _is_head(line: Line, *, is_first: bool) -> bool:
 
 def _file(head: Line, body: list[Line]) -> FilePatch:
     action, name = (own.strip() for own in (FILE_ACTION.findall(head.text)[0]))
-    patch = FilePatch(name, head.number, group=head.number)
+    patch = FilePatch(name, head.number)
     if action == "Add":
         return patch._replace(creates=True, steps=(Whole(_added(_trimmed(body)), head.number, creates=True),))
     if action == "Delete":
@@ -98,7 +101,7 @@ def _hunks(body: list[Line], number: int) -> list[Hunk]:
             if any(own.text for own in lines):
                 parts.append((new, []))
             else:  # scopes stack
-                parts[-1] = new._replace(scopes=hunk.scopes + new.scopes), []
+                parts[-1] = new._replace(scopes=stacked(hunk, new)), []
         elif line.text.rstrip() == _END_OF_FILE:
             parts[-1] = hunk._replace(at_end=True), lines
         elif line.text[:1] in ("+", "-", " ", "") or line.text.startswith("\\ "):

@@ -52,6 +52,9 @@ def _why_lost(target: Target, hunk: Hunk, *, may_skip: bool) -> str:
             problem = f"the hunk is for line {hunk.start}, and the file has {len(target.lines)}"
             raise Refused(Reason.NO_MATCH, problem, remedy="Add context", snippet_line=hunk.number)
         raise target.nowhere(old, hunk.number)
+    if target.loose_places(old):
+        problem = "the hunk's lines are in the file, but not below the hunk before it"
+        raise Refused(Reason.NO_MATCH, problem, remedy="Quote the file as it is now", snippet_line=hunk.number)
     return "the hunk leaves out lines of the file"
 
 

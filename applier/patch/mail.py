@@ -3,7 +3,7 @@
 import re
 
 from applier.patch.parts import FilePatch, cut_off
-from applier.patch.starts import MAIL
+from applier.patch.starts import MAIL, starts_file
 from applier.patch.unified import read_diff
 from applier.patterns import lazy
 from applier.snippet.lines import Line
@@ -15,11 +15,12 @@ def read_mail(lines: list[Line], start: int, *, is_fenced: bool) -> tuple[list[F
     """The diff of the mail that begins at `start`, and the line after the mail. Its message may quote any patch."""
     stop = next((at for at in range(start + 1, len(lines)) if MAIL.match(lines[at].text)), len(lines))
     mail = lines[start:stop]
-    heads = [at for at, line in enumerate(mail) if line.text.startswith("diff --git ")]
+    heads = [at for at in range(len(mail)) if starts_file(mail, at)]
     stat = next(
         (at for at in reversed(range(len(mail))) if _FILES_CHANGED.match(mail[at].text) and _is_stat(mail, at)), 0
     )
-    first = next((at for at in heads if at > stat), None)
+    rule = next((at for at, line in enumerate(mail[: heads[-1] if heads else 0]) if line.text == "---"), 0)
+    first = next((at for at in heads if at > (stat or rule)), None)
     if first is None:
         if any(line.text == "-- " for line in mail) or stop < len(lines):  # a cover letter
             return [], stop

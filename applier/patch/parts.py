@@ -43,7 +43,7 @@ class FilePatch(NamedTuple):
     source: str | None = None  # the file that it is renamed or copied from
     copies: bool = False
     executable: bool | None = None
-    group: int = 0  # the patches of one git diff share it, and all start from the tree as it was before them
+    group: int = 0  # if not 0, the patches of one diff share it, and start from the tree before it
 
     @property
     def only_edits(self) -> bool:

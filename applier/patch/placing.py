@@ -10,6 +10,7 @@ from applier.snippet.lines import Line, Sign
 from applier.text import indent_of
 
 _CLEARLY_NEARER = 4  # times
+_MOST_SCOPES = 8
 
 
 class Hunk(NamedTuple):
@@ -20,6 +21,11 @@ class Hunk(NamedTuple):
     scopes: tuple[str, ...] = ()  # lines above it, the outermost first
     at_end: bool = False
     ends_line: bool | None = None  # whether the file has a final newline afterwards, if it changes that
+
+
+def stacked(outer: Hunk, inner: Hunk) -> tuple[str, ...]:
+    """The scopes of two `@@` lines in a row."""
+    return (outer.scopes + inner.scopes)[-_MOST_SCOPES:]
 
 
 class Place(NamedTuple):
@@ -33,13 +39,14 @@ class Placer:
     def __init__(self, target: Target) -> None:
         self._target = target
         self._floor = 0  # where the hunk before ended
+        self._is_fenced_in = False  # that hunk changed nothing, so it only served to move the search down
         self._drift = 0  # how far it stood from its stated line
 
     def place(self, hunk: Hunk, following: Hunk | None) -> Place | None:
         """None if its old lines are nowhere, and it is not applied either."""
         old = old_side(hunk.rows)
         stated = None if hunk.start is None else hunk.start + self._drift
-        places = self._as_headed(hunk, old)
+        places = [at for at in self._as_headed(hunk, old) if at >= self._floor or not self._is_fenced_in]
         if stated not in places and (made := self._made(hunk, stated, is_lost=not places)) is not None:
             found = Place(made, is_applied=True)
         elif places or (places := self._below_scope(hunk, old)):
@@ -47,7 +54,7 @@ class Placer:
             found = self._unless_made(hunk, line or 0)
         else:
             return None
-        self._floor = found.line + 1
+        self._floor, self._is_fenced_in = found.line + 1, len(leading_context(hunk.rows)) == len(hunk.rows)
         if hunk.start is not None and hunk.is_counted:
             growth = len(new_side(hunk.rows)) - len(old)
             self._drift = found.line - hunk.start + growth * found.is_applied
@@ -128,10 +135,13 @@ class Placer:
     def _made(self, hunk: Hunk, stated: int | None, *, is_lost: bool) -> int | None:
         """Where the hunk's result stands, if something other than that result says that this is its place."""
         new = new_side(hunk.rows)
-        if not _shows_when_made(hunk.rows):
+        if not shows_when_made(hunk.rows):
             return None
-        if stated in self._target.exact_places(new) and (is_lost or has(new, Sign.CONTEXT)):
-            return stated
+        if stated is not None and stated in self._target.exact_places(new):
+            if is_lost or has(new, Sign.CONTEXT):
+                return stated
+            problem = f"line {stated + 1} has the new text already, and the old text is at another line"
+            raise Refused(Reason.AMBIGUOUS, problem, remedy="Add context", snippet_line=hunk.number)
         places = self._as_headed(hunk, new) if is_lost and has(new, Sign.CONTEXT) else []
         edges = (leading_context(hunk.rows), leading_context(hunk.rows[::-1])[::-1])
         is_pinned = any(len(self._target.places(rows)) == 1 for rows in edges if has(rows, Sign.CONTEXT))
@@ -141,7 +151,7 @@ class Placer:
         """A hunk that adds at its edge, or only changes spacing, still fits once it is applied."""
         old, new = old_side(hunk.rows), new_side(hunk.rows)
         is_exact = line in self._target.exact_places(old)
-        if _shows_when_made(hunk.rows) and (len(new) > len(old) or not is_exact):
+        if shows_when_made(hunk.rows) and (len(new) > len(old) or not is_exact):
             filled = sum(row.is_filled for row in old)
             for start in self._target.exact_places(new):
                 if (
@@ -152,7 +162,7 @@ class Placer:
         return Place(line)
 
 
-def _shows_when_made(rows: list[Line]) -> bool:
+def shows_when_made(rows: list[Line]) -> bool:
     """What is left of a hunk that only deletes at its edge is there either way."""
-    is_framed = all(has(leading_context(own), Sign.CONTEXT) for own in (rows, rows[::-1]))
+    is_framed = bool(rows) and rows[0].sign is rows[-1].sign is Sign.CONTEXT
     return is_framed or any(row.sign is Sign.ADD for row in rows)

@@ -7,18 +7,18 @@ from applier.patch.envelope import read_envelope
 from applier.patch.mail import read_mail
 from applier.patch.parts import FilePatch
 from applier.patch.search import read_search
-from applier.patch.starts import BEGIN_PATCH, FILE_ACTION, HUNK, MAIL, SEARCH, starts_file
+from applier.patch.starts import BEGIN_PATCH, FILE_ACTION, HUNK, MAIL, SEARCH, starts_patch
 from applier.patch.unified import read_diff
 from applier.patterns import lazy
 from applier.snippet import names
 from applier.snippet.fences import Fenced
 from applier.snippet.lines import Line
-from applier.snippet.markers import comment_body
 
 DIFF_TAGS = ("diff", "patch", "udiff")
 PATCH_FILES = (".diff", ".patch")
-_INTRODUCES = lazy(r"[^\s\"'(=]+$|\w+: \S+$|<.*>$|cd \S+$|.*\b(?:apply_?patch|git (?:apply|am)|patch -p\d)\b")
-_MOST_INTRODUCING = 4  # lines
+_INTRODUCES = lazy(
+    r"[^\s\"'(=]+(?<![.:;{])$|(?i:file|path): \S+$|<.*>$|cd \S+$|.*\b(?:apply_?patch|git (?:apply|am)|patch -p\d)\b"
+)
 
 
 class Found(NamedTuple):
@@ -26,13 +26,8 @@ class Found(NamedTuple):
     stop: int  # the line after them
 
 
-def _starts(lines: list[Line], at: int) -> bool:
-    patterns = (SEARCH, BEGIN_PATCH, FILE_ACTION, MAIL, HUNK)
-    return any(pattern.match(lines[at].text) for pattern in patterns) or starts_file(lines, at)
-
-
 def patch_at(lines: list[Line], at: int, *, is_fenced: bool = False) -> Found | None:
-    if not _starts(lines, at):
+    if not starts_patch(lines, at):
         return None
     readers = ((SEARCH, read_search), (BEGIN_PATCH, read_envelope), (FILE_ACTION, read_envelope), (MAIL, read_mail))
     reader = next((reader for pattern, reader in readers if pattern.match(lines[at].text)), read_diff)
@@ -41,20 +36,19 @@ def patch_at(lines: list[Line], at: int, *, is_fenced: bool = False) -> Found | 
 
 def with_first_header(lines: list[Line]) -> list[Line]:
     """A diff's first hunk may lack the `@@` that its others have."""
-    first = [lines[at] for at in takewhile(lambda at: not _starts(lines, at), range(len(lines)))]
+    first = [lines[at] for at in takewhile(lambda at: not starts_patch(lines, at), range(len(lines)))]
     signs = {line.text[:1] for line in first}
     is_hunk = signs <= {"", " ", "+", "-"} and signs & {"+", "-"} and len(first) < len(lines)
     return [Line("@@", lines[0].number), *lines] if is_hunk and HUNK.match(lines[len(first)].text) else lines
 
 
-def in_fence(block: Fenced) -> list[Line | Found] | None:
-    """A fence's patches, and its other lines. None if it holds code, even code that quotes a patch."""
+def in_fence(block: Fenced, *, if_plain: bool = True) -> list[Line | Found] | None:
+    """A fence's patches, and its other lines. None if it holds code or, with `if_plain`, may only quote one."""
     lines, parts, at = with_first_header(block.lines), list[Line | Found](), 0
-    first = next((at for at in range(len(lines)) if _starts(lines, at)), None)
+    first = next((at for at in range(len(lines)) if starts_patch(lines, at)), None)
     above = [line.text.strip() for line in lines[:first] if line.is_filled]
-    is_introduced = all(_INTRODUCES.match(text) or comment_body(text) for text in above)
-    is_introduced = is_introduced and len(above) <= _MOST_INTRODUCING
-    if first is None or not (is_introduced or names.tag_of(block.header) in DIFF_TAGS):
+    is_introduced = all(_INTRODUCES.match(text) or names.in_comment(text) for text in above)
+    if first is None or (if_plain and not is_introduced and names.tag_of(block.header) not in DIFF_TAGS):
         return None
     if (names.in_header(block.header) or "").endswith(PATCH_FILES) and not SEARCH.match(lines[first].text):
         return None

@@ -10,7 +10,10 @@ from applier.patch.placing import Hunk
 from applier.patch.rows import compared, rows_of
 from applier.patch.target import Target
 from applier.patch.whole import Whole
+from applier.patterns import lazy
 from applier.snippet.lines import Line
+
+_IN_WORD = lazy(r"(?a)(?<=\w)(?:\w|-[A-Za-z])|(?<=[A-Za-z]-)[A-Za-z]|(?<=\d)\.\d|(?<=\d\.)\d")
 
 
 class Replacement(NamedTuple):
@@ -19,6 +22,7 @@ class Replacement(NamedTuple):
     number: int
     times: int | None = 1  # None for all
     line: int | None = None  # where it starts, from 0
+    is_of_words: bool = False  # it begins and ends with a word, not inside one
 
     @property
     def rows(self) -> list[Line]:
@@ -38,7 +42,7 @@ class Replacement(NamedTuple):
         starts = self.starts(target)
         if not starts:
             return self._misquoted(target)
-        if len(starts) != (self.times or len(starts)):
+        if self.times not in (None, len(starts)):
             lines = [target.plain.count("\n", 0, start) for start in starts]
             raise target.several(lines, self.number)
         if old in new and all(self._is_made(target.plain, start) for start in starts):
@@ -54,7 +58,7 @@ class Replacement(NamedTuple):
         """Overlapping places are several too, unless all are to be replaced."""
         old, found, at = self._plain[0], [], 0
         while (at := target.plain.find(old, at)) >= 0:
-            found.append(at)
+            found += [at] * (not self.is_of_words or _is_apart(target.plain, at, at + len(old)))
             at += 1 if self.times == 1 else len(old)
         if self.line is None or len(found) < 2:
             return found
@@ -70,3 +74,7 @@ class Replacement(NamedTuple):
         if self.times != 1 and len(target.loose_places(rows := rows_of(self._plain[0], self.number))) != 1:
             raise target.nowhere(rows, self.number)
         return apply_hunks(target, [Hunk(self.rows, self.number, self.line)])
+
+
+def _is_apart(text: str, start: int, stop: int) -> bool:
+    return not any(_IN_WORD.match(text, at) for at in (start, stop))

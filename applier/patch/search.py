@@ -15,9 +15,11 @@ from applier.patch.target import Target
 from applier.patch.whole import Whole, restated_share
 from applier.patterns import lazy
 from applier.snippet.lines import Line
+from applier.snippet.markers import comment_body
 from applier.text import margin_of
 
 _DIVIDER = lazy(r"={3,}\s*$")
+_ASTRAY = lazy(r"\s*(?:<{5,} ?SEARCH|>{5,} ?REPLACE)")
 _STATED = lazy(r"\s*:(start|end)_line: *(\d{1,9})\s*$")
 _ESCAPED = lazy(r"\\(?=<{7}|={7}|>{7}|-{7}|:(?:start|end)_line:)")
 
@@ -36,10 +38,13 @@ class Search(NamedTuple):
         target = Target(text, path, self.rows)
         divider = self._divider(target)
         old, new = self.lines[:divider], self.lines[divider + 1 :]
-        if not any(line.is_filled for line in old) and not (old and len(target.exact_places(old)) == 1):
+        if not old or not (any(line.is_filled for line in old) or target.plain.strip()):
             return _unsearched(target, new, self.number)
-        part = Replacement(text_of(old)[:-1], text_of(new)[:-1], self.number, line=self.start)
-        if not target.exact_places(old) and part.starts(target) and _is_part(target, old, new):
+        part = Replacement(text_of(old)[:-1], text_of(new)[:-1], self.number, line=self.start, is_of_words=True)
+        if not target.exact_places(old) and (starts := part.starts(target)) and _is_part(target, old, new):
+            rest = target.plain[starts[0] + len(part.old) :].partition("\n")[0]
+            if len(starts) == 1 and part.new.startswith(f"{part.old}\n") and comment_body(rest) is not None:
+                part = part._replace(old=part.old + rest, new=part.old + rest + part.new[len(part.old) :])
             return part.applied(text, path)
         return apply_hunks(target, [Hunk(compared(old, new), self.number, self.start)])
 
@@ -62,8 +67,10 @@ class Search(NamedTuple):
 def _is_part(target: Target, old: list[Line], new: list[Line]) -> bool:
     """Whether SEARCH starts or ends inside a line. If it only lacks its margin, REPLACE mostly does too."""
     places = target.loose_places(old)
-    if not places:
-        return True
+    if (
+        not places
+    ):  # if the new lines are there, it may have been a whole line, and a longer one only happens to hold it
+        return not (any(line.is_filled for line in new) and target.places(new))
     margin, later = margin_of(target.lines[places[0]]), [line.text for line in new[1:] if line.is_filled]
     is_nested = len(old) == 1 and bool(new) and new[0].text.rstrip().endswith(tuple(":{(["))
     has_margin = margin != margin_of(old[0].text) and all(text.startswith(margin) for text in later)
@@ -126,6 +133,8 @@ def _extent(lines: list[Line], start: int, *, is_fenced: bool) -> tuple[int, lis
             and len(dividers) > 1
             and not any(own.is_filled for own in lines[dividers[-1] + 1 : at])
         ):
+            if dividers[-1] - dividers[-2] == 1:
+                break
             return dividers[-1], dividers[:-1]  # aider lets a second divider close a block
         if REPLACE.match(text) and not depth:
             return at, dividers
@@ -136,7 +145,8 @@ def _extent(lines: list[Line], start: int, *, is_fenced: bool) -> tuple[int, lis
 
 def check_not_stray(line: Line, *, is_last: bool) -> None:
     """Outside the blocks, a piece of one means that one was misread or cut."""
-    if REPLACE.match(line.text):
-        raise malformed(f"`{line.text.strip()}` closes no block", "Escape it with `\\` if it is content", line.number)
+    if REPLACE.match(line.text) or _ASTRAY.match(line.text):
+        remedy = "Put each marker alone at the start of its line, and escape one that is content with `\\`"
+        raise malformed(f"`{line.text.strip()[:80]}` belongs to no block", remedy, line.number)
     if is_last and re.fullmatch(r"<+ ?[A-Z]*|-{7,} ?[A-Z]*", line.text):
         raise cut_off("the text stops in a block's first line", line.number)

@@ -9,9 +9,9 @@ from unidiff import constants
 from applier.patch.binary import Binary
 from applier.patch.diffstep import Diff
 from applier.patch.parts import FilePatch, Step, cut_off, malformed, unsupported
-from applier.patch.placing import Hunk
+from applier.patch.placing import Hunk, stacked
 from applier.patch.rows import new_side, old_side, signed
-from applier.patch.starts import HUNK, has_names, starts_file
+from applier.patch.starts import HUNK, has_names, starts_file, starts_patch
 from applier.patch.whole import Whole
 from applier.patterns import lazy
 from applier.snippet.lines import Line, Sign
@@ -82,7 +82,8 @@ class _Reader:
             step: Step = self._binary(ids, first.number)
         elif hunks := self._hunks(may_lack_header=has_sides):
             is_open = self._is_at_open_end()
-            step = Diff(hunks, ids, self._owed, is_open, is_open and self._lines[-1].is_unended, patch.creates)
+            is_unended, doubtful = is_open and self._lines[-1].is_unended, list(map(signed, self._doubtful()))
+            step = Diff(hunks, ids, self._owed, is_open, is_unended, patch.creates, doubtful)
         elif "Binary files" in fields:
             step = Binary(ids, None, first.number)
         else:
@@ -126,15 +127,15 @@ class _Reader:
                     raise cut_off("the hunk has no lines", hunk.number)
                 hunks.pop()
             elif len(hunks) > 1 and not hunks[-2].rows:  # `@@ class A` above `@@ def b`
-                hunks[-2:] = [hunks[-1]._replace(scopes=hunks[-2].scopes + hunks[-1].scopes)]
+                hunks[-2:] = [hunks[-1]._replace(scopes=stacked(*hunks[-2:]))]
 
     def _hunk(self, hunk: Hunk, counts: tuple[int, int] | None) -> Hunk:
         start, self._owed = self.at, None
         counted = self._counted_end(counts) if counts else None
-        if counted is not None and not self._goes_on(counted):
+        if counted is not None and self._end(counted, is_counted=True) == counted:
             self.at = counted
             return with_body(hunk._replace(is_counted=True), self._lines[start:counted])
-        self.at = self._plain_end(start)
+        self.at = self._end(start, is_counted=False)
         hunk = with_body(hunk, self._lines[start : self.at])
         owed = (counts[0] - len(old_side(hunk.rows)), counts[1] - len(new_side(hunk.rows))) if counts else (0, 0)
         self._owed = owed if min(owed) >= 0 and any(owed) else None
@@ -154,33 +155,31 @@ class _Reader:
     def _is_next(self, at: int) -> bool:
         """Whether something other than a hunk's line starts here. `-- ` is above a mail's signature."""
         is_signature = self._text(at) in ("-- ", "--") and self._text(at + 1)[:1] not in ("+", "-", " ", "@", "\\", "")
-        return bool(HUNK.match(self._text(at))) or starts_file(self._lines, at) or is_signature
+        return is_signature or starts_patch(self._lines, at)
 
-    def _goes_on(self, at: int) -> bool:
-        """Whether the hunk has more lines from here. With no fence, prose may follow it."""
-        below = next((own for own in range(at, len(self._lines)) if self._text(own)), None)
-        if below is None or self._is_next(below) or (self._text(below) == "-- " and below + 1 == len(self._lines)):
-            return False
-        if self._is_fenced or (below == at and self._text(at)[0] in "+- \\"):
-            return True
-        paragraph = takewhile(lambda own: self._text(own) and not starts_file(self._lines, own), self._from(below))
-        return self._text(below)[0] == " " or any(_IN_A_HUNK.match(self._text(own)) for own in paragraph)
+    def _is_fence(self, at: int) -> bool:
+        return not self._is_fenced and self._text(at).startswith(("```", "~~~"))
+
+    def _end(self, start: int, *, is_counted: bool) -> int:
+        """By the look of its lines, since models miscount. With no fence, prose may follow, but no signed line."""
+        stop = next((at for at in self._from(start) if self._is_next(at) or self._is_fence(at)), len(self._lines))
+        is_inner = self._is_fenced or (not is_counted and bool(HUNK.match(self._text(stop))))
+        end = start
+        for at in range(start, stop):
+            text = self._text(at)
+            is_signed = _IN_A_HUNK.match(text) or (text[:1] == " " and not any(map(self._text, range(end, at))))
+            if text and (is_inner or is_signed or (at == end and text[0] in "-\\")):
+                end = at + 1
+        return start if end == start + 1 and self._text(start) == "-- " and is_counted else end
+
+    def _doubtful(self) -> list[Line]:
+        """Below a blank line, `- item` may be a deleted line or a list in the prose. Only the file can tell."""
+        below = next((at for at in self._from(self.at) if self._text(at)), self.at)
+        run = list(takewhile(lambda at: self._text(at)[:1] in ("-", " ") and not self._is_next(at), self._from(below)))
+        return self._lines[self.at : run[-1] + 1] if run else []
 
     def _from(self, at: int) -> range:
         return range(at, len(self._lines))
-
-    def _plain_end(self, at: int) -> int:
-        """By the look of its lines alone, since models miscount."""
-        while self._goes_on(at) or self._is_deletion_after_blank(at):
-            at = 1 + next(own for own in self._from(at) if self._text(own))
-        return at
-
-    def _is_deletion_after_blank(self, at: int) -> bool:
-        """`- item` there starts a list in the prose, unless other signs follow."""
-        below = next((own for own in self._from(at) if self._text(own)), at)
-        paragraph = [self._text(own) for own in takewhile(self._text, self._from(below))]
-        is_signed = all(text[0] in "+- " for text in paragraph)
-        return below > at and is_signed and not self._is_next(below) and any(re.match(r" \S", own) for own in paragraph)
 
     def check_rest(self, below: int) -> None:
         """What is left must not be a piece of the diff."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from applier.patch.parts import FilePatch
 from applier.patch.read import DIFF_TAGS, Found, in_fence, patch_at
 from applier.patch.search import check_not_stray
-from applier.patch.starts import may_be_calls
+from applier.patch.starts import may_be_calls, telling_key
 from applier.snippet import names
 from applier.snippet.fences import Fenced, scan
 from applier.snippet.lines import Line, numbered
@@ -61,6 +61,7 @@ def read_blocks(lines: list[Line], exists: names.Exists) -> tuple[list[Block], l
         kinds = (names.language_tagged(names.tag_of(header)), language_of(names.in_header(header, exists) or ""))
         return any(own.prose and own is not PLAIN_TEXT for own in kinds)
 
+    has_calls = any(telling_key(line.text) for line in lines)  # other JSON has a path and a content too
     blocks, prose = list[Block](), list[Line]()
     for part in scan(lines, is_document, patch_at):
         if isinstance(part, Line):
@@ -68,7 +69,9 @@ def read_blocks(lines: list[Line], exists: names.Exists) -> tuple[list[Block], l
             prose += [part] * part.is_filled
         elif isinstance(part, Fenced) and _is_only_a_name(part, exists):  # as aider's models write it
             prose += part.lines
-        elif found := list(_in_fence(part, exists) if isinstance(part, Fenced) else map(of_patch, part.patches)):
+        elif found := list(
+            _in_fence(part, exists, has_calls) if isinstance(part, Fenced) else map(of_patch, part.patches)
+        ):
             blocks += [replace(found[0], prose=prose), *found[1:]]
             prose = []
     return blocks, prose
@@ -92,7 +95,7 @@ def _calls(lines: list[Line]) -> list[FilePatch] | None:
     return read_calls(text, lines[0].number)
 
 
-def _in_fence(fence: Fenced, exists: names.Exists) -> Iterator[Block]:
+def _in_fence(fence: Fenced, exists: names.Exists, has_calls: bool) -> Iterator[Block]:
     block = Block(fence.lines, fence.number, names.tag_of(fence.header), names.in_header(fence.header, exists))
     first = next((at for at, line in enumerate(fence.lines) if line.is_filled), None)
     if re.match(r"(?:\w+:)?\d+:\d+:", fence.header):
@@ -101,18 +104,10 @@ def _in_fence(fence: Fenced, exists: names.Exists) -> Iterator[Block]:
         yield block
     elif (parts := in_fence(fence)) is not None:
         yield from _patches(block, parts, exists)
-    elif not block.name and (calls := _fenced_calls(fence.lines)):
+    elif has_calls and not block.name and not any(map(comment_body, block.texts)) and (calls := _calls(fence.lines)):
         yield from map(of_patch, calls)
     else:
         yield from _by_comment(replace(block, lines=fence.lines[first:]), exists)
-
-
-def _fenced_calls(lines: list[Line]) -> list[FilePatch]:
-    """Other JSON has a path and a content too, so here it takes an argument that only an edit has."""
-    from applier.patch.calls import telling_key
-
-    is_call = any(telling_key(line.text) for line in lines) and not any(comment_body(line.text) for line in lines)
-    return (is_call and _calls(lines)) or []
 
 
 def _patches(block: Block, parts: list[Line | Found], exists: names.Exists) -> Iterator[Block]:

@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from applier.errors import Reason, Refused
+from applier.notebook.wording import heading_for
 from applier.reply.blocks import Block
 from applier.snippet import names
 from applier.snippet.fences import fenced
 from applier.snippet.lines import Line
 from applier.snippet.markers import telling
 from applier.snippet.unwrap import BECOMES
+from applier.syntax.languages import is_notebook
 from applier.worktree.newfile import NAME_FROM_ROOT
 
 
@@ -23,10 +25,20 @@ class FileEdit:
     def as_edits(self, text: str) -> list[str]:
         if not text.strip() and not any(line.is_filled for block in self.blocks for line in block.lines):
             return []  # an empty file, made already
-        snippets = self._snippets(text, self.blocks)
+        snippets = self._for_cells(text) if is_notebook(self.name) else self._snippets(text, self.blocks)
         return (
             [re.sub(r"\r?\n", "\r\n", own.removesuffix("\n") + "\n") for own in snippets] if self.is_piped else snippets
         )
+
+    def _for_cells(self, text: str) -> list[str]:
+        """Each block is an edit of its own, and the words before it may make it a new cell."""
+        if any(map(joining, self.blocks)):
+            return self._snippets(text, self.blocks)
+        headings = [heading_for(block.lead, block.texts) for block in self.blocks]
+        return [
+            fenced([[Line(heading, block.number)] * bool(heading and block.lines) + block.lines])
+            for heading, block in zip((own or "" for own in headings), self.blocks)
+        ]
 
     def as_new(self) -> tuple[str, list[str]]:
         """The first block is the file, less the comment that only names it."""

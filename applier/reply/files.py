@@ -67,7 +67,7 @@ def edit_by_reply(given: str | bytes, folder: Path, editor: Editor) -> tuple[lis
     limits.check_snippet(text, is_patch=may_hold_patch(text))
     reply = read_reply(text, _Files(listing, folder, text))
     placing = _Placing(Plan(listing, editor), listing.root, _start_of(reply, listing.root, folder), text)
-    for _, blocks in groupby(reply.blocks, lambda block: block.patch and block.patch.group):
+    for _, blocks in groupby(reply.blocks, lambda block: block.patch and (block.patch.group or -id(block))):
         placing.add(list(blocks))
     return all_or_none(placing.results()), reply.skipped
 

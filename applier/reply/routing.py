@@ -2,15 +2,13 @@
 
 import posixpath
 import re
-from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import Protocol
 
 from applier.errors import InputError, Reason, Refused
 from applier.patch.read import DIFF_TAGS
 from applier.patterns import lazy
-from applier.reply import commands
 from applier.reply.blocks import Block, of_patch, read_blocks
+from applier.reply.commands import Files, Shell, asked_in_prose
 from applier.reply.edits import joining
 from applier.snippet import markers, names
 from applier.snippet.lines import Line, numbered
@@ -24,11 +22,6 @@ _ASKS_FOR_EDIT = lazy(
     r"(?i)\b(?:add|append|insert|put|updat|chang|replac|modif|edit|fix|rewrit|remov|delet|swap|extend|revis|creat"
     r"|sav|defin|implement|wrap|renam)(?:e|ed|ing|y|ied)?\b|^\W*(?:(?:and|then|next|also|finally),? )?in\b"
 )
-_SHOWS_USE = lazy(
-    r"(?i)\b(?:usage|examples?|output|prints?|you (?:can|could|should see)|how to|try it|results?|responses?|returns?"
-    r"|(?:to )?(?:use|test|try|run|verify|call) (?:it|this|them)|to (?:use|test|try|run|verify|check)|for (?:reference"
-    r"|context))\b"
-)
 _SHOWS_OLD = lazy(
     r"(?i)^\W*(?:before|old|original|current|wrong|bad|buggy)(?: (?:code|version|implementation))?\W*$|❌"
 )
@@ -41,18 +34,6 @@ _SAME_FILE = lazy(
 )
 _LABEL_LEVEL = 8  # a line that is only a path heads what follows, like the least of headings
 _NAME_IT = "Head the block with its path, as in ```python:src/app.py, or run `apply-edit FILE`"
-
-
-class Files(Protocol):
-    def read(self, name: str) -> str | None:
-        """None if there is no such file."""
-
-    def ending_in(self, name: str) -> list[str]:
-        """The files for which this could be a short name."""
-
-    def has_folder(self, name: str) -> bool: ...
-
-    def tracked(self) -> Collection[str]: ...
 
 
 @dataclass(frozen=True)
@@ -78,8 +59,7 @@ def read_reply(text: str, files: Files) -> Reply:
     router.skip_prose(epilogue)
     if not router.blocks:
         raise Refused(Reason.NO_PATH, "the reply has no block that names a file", remedy=_NAME_IT)
-    if any(block.prose for block in blocks) or epilogue:
-        router.check_moves_made([*(line for block in blocks for line in block.prose), *epilogue])
+    router.check_moves_made([*(line for block in blocks for line in block.prose), *epilogue])
     return Reply(router.blocks, router.skipped)
 
 
@@ -87,7 +67,7 @@ class _Router:
     """A name on the block is taken at its word. Prose only suggests files, and the block's lines pick among them."""
 
     def __init__(self, files: Files) -> None:
-        self._files = files
+        self._files, self._shell = files, Shell(files)
         self._sections: list[tuple[int, str | None]] = []  # the open headings' levels and files
         self._last: str | None = None
         self._named: dict[str, list[Block]] = {}
@@ -131,24 +111,26 @@ class _Router:
     def _skip(self, block: Block) -> None:
         """Unless it moves or removes files."""
         is_shell = (block.is_commands or block.tag in ("", *SHELL_TAGS)) and not block.cites
-        if is_shell and commands.may_move(block.lines):
-            tracked = self._files.tracked()
-            for patch in commands.read_commands(block.lines, block.lead, tracked, {*tracked, *self._named}):
-                name = patch.name or ""
-                if patch.source and self._files.read(name) is None:  # code above may use the new name already
-                    self.blocks = [replace(own, name=patch.source) if own.name == name else own for own in self.blocks]
-                self._add(of_patch(patch), name)
-            done = {own.number for own in self.blocks}
-            block = replace(block, lines=[own for own in block.lines if own.number not in done and own.is_filled])
-            if not block.lines:
-                return
+        for patch in (patches := self._shell.read(block.lines, block.prose, self._named) if is_shell else []):
+            name = patch.name or ""
+            if patch.source and self._files.read(name) is None:  # code above may use the new name already
+                self.blocks = [
+                    replace(own, name=patch.source)
+                    if own.name == name and not (own.patch and own.patch.source)
+                    else own
+                    for own in self.blocks
+                ]
+            self._add(of_patch(patch), name)
+        left = [own for own in block.lines if own.is_filled and all(own.number != one.number for one in patches)]
+        if patches and not left:
+            return
         what = f"{block.tag or 'code'} block that {'quotes a' if block.cites else 'names no'} file"
-        self.skipped.append(Skipped(block.number, f"{what}: {_opening(block.lines)}"))
+        self.skipped.append(Skipped(block.number, f"{what}: {_opening(left)}"))
 
     def check_moves_made(self, prose: list[Line]) -> None:
         patches = [(block.name, block.patch) for block in self.blocks if block.patch]
         gone = [patch.source or name or "" for name, patch in patches if patch.source or patch.deletes]
-        for line, name in commands.asked_in_prose(prose):
+        for line, name in asked_in_prose(prose):
             is_file = self._files.read(name) is not None and not any(names.ends_in(own, name) for own in gone)
             if is_file and name in self._files.tracked():
                 problem = f"the reply says to move or delete {name}, but no block does"
@@ -198,7 +180,7 @@ class _Router:
         section = next((name for _, name in reversed(self._sections) if name), None)
         headed, carried = (self._suitable([name] if name else [], block) for name in (section, self._last))
         shows_use = (
-            _SHOWS_USE.search(lead)
+            names.SHOWS_USE.search(lead)
             and not (asks and near)
             and (block.is_signed or (block.patch and block.tag in DIFF_TAGS) or not is_lazy)
         )

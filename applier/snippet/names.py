@@ -16,6 +16,11 @@ _COMMENTED = lazy(rf"(?:(?P<label>{_LABEL}):? +|(?i:in):? +)?`?(?P<path>{_PATH}?
 _LABELLED = lazy(rf"{_LABEL}: +`?(?P<path>[^`]+?)`?")
 _ATTRIBUTE = lazy(r"""\b(?:title|file|filename|filepath|path|name)=(?:"([^"]+)"|'([^']+)'|([^\s}]+))""")
 _DECORATION = lazy(r"^\s*(?:\d+[.)] |[^\w\s./`\[~]+ |\*\*)*|\*\*|</?(?:summary|code|b|strong|path)>")
+SHOWS_USE = lazy(
+    r"(?i)\b(?:usage|examples?|output|prints?|you (?:can|could|should see)|how to|try it|results?|responses?|returns?"
+    r"|(?:to )?(?:use|test|try|run|verify|call) (?:it|this|them)|to (?:use|test|try|run|verify|check)|for (?:reference"
+    r"|context))\b"
+)  # of the words before a block that is for no file
 
 
 def _never(name: str) -> bool:

@@ -16,13 +16,20 @@ class Change(NamedTuple):
     encoding: str | None = None  # None where it is not known
     modes: tuple[int | None, int | None] = (None, None)  # before and after; None where the edit leaves it open
     origin: Path | None = None  # the file that is renamed to it, which has a change of its own
+    entries: tuple[str, str] | None = None  # if it is staged, the index's mode and id for it before and after
 
     @property
     def is_empty(self) -> bool:
         return self.before == self.after and (self.before is None or self.modes[0] == self.modes[1])
 
     def reversed(self) -> "Change":
-        return self._replace(before=self.after, after=self.before, modes=self.modes[::-1], origin=None)
+        return self._replace(
+            before=self.after,
+            after=self.before,
+            modes=self.modes[::-1],
+            origin=None,
+            entries=self.entries and self.entries[::-1],
+        )
 
     def git_mode(self, side: int) -> str:
         """Before (0) or after (1)."""

@@ -62,6 +62,12 @@ class Editor:
             after, merged = self._merged(file, name, left)
         return after, None if data is None else file.encoding, merged
 
+    def check_as_at_base(self, path: Path, data: bytes) -> None:
+        """Of a file that is to be deleted."""
+        if self.base and self._at_base(self.base, path) != data:
+            problem = f"{path.name} is to be deleted, but has changed since {self.base}"
+            raise Refused(Reason.CONFLICT, problem, remedy="Read it again")
+
     def _engine_since(self, passes: int) -> str:
         return "model" if self.stats.forward_passes > passes else "structure"
 

@@ -93,7 +93,7 @@ class Journal(NamedTuple):
             changes = [
                 Change(self.root / own["path"], _unpacked(own["before"]), _unpacked(own["after"]),
                        own["executable"], own["folders"], None, tuple(own.get("modes", (None, None))),
-                       own.get("origin") and self.root / own["origin"])
+                       own.get("origin") and self.root / own["origin"], own.get("entries") and tuple(own["entries"]))
                 for own in data["files"]
             ]  # fmt: skip
             return Entry(changes, data["staged"], [file, *(Path(other) / file.name for other in data["also_in"])])
@@ -108,6 +108,7 @@ class Journal(NamedTuple):
                 "after": _packed(own.after),
                 "executable": own.executable,
                 "folders": own.folders,
+                "entries": own.entries,
             }
             | ({"modes": own.modes, "origin": own.origin and self._stored(own.origin)} if _needs_modes(own) else {})
             for own in changes

@@ -36,6 +36,7 @@ class Listing:
 
     def was_there(self, name: str) -> bool:
         """Whether the index or HEAD has it."""
-        if name in self._tags or not self._repository:
-            return name in self._tags and not self.is_set_aside(name)
-        return self._repository.attempt("cat-file", "-e", f"HEAD:{name}")[0] == 0
+        return not self.is_set_aside(name) if name in self._tags else self.is_committed(name)
+
+    def is_committed(self, name: str) -> bool:
+        return self._repository is not None and self._repository.attempt("cat-file", "-e", f"HEAD:{name}")[0] == 0

@@ -86,7 +86,7 @@ class Plan:
 
     def _patched(self, located: Located, moved: _File | None) -> _File:
         (patch, path, source), file = located, self._at(located.path)
-        if source and not moved and not (file and self._was_there(source)):  # else it is moved already
+        if source and not moved and not (file and self._is_moved(source, path)):
             raise self._missing(source, patch.number)
         if moved and file and not (patch.copies and self._made(path, _with(moved, patch)) == self._disk[path]):
             problem = f"{diff_name(path)} exists, and a {'copy' if patch.copies else 'rename'} never overwrites"
@@ -104,7 +104,16 @@ class Plan:
         if file and patch.steps and self._made(path, _with(file, patch)).removeprefix(BOM.encode()):
             problem = f"{diff_name(path)} has lines that the diff which deletes it does not show"
             raise Refused(Reason.NO_MATCH, problem, remedy="Quote the file as it is now", snippet_line=patch.number)
+        if file and file.edits and not patch.steps:
+            problem = f"{diff_name(path)} is edited, and then deleted"
+            raise Refused(Reason.AMBIGUOUS, problem, remedy="Put the steps in their order", snippet_line=patch.number)
+        if file and file.origin:
+            self._editor.check_as_at_base(file.origin, self._disk[file.origin] or b"")
         self._files[path] = None
+
+    def _is_moved(self, source: Path, path: Path) -> bool:
+        """Already, since the last commit."""
+        return self._was_there(source) and not self._listing.is_committed(self._name(path))
 
     def _was_there(self, path: Path) -> bool:
         return self._disk[path] is None and self._listing.was_there(self._name(path))

@@ -23,22 +23,35 @@ class Staging:
 
     def __init__(self, changes: Sequence[Change], *, undoing: bool = False) -> None:
         self._entries: dict[Path, tuple[Repository, list[Blob]]] = {}
-        by_path = {change.path: change for change in changes}
-        moved = {change.origin for change in changes}
+        self._by_path, self._undoing = {change.path: change for change in changes}, undoing
+        self._moved = {change.origin for change in changes}
+        self.changes: list[Change] = []  # with their entries, for the journal
         for change in changes:
             repository, name = repository_of(change.path, "--stage")
-            staged, source = repository.in_index(name), by_path.get(change.origin) if change.origin else None
-            if source and (old := _staged_source(source, repository)):  # unstaged lines stay so, as with `git mv`
-                whole = change._replace(before=source.before, modes=(source.modes[0], change.modes[1]))
-                entry = _edited(repository, old, whole)._replace(name=name)
-            elif staged:
-                entry = _removed(staged) if change.path in moved else _edited(repository, staged, change)
-            elif undoing and change.before is not None:
-                continue
-            else:
-                entry = _added(repository, name, change, undoing=undoing)
-            if not (undoing and staged and change.before is None):  # an apply that was killed may not have staged
+            staged = repository.in_index(name)
+            if entry := self._entry(repository, name, staged, change):
                 self._entries.setdefault(repository.root, (repository, []))[1].append(entry)
+            self.changes.append(change._replace(entries=(_spelt(staged), _spelt(entry))))
+
+    def _entry(self, repository: Repository, name: str, staged: Blob | None, change: Change) -> Blob | None:
+        """None leaves it as it is."""
+        if self._undoing and change.entries and _spelt(staged) in change.entries:
+            mode, _, identity = change.entries[1].partition(" ")
+            if not mode:
+                return staged and _removed(staged)
+            if repository.attempt("cat-file", "-e", identity)[0] == 0:  # git prunes what nothing refers to
+                return Blob(name, mode, identity)
+        source = self._by_path.get(change.origin) if change.origin else None
+        if source and (old := _staged_source(source, repository)):  # unstaged lines stay so, as with `git mv`
+            if staged:
+                problem = f"the index has another {name}, and a rename never overwrites"
+                raise Refused(Reason.CONFLICT, problem, remedy="Unstage it first")
+            whole = change._replace(before=source.before, modes=(source.modes[0], change.modes[1]))
+            return _edited(repository, old, whole)._replace(name=name)
+        if staged:
+            return _removed(staged) if change.path in self._moved else _edited(repository, staged, change)
+        is_untracked = self._undoing and change.before is not None
+        return None if is_untracked else _added(repository, name, change, undoing=self._undoing)
 
     def write(self) -> None:
         for repository, entries in self._entries.values():
@@ -48,6 +61,10 @@ class Staging:
 def _staged_source(source: Change, repository: Repository) -> Blob | None:
     own, name = repository_of(source.path, "--stage")
     return own.in_index(name) if own.root == repository.root else None
+
+
+def _spelt(entry: Blob | None) -> str:
+    return f"{entry.mode} {entry.id}" if entry and entry.mode != "0" else ""
 
 
 def _removed(staged: Blob) -> Blob:

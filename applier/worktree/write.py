@@ -31,7 +31,8 @@ def write(
         if stage:
             from applier.worktree.staging import Staging
 
-            then = Staging(changes).write
+            staging = Staging(changes)
+            changes, then = staging.changes, staging.write
         entry = recorded(changes, folder, staged=stage, warn=warn)
         try:
             replace_files(changes, then=then)
