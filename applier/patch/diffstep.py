@@ -6,16 +6,15 @@ from typing import NamedTuple
 
 from applier.errors import Reason, Refused
 from applier.merged import Note
+from applier.patch.ending import Ending
 from applier.patch.hunks import apply_hunks
-from applier.patch.parts import Patched, cut_off, malformed
+from applier.patch.parts import Patched, malformed
 from applier.patch.placing import Hunk, shows_when_made
-from applier.patch.rows import leading_context, new_side, old_side, text_of
+from applier.patch.rows import new_side, old_side, text_of
 from applier.patch.target import Target
 from applier.patch.whole import Whole, restated_share
 from applier.snippet.lines import Line, Sign
 from applier.text import split_lines
-
-_USUAL_CONTEXT = 3
 
 
 def has_id(data: bytes, start: str) -> bool:
@@ -28,9 +27,7 @@ def has_id(data: bytes, start: str) -> bool:
 class Diff(NamedTuple):
     hunks: list[Hunk]
     ids: tuple[str, ...] | None = None  # git's, of the file before and after
-    owed: tuple[int, int] | None = None  # the old and new lines that the last hunk's counts promise, and it lacks
-    is_last: bool = False  # nothing follows it, not even a fence
-    is_unended: bool = False  # nor a newline
+    ending: Ending = Ending()
     creates: bool = False
     doubtful: Sequence[Line] = ()  # rows below it that are its own if the file has them there
 
@@ -58,65 +55,23 @@ class Diff(NamedTuple):
         if not self.hunks:  # an empty file goes
             return Patched(text, [])
         is_gits = self._names(0, text) and bool(text)
-        self._check_whole(target, is_gits=is_gits)
-        last = self.rows[-1]
-        if (
-            self.is_unended
-            and self.ids
-            and last.sign is not Sign.ADD
-            and not target.exact_places(old_side(self.hunks[-1].rows))
-        ):
-            raise cut_off("the diff stops inside a line", last.number)
+        self.ending.check_by_shape(self.hunks, target, has_ids=bool(self.ids))
         result = self._as_new_file(text, path) if self.creates else self._edited(target, is_gits=is_gits)
         notes = [
             Note("miscounted", hunk.start + 1, f"the counts of the hunk for line {hunk.start + 1} are wrong")
             for hunk in self.hunks
             if hunk.start is not None and not hunk.is_counted
         ]
-        if (is_gits or (self.creates and self.ids)) and not self._names(1, result.text):
-            if self.is_unended:
-                raise cut_off("the diff stops inside a line", self.rows[-1].number)
-            notes += [Note("altered", 1, "the diff was cut or edited since git wrote it")] * is_gits
+        if is_gits or (self.creates and self.ids and self.ending.is_unended):
+            is_same = self._names(1, result.text)
+            self.ending.check_by_ids(self.rows[-1].number, gives_gits_result=is_same)
+            notes += [] if is_same else [Note("altered", 1, "the diff was cut or edited since git wrote it")]
         return result._replace(notes=(*notes, *result.notes) if result.text != text else ())
 
     def _names(self, side: int, text: str) -> bool:
         """git may store a file with other line endings than it has on disk."""
         versions = {text, text.replace("\r\n", "\n")}
         return bool(self.ids) and any(has_id(own.encode(errors="replace"), (self.ids or ())[side]) for own in versions)
-
-    def _check_whole(self, target: Target, *, is_gits: bool) -> None:
-        """The last hunk is short of its counts, and nothing follows it. Either it is miscounted, or cut off."""
-        if (
-            self.owed
-            and self.is_last
-            and (self.is_unended or not self._looks_whole(target) or (is_gits and not self._is_all(target)))
-        ):
-            problem = f"the hunk lacks {self.owed[0]} old and {self.owed[1]} new lines of those that its header counts"
-            raise cut_off(problem, self.rows[-1].number)
-
-    def _looks_whole(self, target: Target) -> bool:
-        """It ends in context, and in the usual amount if all else about it is right."""
-        *earlier, last = self.hunks
-        old, owed = old_side(last.rows), self.owed or (0, 0)
-        above, below = (len(leading_context(rows)) for rows in (last.rows, last.rows[::-1]))
-        places = target.places(old)
-        if above == len(last.rows):
-            return False
-        if len(target.lines) - len(old) in places and owed[0]:
-            return True  # the file has no more lines to count
-        ends = [target.lines[at + len(old) : at + len(old) + owed[0]] for at in places]
-        if not self.ids and owed[0] == owed[1] and [""] * owed[0] in ends:
-            return True  # blank lines of context were stripped off its end
-        if above and not min(owed) and len(target.lines) - len(old) not in places:
-            return True  # a hunk that was cut off would lack its closing context too
-        is_careful = last.start in places and all(own.is_counted for own in earlier)
-        is_usual = above == _USUAL_CONTEXT or (not last.start and below + owed[0] == _USUAL_CONTEXT)
-        return below > 0 and not (is_careful and ((is_usual and below < _USUAL_CONTEXT) or bool(earlier)))
-
-    def _is_all(self, target: Target) -> bool:
-        """Whether only the counts were spoilt. Lines that a hunk's end lacks are all context, and few."""
-        old, new = self.owed or (0, 0)
-        return (old != new or old > _USUAL_CONTEXT) and self._names(1, apply_hunks(target, self.hunks).text)
 
     def _as_new_file(self, text: str, path: str) -> Patched:
         if stray := next((row for row in self.rows if row.sign is not Sign.ADD and row.text), None):

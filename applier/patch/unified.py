@@ -1,6 +1,5 @@
-"""Reads unified diffs, with all that git adds to them."""
+"""Reads unified diffs: their files, their hunks, and where each ends."""
 
-import codecs
 import re
 from itertools import pairwise, takewhile
 
@@ -8,7 +7,9 @@ from unidiff import constants
 
 from applier.patch.binary import Binary
 from applier.patch.diffstep import Diff
-from applier.patch.parts import FilePatch, Step, cut_off, malformed, unsupported
+from applier.patch.ending import Ending
+from applier.patch.header import read_header
+from applier.patch.parts import FilePatch, cut_off
 from applier.patch.placing import Hunk, stacked
 from applier.patch.rows import new_side, old_side, signed
 from applier.patch.starts import HUNK, has_names, starts_file, starts_patch
@@ -16,14 +17,6 @@ from applier.patch.whole import Whole
 from applier.patterns import lazy
 from applier.snippet.lines import Line, Sign
 
-_FIELD = lazy(
-    r"(index|new file mode|deleted file mode|old mode|new mode|(?:dis)?similarity index|(?:rename|copy) (?:from|to)"
-    r"|Binary files) (.*)"
-)
-_IDS = lazy(r"([0-9a-f]{7,64})\.\.([0-9a-f]{7,64})")
-_GIT_NAMES = lazy(r'("(?:[^"\\]|\\.)*"|.+?) ("(?:[^"\\]|\\.)*"|[^ /]+/.+|\S+)')
-_EMPTY_IDS = ("e69de29", "473a0f4")  # of a file with no bytes, by SHA-1 and by SHA-256
-_FILE_MODES = (None, "100644", "100755", "100664")
 _HEADER_STARTS = ("diff --git ", "--- ", "@@", "\\ ")
 _BINARY = "GIT binary patch"
 _IN_A_HUNK = lazy(r"@@|\+|-(?! \S|-+$)")  # which prose does not start with; a list and a rule do
@@ -66,36 +59,22 @@ class _Reader:
         return self._lines[at].text if at < len(self._lines) else ""
 
     def file(self) -> FilePatch:
-        first, fields, names = self._lines[self.at], dict[str, str](), None
-        if first.text.startswith("diff "):
-            names = _git_names(first.text.removeprefix("diff --git ")) if first.text.startswith("diff --git ") else None
-            self.at += 1
-            while found := _FIELD.match(self._text(self.at)):
-                fields[found[1]], self.at = found[2].strip(), self.at + 1
-        old, new = names or ("", "")
-        if has_sides := has_names(self._lines, self.at):
-            old, new = (_unquoted(self._text(at)[4:].partition("\t")[0].strip()) for at in (self.at, self.at + 1))
-            self.at += 2
-        patch = _operation(first.number, fields, names, old, new)
-        ids = found.groups() if (found := _IDS.match(fields.get("index", ""))) else None
+        header = read_header(self._lines, self.at)
+        patch, ids, self.at = header.patch, header.ids, header.stop
         if self._text(self.at) == _BINARY:
-            step: Step = self._binary(ids, first.number)
-        elif hunks := self._hunks(may_lack_header=has_sides):
+            return patch._replace(steps=(self._binary(ids, patch.number),))
+        if hunks := self._hunks(may_lack_header=header.has_sides):
             is_open = self._is_at_open_end()
-            is_unended, doubtful = is_open and self._lines[-1].is_unended, list(map(signed, self._doubtful()))
-            step = Diff(hunks, ids, self._owed, is_open, is_unended, patch.creates, doubtful)
-        elif "Binary files" in fields:
-            step = Binary(ids, None, first.number)
-        else:
-            is_empty = not ids or any(own.startswith(_EMPTY_IDS) for own in ids)
-            is_same = not ids and fields.get("similarity index", "100%") == "100%" and not patch.only_edits
-            if not (is_empty if patch.creates or patch.deletes else is_same) or (has_sides and names and ids):
-                raise cut_off("the file's diff has no hunk", self._lines[self.at - 1].number)
-            if (patch.creates or patch.deletes) and names and not ids and self._is_at_open_end():
-                raise cut_off("the file's diff stops in its header", self._lines[-1].number)
-            step = Whole("", first.number, creates=True) if patch.creates else Diff([], ids)
-            return patch._replace(steps=(step,) if ids or patch.creates else ())
-        return patch._replace(steps=(step,))
+            ending = Ending(self._owed, is_open, is_open and self._lines[-1].is_unended)
+            return patch._replace(steps=(Diff(hunks, ids, ending, patch.creates, list(map(signed, self._doubtful()))),))
+        if "Binary files" in header.fields:
+            return patch._replace(steps=(Binary(ids, None, patch.number),))
+        lacks_ids = (patch.creates or patch.deletes) and header.is_gits and not ids and self._is_at_open_end()
+        if header.needs_hunks or lacks_ids:
+            raise cut_off("the file's diff has no hunk", self._lines[self.at - 1].number)
+        if patch.creates:
+            return patch._replace(steps=(Whole("", patch.number, creates=True),))
+        return patch._replace(steps=(Diff([], ids),) if ids else ())
 
     def _is_at_open_end(self) -> bool:
         """Nothing follows, not even a fence."""
@@ -190,52 +169,3 @@ class _Reader:
             (is_start and text != "--") or (self._lines[-1].is_unended and self._text(below - 1)[:1] not in "+- \\")
         ):
             raise cut_off("the diff stops in a header", self._lines[below].number)
-
-
-def _operation(number: int, fields: dict[str, str], names: tuple[str, str] | None, old: str, new: str) -> FilePatch:
-    creates = "new file mode" in fields or old == constants.DEV_NULL
-    deletes = "deleted file mode" in fields or new == constants.DEV_NULL
-    mode, kept = fields.get("new file mode") or fields.get("new mode"), fields.get("index", "").partition(" ")[2]
-    for own in (mode, kept or None, fields.get("deleted file mode")):
-        if own not in _FILE_MODES:
-            if own not in (constants.SYMLINK_FILE_MODE, constants.SUBMODULE_FILE_MODE):
-                raise malformed(f"{own} is no file's mode", "Send the diff as git wrote it", number)
-            raise unsupported(
-                f"the diff is of a {'link' if own == constants.SYMLINK_FILE_MODE else 'submodule'}", number
-            )
-    how = "copy" if "copy from" in fields or "copy to" in fields else "rename"
-    source, name = (fields.get(f"{how} {end}") for end in ("from", "to"))
-    if (source is None) != (name is None) or ("old mode" in fields) != ("new mode" in fields):
-        raise cut_off("the diff's header stops half way", number)
-    if source is None or name is None:
-        if "similarity index" in fields and "index" not in fields:
-            raise cut_off("the diff's header stops half way", number)
-        name = _bare_name(*(names if names and (creates or deletes) else (old, new))) or None
-    elif (name := _unquoted(name)) and names and not f"/{' '.join(names)}".endswith((f"/{name}", f" {name}")):
-        raise malformed(f"the diff's header has two names for {name}", "Send the diff as git wrote it", number)
-    executable = mode == "100755" if mode and (not creates or mode == "100755") else None
-    return FilePatch(name, number, (), creates, deletes, source and _unquoted(source), how == "copy", executable)
-
-
-def _git_names(both: str) -> tuple[str, str]:
-    """Names with spaces are not quoted, but where they are equal the middle tells them apart."""
-    old, new = both[: len(both) // 2], both[len(both) // 2 + 1 :]
-    if old.partition("/")[2] != new.partition("/")[2] or both[len(old) : len(old) + 1] != " ":
-        old, new = found.groups() if (found := _GIT_NAMES.fullmatch(both)) else (both, both)
-    return _unquoted(old), _unquoted(new)
-
-
-def _bare_name(old: str, new: str) -> str:
-    """Without the folder that only tells the two sides apart."""
-    (old_top, _, old_rest), (new_top, _, new_rest) = old.partition("/"), new.partition("/")
-    if new == constants.DEV_NULL:
-        return old.removeprefix("a/")
-    if old_top != new_top and old_rest == new_rest != "":
-        return new_rest
-    return new if old == new else new.removeprefix("b/")
-
-
-def _unquoted(name: str) -> str:
-    if not re.fullmatch(r'"(?:[^"\\]|\\[abfnrtv"\\]|\\[0-3][0-7]{2})*"', name):
-        return name
-    return codecs.escape_decode(name[1:-1].encode(errors="surrogateescape"))[0].decode(errors="surrogateescape")
