@@ -81,10 +81,11 @@ class Diff(NamedTuple):
         return Whole(whole, self.hunks[0].number, creates=True).applied(text, path)
 
     def _edited(self, target: Target, *, is_gits: bool) -> Patched:
+        borne_out = [own.start or 0 for own in self.hunks if own.start in target.exact_places(old_side(own.rows))]
         for hunk in self.hunks if target.lines else ():
             if not old_side(hunk.rows) and hunk.start is not None and not is_gits:
-                # A line number is all that places it, so any sign that it is for another text counts.
-                is_stale = bool(self.ids) and not self._names(1, target.text)
+                # A line number is all that places it, so other ids count against it, unless a hunk below fits.
+                is_stale = self.ids and hunk.start > max(borne_out, default=-1) and not self._names(1, target.text)
                 if is_stale or (not hunk.start and restated_share(target, text_of(hunk.rows)) > 0.5):
                     problem = "the hunk has no context, and was made for another version of the file"
                     raise Refused(Reason.NO_MATCH, problem, remedy="Add context", snippet_line=hunk.number)

@@ -19,6 +19,7 @@ PATCH_FILES = (".diff", ".patch")
 _INTRODUCES = lazy(
     r"[^\s\"'(=]+(?<![.:;{])$|(?i:file|path): \S+$|<.*>$|cd \S+$|.*\b(?:apply_?patch|git (?:apply|am)|patch -p\d)\b"
 )
+_HERE_DOCUMENT = lazy(r"""<<-? ?['"]?(\w+)""")
 
 
 class Found(NamedTuple):
@@ -52,8 +53,10 @@ def in_fence(block: Fenced, *, if_plain: bool = True) -> list[Line | Found] | No
         return None
     if (names.in_header(block.header) or "").endswith(PATCH_FILES) and not SEARCH.match(lines[first].text):
         return None
+    word = next((found[1] for text in above if (found := _HERE_DOCUMENT.search(text))), None)
+    body = lines[: next((at for at in range(first, len(lines)) if lines[at].text == word), None)]
     while at < len(lines):
-        found = patch_at(lines, at, is_fenced=True)
+        found = patch_at(body if at < len(body) else lines, at, is_fenced=True)
         parts.append(found or lines[at])
         at = found.stop if found else at + 1
     return parts

@@ -119,6 +119,12 @@ def _patches(block: Block, parts: list[Line | Found], exists: names.Exists) -> I
         else:
             check_not_stray(part, is_last=False)
             name = names.in_label(part.text, exists, is_expected=True) or names.in_comment(part.text, exists) or name
+    if (
+        block.is_commands
+        and not block.name
+        and (commands := [own for own in parts if isinstance(own, Line) and own.is_filled])
+    ):
+        yield replace(block, lines=commands, number=commands[0].number)  # one may move a file
 
 
 def _by_comment(block: Block, exists: names.Exists) -> Iterator[Block]:

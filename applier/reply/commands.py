@@ -22,7 +22,7 @@ _ONLY_LOOKS = {"status", "diff", "log", "add"}  # of git's commands
 _HARMLESS_FLAGS = {"--", "-v", "--verbose", "-q", "--quiet", "-f", "--force"}
 _IS_OPTIONAL = lazy(
     r"(?i)\b(?:if (?:you|needed|necessary|desired|it|that|this|something|anything)|optional(?:ly)?|undo|revert"
-    r"|roll ?back|alternatively|later|(?:not|never) run)\b|n't run"
+    r"|roll ?back|alternatively|later|(?:not|never)\W+run)\b|n't\W+run"
 )
 _ASKS = lazy(
     r"(?i)(?:^\W*(?:\d+\W+)?|[.:;] +)(?:(?:and|then|next|also|finally|first|now),? )*(?:"

@@ -166,7 +166,7 @@ class _Router:
             return name
         name = re.sub(r"^(?:/?path/to/|\./)", "", name)
         name = name[2:] if block.patch and name.startswith(("a/", "b/")) and self.exists(name[2:]) else name
-        if self.exists(name):
+        if self.exists(name) or (block.patch and block.patch.may_create):  # that quotes no file
             return name
         fitting = [other for other in self._files.ending_in(name) if self._fit(block, other)]
         says_new = re.search(r"(?i)\b(?:create|new file)\b", block.lead)

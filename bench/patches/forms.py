@@ -47,8 +47,10 @@ def _are_unique(original: str, hunks: list[Hunk]) -> bool:
 
 
 def _is_plain_text(commit: Commit) -> bool:
-    """Only git's diff can carry bytes that are no text, a mode, or whether the last line is ended."""
+    """Only git's diff can carry a link, bytes that are no text, a mode, or whether the last line is ended."""
     for old, new in commit.files:
+        if any(own and not own.mode.startswith("100") for own in (old, new)):
+            return False
         if new is None or (old and old[1:] == new[1:]):
             continue
         texts = [own.data.decode(errors="replace") for own in (old, new) if own]

@@ -200,3 +200,44 @@ def test_create_edits_a_file_that_exists_and_makes_none_of_a_lazy_snippet():
 def test_nothing_is_deleted_without_a_copy_in_the_journal():
     Path(".git/apply-edit").write_text("in the way")
     assert (command(stdin="```sh\ngit rm a.py\n```\n").code, read("a.py")) == (2, MODULE)
+
+
+def test_a_block_that_makes_a_file_is_not_for_its_namesake():
+    put("old/b.py", "import os\n\nSIZE = 1\n")
+    commit()
+    reply = "```sh\ngit rm old/b.py\n```\nb.py\n<<<<<<< SEARCH\n=======\nimport os\n\nSIZE = 1\n>>>>>>> REPLACE\n"
+    assert (command(stdin=reply).code, set(tree())) == (0, {"a.py", "b.py"})
+
+
+def test_an_unknown_suffix_above_a_block_still_names_its_file():
+    reply = f"```python:a.py\n{snippet('beta')}```\napp.slnx\n<<<<<<< SEARCH\n=======\n<a/>\n>>>>>>> REPLACE\n"
+    assert (command(stdin=reply).code, read("a.py"), read("app.slnx")) == (0, edited(MODULE, "beta"), "<a/>\n")
+
+
+@pytest.mark.parametrize(
+    ("setup", "reply"),
+    [
+        (lambda: os.chmod("a.py", 0o755), "```sh\ngit rm a.py\n```\n"),
+        (lambda: os.remove("a.py"), f"```python:a.py\n{MODULE}```\n"),
+        (
+            lambda: git("update-index", "--chmod=+x", "a.py"),
+            "diff --git a/a.py b/a.py\nold mode 100644\nnew mode 100755\n",
+        ),
+    ],
+)
+def test_undo_gives_the_index_its_very_entry_back(setup, reply):
+    setup()
+    before = state()
+    assert (command("--stage", stdin=reply).code, command("undo").code, state()) == (0, 0, before)
+
+
+def test_a_staged_rename_does_not_overwrite_what_only_the_index_has():
+    put("b.py", "precious = 1\n")
+    git("add", "b.py")
+    os.remove("b.py")
+    assert (command("--stage", stdin=rename("a.py", "b.py")).code, git("show", ":b.py")) == (1, "precious = 1\n")
+
+
+def test_a_file_that_changed_since_the_base_is_not_deleted():
+    commit(a=edited(MODULE, "beta"))
+    assert reason(command("--base", "HEAD~", "--json", stdin="```sh\ngit rm a.py\n```\n")) == "conflict"

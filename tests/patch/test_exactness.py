@@ -151,3 +151,9 @@ def test_a_patch_in_a_lazy_snippets_string_is_content():
 def test_one_files_edit_does_not_move_it():
     rename = "diff --git a/a.py b/b.py\nsimilarity index 100%\nrename from a.py\nrename to b.py\n"
     assert refusal("a.py", TWINS, rename).reason == "unsupported"
+
+
+def test_a_comment_may_be_added_to_json_that_allows_one():
+    original, edit = '{\n  "a": 1\n}\n', block('  "a": 1\n', '  // Why.\n  "a": 1\n')
+    assert merged("web/tsconfig.json", original, edit) == '{\n  // Why.\n  "a": 1\n}\n'
+    assert refusal("package.json", original, edit).reason == "syntax"
