@@ -11,7 +11,8 @@ from applier import limits
 from applier.errors import ApplyEditError, Reason, Refused
 from applier.patch.parts import FilePatch, unsupported
 from applier.patch.whole import Whole
-from applier.snippet.whole import check_whole
+from applier.snippet.whole import check_no_markers, check_whole
+from applier.syntax.languages import is_notebook
 from applier.text import BOM, with_line_feeds
 from applier.worktree import newfile
 from applier.worktree.change import Change
@@ -21,6 +22,8 @@ from applier.worktree.listing import Listing
 from applier.worktree.places import diff_name
 from applier.worktree.results import FileResult, all_or_none, with_renames
 from applier.worktree.textfile import TextFile
+
+_NO_CELLS = '{\n "cells": [],\n "metadata": {},\n "nbformat": 4,\n "nbformat_minor": 5\n}\n'
 
 
 class Code(Protocol):
@@ -63,6 +66,9 @@ class Plan:
                 return
             newfile.check_not_hidden(self._listing, path)
             text, edits = code.as_new()
+            if text is not None and is_notebook(path.name) and not text.lstrip().startswith("{"):
+                check_no_markers(text, path.name)
+                text, edits = _NO_CELLS, [text if text.startswith("# %%") else f"# %%\n{text}", *edits]
             if text is not None:
                 self._check_new(path, text)
             self._files[path] = _File(None, (*([] if text is None else [Whole(text, 1)]), *edits))

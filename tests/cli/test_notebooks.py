@@ -89,6 +89,13 @@ def test_a_cell_is_deleted(edit):
     assert (command("n.ipynb", stdin=edit).code, read("n.ipynb")) == (0, notebook(SOURCES[:2]))
 
 
+def test_plain_code_makes_a_new_notebook():
+    os.remove("n.ipynb")
+    assert command("n.ipynb", "--create", stdin=f"import os\n{KEEP}").code == 1
+    assert command("n.ipynb", "--create", stdin="import os\n\n# %% [markdown]\n# ## Use\n\n# %%\nos.sep\n").code == 0
+    assert cells() == [("c", "import os"), ("m", "## Use"), ("c", "os.sep")]
+
+
 def test_a_cell_changes_its_type():
     assert command(stdin=cell_call(cell_id="c2", cell_type="markdown", new_source="Gone.")).code == 0
     assert cells()[2] == ("m", "Gone.")
