@@ -10,6 +10,7 @@ from bench.judge import judge
 
 CASES = list(read_cases(Path(__file__).parent / "cases"))
 MERGEABLE = [case for case in CASES if case["expected"] is not None and "without_model" not in case]
+WITH_LINES = [case for case in MERGEABLE if "\n" in case["original"]]
 
 
 def ids(cases):
@@ -27,7 +28,7 @@ def test_the_same_edit_again_changes_nothing(case):
     assert merged(case | {"original": result}, "structure") in (result, None)
 
 
-@pytest.mark.parametrize("case", MERGEABLE[::5], ids=ids(MERGEABLE[::5]))
+@pytest.mark.parametrize("case", WITH_LINES[::5], ids=ids(WITH_LINES[::5]))
 def test_crlf_file_gets_the_same_merge(case):
     def crlf(text):
         return text and text.replace("\r\n", "\n").replace("\n", "\r\n")

@@ -27,6 +27,7 @@ from applier.snippet.lines import Sign
 _MOST_STEPS = 50  # in a doubt, and two more for each of its rows
 _MOST_PATHS = 16
 _MOST_OF_A_CHAIN = 4
+_LOSES_MORE = "not_literal.loses_more_than_careful_writer"
 _NOT_LITERAL = ("forgotten.marker", "kept_comment.comment", "tail.", "overwrite.", "move.", "before.replaces")
 _DAMPED = [
     name for name in WEIGHTS if name.startswith(("asked.", "twin.", "block.outside"))
@@ -127,12 +128,24 @@ class Stretch:
             bonuses = [ESTIMATES["favour"] * (at in leader) for at in range(len(self._edges))]
             self._add_paths(bonuses, _MOST_PATHS // 2, only_steer=True)
             judged |= {path: self._judged(plan, rest) for path, plan in self._plans.items() if path not in judged}
+        if self._keeps_to_frames(judged):
+            judged = {path: own for path, own in judged.items() if _LOSES_MORE not in own.facts}
         doubt = Doubt(list(judged.values()), self.first.row + 1)
         self.draft = next(self._plans[path] for path in judged if judged[path] is doubt.leader)
         is_literal = doubt.leader.result == self._literal.change.result and "edge.code" not in doubt.leader.facts
         # A careful writer can rely on the literal reading: it need only be the likeliest.
-        doubt.is_promised = is_literal and self._job.is_careful and self._job.has_new_rows
+        doubt.is_promised = is_literal and (
+            self._job.is_careful_with_markers or (self._job.is_careful and self._job.has_new_rows)
+        )
         return doubt
+
+    def _keeps_to_frames(self, judged: dict[_Path, Change]) -> bool:
+        """A careful writer loses no code outside its hunks, unless it says so or restates a function."""
+        intent = self._job.intent
+        takes_out = intent.removes_something or intent.replaces_something or intent.restructures
+        literal = [own for path, own in judged.items() if self._plans[path] is self._literal]
+        is_sound = not any(own.fault or "result.function_doubled" in own.facts for own in literal)
+        return self._job.is_careful_with_markers and is_sound and not takes_out
 
     def _judged(self, plan: Plan, rest: Rest) -> Change:
         outcome, fault = Outcome(plan, rest, self.first, self._last), plan.change.fault

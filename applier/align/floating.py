@@ -213,7 +213,8 @@ def _end_of(job: Job, above: Anchor, below: Anchor, block: int, *, defines: bool
     """The end of a block's members, or of the file's definitions, but still before the next anchor."""
     source = job.source
     end = source.above_blanks(len(source) if block == NO_LINE else source.inside_end(block))
-    members = [line for line in source.definitions if source.parents[line] == block and source.ends[line] > line]
+    members = [line for line in source.definitions if source.parents[line] == block]
+    members = [line for line in members if source.ends[line] > line or source.is_function(line)]
     members = [line for line in members if source.definitions[line].kind != "variable"] or members
     if defines and members and block == NO_LINE:
         last = source.ends[members[-1]] + 1

@@ -37,7 +37,6 @@ class Job:
         self._filled = [0, *accumulate(kind is not Kind.BLANK for kind in snippet.kinds)]
         self._new = [0, *accumulate(bool(key and not places) for key, places in zip(snippet.keys, snippet.places))]
         self._named: dict[Removal, list[int]] = {}
-        self._words: dict[int, frozenset[str]] = {}
         self._partial: dict[int, bool] = {}
         self.key_counts = Counter(snippet.keys)
         self.has_markers, self.has_new_rows = self._markers[-1] > 0, self._new[-1] > 0
@@ -144,6 +143,11 @@ class Job:
         """Whether every hunk has an exact frame, and a marker or an end of the file on each side."""
         is_marked = map(self.is_marked, range(len(self.frames)))
         return all(self.framed) and all(is_marked) and not self.snippet.was_reindented
+
+    @property
+    def is_careful_with_markers(self) -> bool:
+        """A whole file is framed too, but only a writer of markers shows that it knows what leaving code out means."""
+        return self.has_markers and self.is_careful and not self.misquotes
 
     def may_have_ended(self, header: int, row: int) -> bool:
         """A marker before the row may hold the end of a block that the snippet never closes."""
@@ -255,15 +259,6 @@ class Job:
         headers = (next(filter(snippet.is_code, block), block.start) for block in self.lookalikes)
         twins = (row for row in headers if row in self.whole and len(snippet.places[row]) > 1)
         return {row for header in twins for row in range(header + 1, snippet.ends[header] + 1)}
-
-    def block_around(self, line: int) -> frozenset[str]:
-        """The words of the function around a line, or else of its block."""
-        source = self.source
-        header = next(filter(source.is_function, source.lineage(line)), source.parents[line])
-        if header not in self._words:
-            text = source.block_key(header)[:20_000] if header != NO_LINE else ""
-            self._words[header] = frozenset(WORD.findall(text))
-        return self._words[header]
 
     def lines_named(self, removal: Removal) -> list[int]:
         if removal not in self._named:

@@ -77,7 +77,6 @@ def _facts(plan: Plan, removal: Removal, line: int, count: int, outgoing: set[in
         noun_agrees=removal.noun == kind or (removal.noun, kind) == ("block", "line"),
         noun_disagrees=removal.noun in ("definition", "import") and removal.noun != kind,
         noun_is_a_use=removal.noun == "use" and kind in ("definition", "import"),
-        plain_line=kind == "line" and not is_name,
         imports_other_names_too=kind == "import" and len(names) > 1 and not names <= set(removal.words),
         still_used=is_used,
         unused=bool(names) and not is_used,

@@ -71,19 +71,15 @@ def _of_text(plan: Plan, kind: str, rows: list[int]) -> Facts:
     gains_space = any(len(snippet.lines[row].lstrip()) > len(old.lstrip()) for row, old in zip(rows, olds))
     return facts(
         "restyle",
-        drops_comment=kind == "comment",
         drops_comment_as_asked=kind == "comment" and intent.is_about_comments,
         drops_comment_by_name=kind == "comment" and not words.isdisjoint(intent.outgoing_stems),
         drops_comment_at_hunk_edge=kind == "comment"
         and all(row in plan.job.lasts or row in plan.job.firsts for row in rows),
         drops_comment_though_others_are_quoted=kind == "comment" and plan.job.quotes_comments and bool(plan.added),
-        punctuation=kind == "punctuation",
         statement_goes_on=kind == "statement_goes_on",
         trailing_space=kind == "trailing_space" and gains_space,
-        trailing_space_in_code=kind == "trailing_space" and gains_space and not source.language.prose,
         hard_break=kind == "trailing_space" and gains_space and source.language.prose,
         spaces_as_asked=kind == "trailing_space" and intent.respaces,
-        style_as_asked=kind in ("spelling", "punctuation") and intent.restyles,
         writer_squeezes=plan.job.squeezes,
         drops_typography=not all(map(str.isascii, olds)) and all(snippet.lines[row].isascii() for row in rows),
     )

@@ -67,26 +67,19 @@ def _facts(whole: Plan, fragment: Plan) -> Facts:
         starts_like_file=job.starts_like_file,
         ends_like_file=job.ends_like_file,
         length_share=job.length_share,
-        log_rows=math.log1p(len(job.filled) / _FEW_ROWS),
         short=max(1 - len(job.filled) / _FEW_ROWS, 0) * (not intent.rewrites_file),
         share_of_file_quoted=job.coverage,
-        unknown_words=job.unknown_words,
         has_imports_and_definitions=bool(snippet.imports and snippet.definitions),
         drops_all_imports=bool(source.imports) and not snippet.imports,
         log_names_left_undefined=math.log1p(len(undefined)),
         has_a_title=source.language.prose and has_title,
         lacks_the_title=source.language.prose and had_title and not has_title,
         of_keyed_file=source.language.keyed,
-        has_nothing_new=not job.has_new_rows,
         log_lines_lost=math.log1p(len(lost)),
-        loses_no_code=not any(source.is_code(line) and not source.is_import(line) for line in lost),
-        log_unnamed_definitions=math.log1p(len(unnamed)),
         instruction_names_what_goes=not unnamed
         and any(intent.removes(source.definitions[line].short_name) for line in lost if line in source.definitions),
         log_idle_definitions=math.log1p(len(idle)),
         log_markers_forgotten=math.log1p(len(fragment.change.breaks)),
-        fragment_doubles_something=any(name.endswith(("_doubled", "_twice")) for name in fragment.change.facts),
-        fragment_has_no_place=fragment.change.fault is not None,
     )
 
 

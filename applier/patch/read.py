@@ -53,7 +53,7 @@ def in_fence(block: Fenced, *, if_plain: bool = True) -> list[Line | Found] | No
         return None
     if (names.in_header(block.header) or "").endswith(PATCH_FILES) and not SEARCH.match(lines[first].text):
         return None
-    word = next((found[1] for text in above if (found := _HERE_DOCUMENT.search(text))), None)
+    word = next((own[1] for text in above if (own := _HERE_DOCUMENT.search(text))), None)
     body = lines[: next((at for at in range(first, len(lines)) if lines[at].text == word), None)]
     while at < len(lines):
         found = patch_at(body if at < len(body) else lines, at, is_fenced=True)

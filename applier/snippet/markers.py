@@ -28,6 +28,7 @@ _TAIL = (
     r"(?: (?:here|below|above|for brevity|for clarity|as before|needed|from before|go(?:es)? here|follows?"
     r"|continues?))*"
 )
+_CARRIES_ON = r"(?:and|but|or|then|unless|so|which|except|otherwise|however|though|yet|because|until|we)"
 _FOREIGN_SAME = (
     r"不变|不變|省略|原有|现有|現有|其余|其餘|同上|未修改|既存|変更なし|そのまま|기존|생략|나머지|без изменений|"
     r"остальн|существующ|"
@@ -124,7 +125,7 @@ def is_marker_wording(body: str) -> bool:
     """Whether a comment's words stand for code that was left out."""
     if re.match(rf"[-=(\[< ]*{_DOTS}", body):
         # "...and then retry" carries on a sentence from an earlier comment.
-        continues = re.match(rf"(?i){_DOTS}\s*(?:and|but|or|then|unless|so|which|except|otherwise)\b", body)
+        continues = re.match(rf"(?i){_DOTS}\s*{_CARRIES_ON}\b", body)
         return not continues or bool(_ELIDES.search(body) or re.search(rf"{_DOTS}$|so on", body))
     if re.search(rf"{_DOTS}[ )\]>]*$", body) and _ELIDES.search(body) and not _EXPLAINS.search(body):
         return True
@@ -202,7 +203,9 @@ def tells_of_removal(body: str) -> bool:
     """`(removed foo)`, `foo() moved below`: the past tense speaks of the edit, not of what the code does."""
     found = _REMOVED.fullmatch(body.strip(" ([.…])-"))
     subject = found and found["subject"]
-    return bool(found) and not (subject and re.search(r"(?i)\b(?:if|when|once|until|after|be|not|never)\b", subject))
+    return bool(found) and not (
+        subject and re.search(r"(?i)\b(?:if|when|once|until|after|be|not|never)\b|\b(?:that|which)$", subject)
+    )
 
 
 def asks_for_removal(body: str) -> bool:

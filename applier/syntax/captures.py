@@ -63,8 +63,9 @@ def captures(root: Node, language: Language, first_row: int = 0, into: Captures 
             if capture in KINDS:
                 names = sorted(nodes["name"], key=lambda name: name.start_byte)
                 header = first_row + names[0].start_point[0]
+                owner = "".join(f"{_name(own).replace(' ', '')}." for own in nodes.get("_owner", ()))
                 if header not in found.definitions:
-                    found.definitions[header] = Definition(capture, " ".join(map(_name, names)))
+                    found.definitions[header] = Definition(capture, owner + " ".join(map(_name, names)))
                     found.extents |= {} if node.has_error else {header: rows}
             elif capture == "import":
                 found.imports.append(rows.start)

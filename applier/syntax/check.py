@@ -1,5 +1,6 @@
 """Whether an edit broke the syntax. Some valid files have errors by the grammar, so before is compared with after."""
 
+import re
 from bisect import bisect_left
 from functools import cached_property
 
@@ -16,6 +17,7 @@ from applier.text import BOM, bare_lines, margin_of
 
 # Valid only where a definition is: inside a bracket or a string that an edit opened, it is an error.
 _STUB = "def _(): ''' a $ ''' " + '""" a $ """'
+_BRANCH = lazy(r"\s*#\s*(?:if|el)")  # which may part a statement, as no grammar follows
 _MACRO = lazy(r"^\s*#\s*(?:if|el|endif)|\b[A-Z][A-Z\d]*_[A-Z\d_]+\b|\b__\w")
 
 
@@ -25,6 +27,10 @@ def _error_rows(root: Node, lines: list[str], language: Language) -> list[int]:
         if part.language.judges_syntax:
             rows += [part.first_row + row for row in parse.error_rows(part.root, part.lines, part.language)]
     return sorted(set(rows))
+
+
+def _open_branches(text: str) -> int:
+    return len(re.findall(r"(?m)^[ \t]*#[ \t]*if", text)) - len(re.findall(r"(?m)^[ \t]*#[ \t]*endif", text))
 
 
 class SyntaxCheck:
@@ -43,10 +49,13 @@ class SyntaxCheck:
         """Whether a new error is more than a grammar's mistake, or a broken file that is meant, such as a test's."""
         language = self._source.language
         was_sound = self._strictly_valid if language.strict_parser else not self._old_errors
-        return bool(self._source.text and was_sound and not language.lags) or self._unpairs_brackets(text)
+        is_lax = language.lags or (language.lax_files and re.search(language.lax_files, self._source.path))
+        return bool(self._source.text and was_sound and not is_lax) or self._unpairs_brackets(text)
 
     def _unpairs_brackets(self, text: str) -> bool:
         before, after = (own.balance(range(len(own))) for own in (self._source, Source(text, self._source.path)))
+        if self._source.language.macros and abs(_open_branches(text)) > abs(_open_branches(self._source.text)):
+            return True
         return abs(after) > abs(before)
 
     @cached_property
@@ -100,7 +109,10 @@ class SyntaxCheck:
         changed = changes(source.lines, lines)
         first_change = changed[0][2] if changed else 0
         tree = parse.parse(lines, language) if language.judges_syntax or language.embeds else None
-        if tree and source.tree and not self._is_within_an_error(changed):
+        branches = language.macros and any(
+            _BRANCH.match(line) for *_, start, stop in changed for line in lines[start:stop]
+        )
+        if tree and source.tree and not branches and not self._is_within_an_error(changed):
             errors = _error_rows(tree, lines, language)
             after = self._without_dialect(errors, lines)
             if len(errors) > len(self._old_errors) and len(after) > len(

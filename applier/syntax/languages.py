@@ -24,6 +24,7 @@ class Language:
     embeds: tuple[str, ...] = ()  # the languages of <script> and <style>
     judges_syntax: bool = True  # False where valid code has errors by the grammar, so that brackets must decide
     lags: bool = False  # some valid code has errors by the grammar, so they alone do not stop an exact edit
+    lax_files: str = ""  # pattern of the names of files in a dialect that allows more
     strict_parser: str = ""  # "module:function" in the standard library, for a grammar that accepts too much
     stray_closers: tuple[str, ...] = ()  # words that the grammar takes for names where they close nothing
     macros: bool = False  # it has a preprocessor, which the grammar follows only so far
@@ -80,7 +81,7 @@ LANGUAGES = (
              frames=("{}", "class _ {{\n{}\n}};"), macros=True, overloads=True, variadics=True, lags=True),
     Language("csharp", ".cs", "c_sharp:language", tags="c#", frames=_IN_CLASS[::-1], overloads=True, lags=True),
     Language("ruby", ".rb .rake .gemspec .podspec Gemfile Rakefile", "ruby:language", _HASH, quotes="plain",
-             stray_closers=("end", "else", "ensure"), optional_semicolon=True, heredocs=True),
+             stray_closers=("end", "else", "ensure"), optional_semicolon=True, heredocs=True, variadics=True),
     Language("php", ".php", "php:language_php", ("//", "/*", "# "), quotes="plain",
              frames=("<?php\n{}", "<?php class _ {{\n{}\n}}"), heredocs=True),
     Language("swift", ".swift", "swift:language", frames=_IN_CLASS, macros=True,
@@ -93,7 +94,7 @@ LANGUAGES = (
     Language("bash", ".sh .bash .bashrc", "bash:language", _HASH, "words", "plain", tags="shell",
              stray_closers=("fi", "done", "esac", "else", "}"), shell=True, heredocs=True, lags=True),
     Language("json", ".json .jsonc .ipynb", "json:language", strict_parser="json:loads", keyed=True,
-             strict_commas=True),
+             strict_commas=True, lax_files=r"[tj]sconfig[\w.]*$|\.jsonc$|\.vscode/|devcontainer"),
     Language("yaml", ".yml .yaml", "yaml:language", _HASH, "words", "plain", offside=True, keyed=True,
              dash_lists=True, signed_text=r"- \S|---"),
     Language("toml", ".toml Cargo.lock poetry.lock uv.lock Pipfile", "toml:language", _HASH, quotes="plain",

@@ -197,3 +197,15 @@ def test_a_note_inside_a_hunk(comment, stays):
     text = "def run(job):\n    fetch(job)\n    finish(job)\n"
     snippet = text.replace("    finish", f"    # {comment}\n    log(job)\n    finish")
     assert merged("a.py", text, snippet) == (snippet if stays else snippet.replace(f"    # {comment}\n", ""))
+
+
+@pytest.mark.parametrize(
+    ("path", "line"),
+    [
+        ("a.rs", "// ... however, only the last one counts"),
+        ("a.rs", "// Get the ending that was removed (if any) so we can add it"),
+        ("a.rb", "def use(part, ...) = add(part, ...)"),
+    ],
+)
+def test_a_new_line_that_only_looks_like_a_marker_or_a_note(path, line):
+    assert merged(path, "one();\ntwo();\n", f"one();\n{line}\ntwo();\n") == f"one();\n{line}\ntwo();\n"

@@ -51,3 +51,10 @@ def test_two_new_lines_anywhere(path, text, is_valid, pairs):
         assert (check.new_error(edited) is None) == is_valid(edited), edited
         verdicts.add(is_valid(edited))
     assert verdicts == {True, False}
+
+
+@pytest.mark.parametrize(("end", "is_sound"), [("#endif\n", True), ("", False)])
+def test_a_conditional_may_part_a_statement_if_it_is_closed(end, is_sound):
+    old = "class A {\n  A(int n)\n      : left(n) {}\n};\n"
+    new = old.replace(": left(n)", f":\n#if DEBUG\n        most(n),\n{end}        left(n)")
+    assert (SyntaxCheck(Source(old, "a.cc")).new_error(new) is None) == is_sound

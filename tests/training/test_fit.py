@@ -71,12 +71,12 @@ def test_a_sign_that_comes_with_wrong_merges_raises_the_risk():
 
 def test_the_report_counts_a_merge_below_the_bar_as_refused():
     rated = [
-        (Trial(outcome, {"risk.merge": 1}, "refused"), sure) for outcome, sure in (("exact", 0.995), ("lost", 0.5))
+        (Trial(outcome, {"risk.merge": 1}, "refused"), sure) for outcome, sure in (("exact", 0.995), ("lost", 0.7))
     ]
     lowest, _, highest, first_band, last_band = report(rated)
     assert re.search(r"right 1 .* refused 0 .* wrong 1 .* lose code 1 ", lowest)
     assert re.search(r"right 1 .* refused 1 .* wrong 0 ", highest)
-    assert (first_band[-24:], last_band[-26:]) == ("stated 50.0%, right 0.0%", "stated 99.5%, right 100.0%")
+    assert (first_band[-24:], last_band[-26:]) == ("stated 70.0%, right 0.0%", "stated 99.5%, right 100.0%")
 
 
 def test_writing_changes_only_the_weights(tmp_path):

@@ -25,7 +25,7 @@ class CaseSet(NamedTuple):
 SETS = {
     REAL: CaseSet(8, "bench.real", again=1, calibrates=1),
     "agents": CaseSet(6, "training/cases", again=1, calibrates=0.05),
-    "commits": CaseSet(1, "bench.commits study --per-repository 40"),
+    "commits": CaseSet(2, "bench.commits study --per-repository 40"),
     "careless": CaseSet(1, "bench.commits study --careless --per-repository 60", again=4),
     "enough": CaseSet(1, "bench.edits study enough", every=2),
     "thin": CaseSet(1.5, "bench.edits study thin"),

@@ -12,7 +12,7 @@ from applier.align.signposts import MARKER_WORDS
 from applier.patterns import lazy
 from applier.snippet.intent import stems
 from applier.snippet.lines import Line, Role, Sign
-from applier.syntax.heads import is_declared_alike, is_terminal, numbering
+from applier.syntax.heads import is_terminal, numbering
 from applier.syntax.outline import NO_LINE, Outline
 from applier.syntax.tokens import WORD
 
@@ -20,16 +20,14 @@ _LONG_LINE = 40  # characters
 _MANY_HUNKS = 3
 _MOST_PLACES = 200  # a line with still more is no less a quote
 _OLD_ITEMS = lazy(r"(?i)\b(?:existing|other|previous) (?:\w+ )?\w+s\b")
-_RARE, _COMMON = 2, 8  # times in the file
+_RARE = 2  # times in the file
 
 
 def anchor(job: Job, at: Anchor) -> Facts:
     if job.is_in_new_definition(at.row):  # a copy of old code would match as well
-        is_quote, is_weak = job.is_quote(*at), job.snippet.is_weak(at.row)
-        return facts("copied", quote=is_quote and not is_weak, brackets=is_quote and is_weak, version=not is_quote)
-    if job.is_quote(*at) and at.row in job.in_twin_block:
-        is_weak = job.snippet.is_weak(at.row)
-        return facts("twin", quote=not is_weak, brackets=is_weak, unique=len(job.snippet.places[at.row]) == 1)
+        return facts("copied", brackets=job.is_quote(*at) and job.snippet.is_weak(at.row))
+    if job.is_quote(*at) and at.row in job.in_twin_block:  # and so would its twin
+        return {}
     return (_quote(job, *at) if job.is_quote(*at) else _version(job, *at)) | _surroundings(job, *at)
 
 
@@ -47,7 +45,6 @@ def _quote(job: Job, row: int, line: int) -> Facts:
         comment=not snippet.is_code(row),
         starts_hunk=row in job.firsts and opener == NO_LINE,
         ends_hunk=row in job.lasts and opener == NO_LINE,
-        in_lookalike=row in job.in_lookalike and row not in job.new_definitions and not is_weak,
         common_in_new_section=snippet.language.prose
         and row in job.new_definitions
         and (is_weak or len(snippet.places[row]) > 1),
@@ -59,7 +56,6 @@ def _quote(job: Job, row: int, line: int) -> Facts:
         and parent not in snippet.definitions
         and snippet.indents[parent] == source.indents[line],
         misquoted=job.is_misquoted(row, line),
-        new_trailing_comment=snippet.lexed[row].comment not in ("", source.lexed[line].comment),
         signed=snippet.sign(row) is not Sign.NONE,
         at_stated_line=snippet.rows[row].hint == line,
     )
@@ -75,10 +71,8 @@ def _are_alike(job: Job, row: int, line: int) -> bool:
 def _surroundings(job: Job, row: int, line: int) -> Facts:
     """Whether the line lies in its hunk's frame, and in a string if the row does."""
     frame = job.frames[job.snippet.hunk_of[row]]
-    is_edge = frame and ((row in job.firsts and line == frame.top) or (row in job.lasts and line == frame.bottom))
     return facts(
         "block",
-        edge_of_exact_frame=bool(is_edge) and job.framed[job.snippet.hunk_of[row]],
         outside_frame=frame is not None and not frame.top <= line <= frame.bottom,
         outside_exact_frame=job.is_outside_exact_frame(row, line),
         code_for_string=job.snippet.quoted[row] != job.source.quoted[line],
@@ -120,7 +114,6 @@ def _version(job: Job, row: int, line: int) -> Facts:
         and any(_OLD_ITEMS.search(own.text) for own in _markers_around(job, row)[-1:]),
         at_hunk_edge=is_edge,
         likeness_at_hunk_edge=(alike - 0.6) * is_edge,
-        only_grew=len(new) > len(old) and only_grew(new, old) and not lost,
         only_shrank=len(new) < len(old) and only_grew(new, old) and not gained,
         only_numbers_differ=re.sub(r"\d+", "", new) == re.sub(r"\d+", "", old),
         only_strings_differ=same_but_for_strings and not is_namesake,
@@ -129,19 +122,12 @@ def _version(job: Job, row: int, line: int) -> Facts:
         log_rare_words_shared=math.log1p(len(rare)),
         same_rare_first_word=any(word in rare and old.startswith(word) for word in WORD.findall(new)[:1]),
         in_twin_block=row in job.in_twin_block,
-        in_twin_block_and_instruction_adds=row in job.in_twin_block and intent.adds_something,
-        lost_word_is_shown_too=any(
-            word in job.rows_using and source.word_counts[word] < _COMMON
-            for word in set(WORD.findall(old)).difference(WORD.findall(new))
-        ),
         hunk_quotes_nothing=not job.quotes_in_hunk(row),
         likeness_of_lone_row=(alike - 0.6) * (row in job.firsts and row in job.lasts),
         sibling_is_as_alike=rival > alike - 0.1,
-        much_alike_among_like_siblings=rival > alike - 0.1 and not is_one_of_a_list,
         sibling_is_more_alike=rival > alike,
         row_is_elsewhere=bool(snippet.places[row]) and not snippet.is_weak(row),
         loses_its_return=is_terminal(old) and not any(is_terminal(snippet.keys[own]) for own in snippet.hunk_at(row)),
-        other_callee=_callee(new) != _callee(old) and bool(_callee(new) and _callee(old)),
         other_shape=(snippet.closers[row] != source.closers[line]) + (snippet.opens(row) != source.opens(line)),
         other_depth=job.shift(row, line) != 0,
         in_new_definition=job.is_new_body(row),
@@ -162,7 +148,6 @@ def _version(job: Job, row: int, line: int) -> Facts:
         only_gained_words_named=bool(gained & intent.stems) and bool(lost - intent.stems) and is_one_of_a_list,
         gained_words_are_to_be_added=loses_a_word and bool(gained & intent.stems),
         loses_a_word_but_only_adds=loses_a_word and len(snippet.hunks) < _MANY_HUNKS,
-        loses_a_word_in_long_addition=loses_a_word and len(snippet.hunks) >= _MANY_HUNKS,
     )
     return general | asked | _names(job, row, line, alike) | _renamed(job, row, line)
 
@@ -171,13 +156,11 @@ def _renamed(job: Job, row: int, line: int) -> Facts:
     """A new sibling also has its twin's line with one word swapped, but then the old word is seldom gone."""
     if line not in job.renames.lines_before(row):
         return {}
-    new, old = job.renames.in_row(row)[0]
+    _, old = job.renames.in_row(row)[0]
     return facts(
         "renamed",
         line=1,
         as_asked=job.intent.replaces(old) or job.intent.renames_something,
-        share_of_uses=min(len(job.rows_using[new]) / (len(job.source.lines_using(old)) or 1), 1),
-        old_word_is_shown_too=old in job.rows_using,
         instruction_adds=job.intent.adds_something,
     )
 
@@ -207,7 +190,6 @@ def _names(job: Job, row: int, line: int, alike: float) -> Facts:
             "key",
             same=name == old_name and not repeats,
             same_and_only=name == old_name and len(source.headed(name)) == 1,
-            same_declaration=name == old_name and is_declared_alike(snippet.keys[row], source.keys[line], name),
             other_though_name_is_there=name != old_name
             and any(source.parents[at] == source.parents[line] for at in source.headed(name)),
             same_as_its_siblings=name == old_name and repeats,
@@ -229,27 +211,20 @@ def _names(job: Job, row: int, line: int, alike: float) -> Facts:
         overload_as_asked=new == old and "overload" in intent.stems and intent.adds_something,
         other_kind=new.kind != old.kind,
         other_name=is_new,
-        other_name_as_asked=is_asked,
         other_name_and_instruction_renames=is_new and intent.renames_something,
         other_name_and_instruction_adds=is_new and intent.adds_something and not is_asked,
         other_name_over_elided_body=is_new and row not in job.whole,
         other_name_with_no_sign=is_new and row not in job.whole and not has_sign,
         other_name_over_like_body=is_new * max(body - 0.5, 0),
         other_name_of_a_heading=is_new and snippet.language.prose,
-        other_heading_though_instruction_only_adds=is_new and snippet.language.prose and intent.only_adds,
         heading_with_same_number=is_new and snippet.language.prose and numbering(name) == numbering(old_name) != (),
         heading_with_same_words=is_new and snippet.language.prose and _words(name) == _words(old_name),
         other_name_though_old_is_used=is_new
         and not (is_asked or intent.renames_something or job.renames.lines_before(row))
         and len(source.lines_using(old.short_name)) > 1,
         old_name_is_shown_too=is_new and old_name in snippet.defined,
-        name_respelled=is_respelled,
         only_name_differs=same_rest * alike,
     )
-
-
-def _callee(key: str) -> list[str]:
-    return re.findall(r"(\w+) ?\(", key)[:1]
 
 
 def _words(title: str) -> list[str]:

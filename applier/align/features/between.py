@@ -7,8 +7,6 @@ from applier.align.plan import Anchor, Facts, facts
 from applier.snippet.lines import Role, Sign
 from applier.syntax.outline import NO_LINE
 
-_FEW_ROWS = 2
-
 
 def step(job: Job, above: Anchor, below: Anchor) -> Facts:
     source, snippet = job.source, job.snippet
@@ -84,7 +82,6 @@ def forgotten_marker(job: Job, above: Anchor, below: Anchor, split: int) -> Fact
     first, second = snippet.filled(range(above.row + 1, split)), snippet.filled(range(split, below.row))
     pause = snippet.rows[snippet.next_filled(split, -1) + 1 : snippet.next_filled(split - 1, 1)]
     hunk = snippet.hunk_of[above.row]
-    rows = snippet.hunks[hunk]
     fits_above = not first or snippet.indents[first[0]] >= snippet.indents[above.row]
     return facts(
         "forgotten",
@@ -92,30 +89,14 @@ def forgotten_marker(job: Job, above: Anchor, below: Anchor, split: int) -> Fact
         at_note=any(row.role is Role.NOTE for row in pause),
         backward_with_no_pause=below.line <= above.line and not pause,
         by_writer_of_markers=job.has_markers,
-        near_hunk_edge=min(job.filled_rows(rows.start, split), job.filled_rows(split, rows.stop)) <= _FEW_ROWS,
-        in_whole_file=job.is_whole_file,
         in_function=any(map(snippet.is_function, snippet.ancestors(below.row))),
         backward=below.line <= above.line,
         in_diff_before_minus=snippet.sign(below.row) is Sign.DELETE,
         beside_new_rows=bool(first or second),
-        rows_go_below_in_path=bool(second) and (snippet.closers[below.row] or snippet.opens(above.row)),
         rows_misfit_above=not fits_above or snippet.closes(below.row) in first,
         in_framed_and_marked_hunk=job.framed[hunk] and job.is_marked(hunk),
         between_changed_keys=all(not job.is_quote(*own) and job.has_same_name(*own) for own in (above, below)),
         in_partial_mapping=job.is_partial_mapping(snippet.parents[below.row]),
-        in_path=not (first or second)
-        and (parent := snippet.parents[below.row]) != NO_LINE
-        and not snippet.is_function(parent)
-        and parent not in job.whole
-        and parent in snippet.definitions,
-        after_opening_of_path=not (first or second)
-        and snippet.parents[below.row] == above.row
-        and above.row not in job.whole
-        and not snippet.is_function(above.row),
-        before_closer_of_path=snippet.closes(below.row) != NO_LINE
-        and snippet.closes(below.row) not in job.whole
-        and not first
-        and snippet.closes(above.row) in snippet.definitions,
         after_decorator=snippet.is_decorator(above.row),
         in_keyed_file=source.language.keyed,
         before_definition=snippet.next_code(below.row - 1) in snippet.definitions or snippet.is_decorator(below.row),

@@ -27,10 +27,8 @@ def doubles(outcome: Outcome) -> Facts:
     return facts(
         "result",
         function_doubled=min(found["function"], 1),
-        log_further_functions_doubled=math.log(found["function"] or 1),
         definition_doubled=min(found["definition"], 3),
         variable_declared_twice=min(found["declaration"], 3),
-        variable_assigned_twice=min(found["assignment"], 3),
         docstring_doubled=min(found["docstring"], 3),
         key_doubled=min(found["key"], 3),
         import_doubled=min(found["import"], 3),
@@ -87,7 +85,6 @@ def _namesakes(outcome: Outcome, row: int, position: int) -> Iterator[str]:
         elif definition is None or definition.kind == "variable":
             if outcome.is_hidden(line) and WORD.findall(snippet.block_key(row)).count(name) < 2:
                 yield from ["declaration"] * heads.is_declared_alike(snippet.keys[row], source.keys[line], name)
-                yield from ["assignment"] * (line - _NEARBY <= position <= source.ends[line] + _NEARBY)
         elif definition == source.definitions.get(line) and definition.is_function:
             yield from ["function"] * (not snippet.language.overloads or job.has_same_parameters(row, line))
         elif definition == source.definitions.get(line) and definition.kind != "extension":

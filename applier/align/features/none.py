@@ -15,7 +15,6 @@ def none_of_these(job: Job, whole: Plan, leader: Plan) -> Facts:
     hunks = leader.edited_hunks
     support = min((_support(job, whole.by_hunk.get(hunk, [])) for hunk in hunks), default=math.inf)
     weakness = max(0, 1 - support / 3)
-    edges = sum(row in leader.position_of for row in job.firsts | job.lasts)
     is_placed = any(name.startswith(("scope.", "float.with", "float.ends_shown")) for name in found)
     weakness *= not is_placed
     is_renamed = (
@@ -25,11 +24,8 @@ def none_of_these(job: Job, whole: Plan, leader: Plan) -> Facts:
         "none",
         of_these=1,
         log_quoted_lines=math.log1p(len(whole.change.anchors) - len(whole.versions)),
-        thin_context_in_whole_snippet=weakness * max(0, 1 - _support(job, whole.change.anchors[:50]) / 4),
-        thin_context_at_new_edges=weakness * min(edges, 2),
         thin_context_for_many_versions=weakness * math.log1p(len(leader.versions)),
         names_another_project=is_renamed and len(whole.versions) > 1 and not job.intent.renames_something,
-        placed_with_unknown_words=is_placed * job.unknown_words * (not whole.change.anchors),
         **{name: min(found.get(f"result.{name}", 0), 1) for name in _ODDITIES},
     )
 

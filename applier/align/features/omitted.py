@@ -9,6 +9,7 @@ from applier.snippet.lines import Role
 from applier.syntax.outline import NO_LINE, Kind
 
 _AT_START, _AT_END = ("top", "first", "start", "beginning"), ("end", "last", "bottom", "final", "trailing")
+_OF_A_LICENCE = stems("copyright licence license licensed spdx")
 _SUCCESSOR = 0.35  # likeness beyond chance
 _MOST_LINES = 400
 _FEW_ROWS = 20
@@ -22,31 +23,22 @@ def code(job: Job, above: Anchor, below: Anchor) -> Facts:
     if above.row < 0 or below.row == len(snippet):
         return _at_file_edge(job, above, below, length, rows)
     if (rest := _rest_of_statement(job, above, below)) == length:
-        return facts("omitted", rest_of_changed_statement=1, log_rest_of_changed_statement=math.log(length))
+        return facts("omitted", log_rest_of_changed_statement=math.log(length))
     length -= rest
     hunk, framed = snippet.hunk_at(above.row), _is_in_frame(job, above, below)
     entered = [up for up in source.ancestors(below.line) if up in lines and job.shift(*above) == job.shift(*below)]
     new_headers = [up for up in snippet.ancestors(below.row) if up > above.row]
-    steps_out = snippet.indents[below.row] < source.indents[source.next_code(above.line)] - job.shift(*above)
     shared = facts(
         "omitted",
         code=1,
         likeness_to_new_rows=job.likeness.beyond_chance(rows, lines),
         extracted=job.likeness.carried_over(body, lines) if (body := job.extracted_by(rows)) else 0,
-        for_new_rows_in_exact_frame=framed and bool(rows),
-        for_new_rows_in_closed_block=bool(rows)
-        and NO_LINE < snippet.closes(below.row) <= above.row
-        and not job.markers(snippet.closes(below.row), below.row),
         instruction_restructures=intent.restructures,
         noted=snippet.has(Role.REMOVAL, between),
-        log_lines=math.log(length),
         log_lines_over_new_rows=max(math.log(length / (len(rows) + 1)), 0),
         for_new_rows=bool(rows),
         context_stands_again_in_it=_repeats_context(job, above, below),
         log_lines_in_framed_hunk=math.log(length) * framed,
-        in_whole_file=job.is_whole_file,
-        in_restated_function=_is_restated(job, above, below),
-        hunk_has_nothing_new=not job.new_rows(hunk.start, hunk.stop),
         all_imports=bool(source.imports)
         and source.imports[0] in lines
         and source.imports[-1] in lines
@@ -56,9 +48,6 @@ def code(job: Job, above: Anchor, below: Anchor) -> Facts:
         and any(NO_LINE < source.closes(line) < lines.start for line in lines[:_MOST_LINES]),
         instruction_names_it=not rows and _has_outgoing_word(job, lines),
         instruction_names_what_it_replaces=bool(rows) and _has_outgoing_word(job, lines),
-        before_brackets_that_end_the_hunk=all(map(snippet.is_weak, snippet.filled(range(below.row, hunk.stop))))
-        and not rows
-        and not _is_restated(job, above, below),
         after_brackets_that_start_the_hunk=all(map(snippet.is_weak, snippet.filled(range(hunk.start, above.row + 1)))),
         instruction_replaces=intent.replaces_something,
         only_decorators=not rows
@@ -67,8 +56,6 @@ def code(job: Job, above: Anchor, below: Anchor) -> Facts:
         parts_decorator_from_its_definition=snippet.is_decorator(above.row) and any(map(source.is_function, lines)),
         at_label=snippet.has(Role.NOTE, between),
         takes_header_from_its_body=len(entered) > len(new_headers),
-        takes_definition_from_its_body=any(up in source.definitions for up in entered) and not new_headers,
-        only_by_indentation_ended=not rows and steps_out and not snippet.closers[below.row],
         instruction_removes=intent.removes_something and not rows,
         instruction_only_adds=intent.only_adds and not rows,
     )
@@ -143,7 +130,7 @@ def _definitions(job: Job, above: Anchor, below: Anchor, rows: list[int], framed
         return {}
     unnamed = [line for line in skipped if not _is_accounted_for(job, line)]
     if not unnamed:
-        return facts("skipped", all_accounted_for=1)
+        return {}
     hunk, successors = snippet.hunk_at(above.row), [row for row in rows if row in snippet.definitions][:5]
     # A block that ends or begins at the gap may have its edit beyond a marker.
     first = min(hunk.start, *snippet.lineage(above.row)[: 1 + snippet.closers[above.row]])
@@ -161,6 +148,7 @@ def _definitions(job: Job, above: Anchor, below: Anchor, rows: list[int], framed
         ),
         others_are_named=len(unnamed) < len(skipped) and bool(intent.outgoing_stems),
         in_framed_hunk=framed,
+        by_careful_writer=job.is_careful_with_markers and not sides,
         in_whole_file=job.is_whole_file,
         one_side_is_edited=sides == 1,
         both_sides_are_edited=sides == 2,
@@ -228,7 +216,6 @@ def _at_file_edge(job: Job, above: Anchor, below: Anchor, length: int, rows: lis
         for_new_definition=any(row in job.new_definitions for row in rows) and bool(skipped) and not takes_out,
         by_writer_of_markers=job.has_markers,
         instruction_adds=intent.adds_something and not takes_out,
-        by_writer_of_markers_at_end=job.has_markers and not is_start,
         beside_hunk_of_brackets=0 <= edge < len(snippet)
         and all(map(snippet.is_weak, snippet.filled(snippet.hunk_at(edge)))),
         by_short_snippet_unasked=max(1 - len(job.filled) / _FEW_ROWS, 0) * (not (intent.rewrites_file or takes_out)),
@@ -237,7 +224,6 @@ def _at_file_edge(job: Job, above: Anchor, below: Anchor, length: int, rows: lis
         lone_statement_and_instruction_removes=is_lone and intent.removes_something,
         instruction_points_at_this_end=intent.removes_something and not intent.stems.isdisjoint(this_end_words),
         other_end_is_the_files_and_instruction_replaces=is_file and other_end and takes_out,
-        length_share_if_other_end_is_the_files=job.length_share * other_end,
         log_rows_if_other_end_is_the_files=math.log1p(len(job.filled) / _FEW_ROWS) * is_file * other_end,
         in_a_document=source.language.prose,
         instruction_replaces=intent.replaces_something,
@@ -258,6 +244,7 @@ def comments(job: Job, above: Anchor, below: Anchor, lines: range) -> Facts:
         "edge_comment",
         without_code=not source.code_count(lines.start, lines.stop),
         likeness_to_new_comment=job.likeness.beyond_chance(new, dropped),
+        is_a_licence=not new and not words.isdisjoint(_OF_A_LICENCE),
         instruction_removes_it=job.intent.is_about_comments and not job.intent.outgoing_stems.isdisjoint(words),
     )
 
@@ -274,7 +261,6 @@ def kept_comment(job: Job, above: Anchor, below: Anchor, run: range, code_lines:
     is_edited = bool(comments) or not (job.is_quote(*above) and job.is_quote(*below))
     words = stems(" ".join(source.keys[run.start : run.stop]))
     heads_definition = heads_below and snippet.next_code(below.row - 1) in snippet.definitions
-    is_unasked = bool(intent.instruction) and not (intent.is_about_comments or intent.removes_something)
     return facts(
         "kept_comment",
         comment=1,
@@ -286,21 +272,15 @@ def kept_comment(job: Job, above: Anchor, below: Anchor, run: range, code_lines:
         beside_deleted_code=bool(code_lines),
         heads_quoted_line=heads_below and job.is_quote(*below) and not joins_below,
         heads_definition=heads_definition,
-        heads_definition_unasked=heads_definition and not comments and is_unasked,
-        unasked=is_unasked and not comments and not code_lines,
         in_restated_function=_is_restated(job, above, below),
         in_restated_function_with_comments=job.quotes_comments and _is_restated(job, above, below),
-        heads_changed_line=heads_below and not job.is_quote(*below) and below.row not in snippet.definitions,
         part_of_quoted_comment=joins_above + joins_below,
         part_of_edited_comment=(joins_above or joins_below) and is_edited,
         new_comment_in_its_place=heads_below and below.row - 1 in comments,
         likeness_to_new_comment=job.likeness.beyond_chance(comments, run),
         shown_elsewhere=all(source.keys[line] in job.key_counts for line in run),
-        in_framed_hunk=_is_in_frame(job, above, below),
         in_marked_hunk=job.is_marked(hunk),
-        by_careful_writer=job.is_careful,
         heads_changed_line_of_careful_writer=job.is_careful and heads_below and not job.is_quote(*below),
-        in_whole_file=job.is_whole_file,
         writer_misquotes=job.misquotes,
         writer_squeezes=job.squeezes,
         writer_quotes_comments=job.quotes_comments,

@@ -9,7 +9,6 @@ from applier.snippet.intent import stems
 from applier.snippet.lines import Sign
 from applier.syntax import heads
 from applier.syntax.outline import NO_LINE
-from applier.syntax.tokens import WORD
 
 _FEW_ROWS = 2
 _NEARBY = 12  # lines
@@ -92,7 +91,6 @@ class Outcome:
             loses_what_instruction_names=is_named
             and min(_NEARBY / len(self.lost), 1) ** 0.5,  # a long run has any word
             brackets_unbalanced=balance != 0 and not source.language.markup and not is_half_a_wrap,
-            brackets_follow_indentation=is_half_a_wrap and not source.language.markup,
             brackets_ignore_indentation=shifts
             and is_same_hunk
             and not balance
@@ -101,8 +99,6 @@ class Outcome:
             idle_hunks=(idle := self._idle_hunks()),
             idle_hunks_though_instruction_removes=idle * intent.removes_something,
             in_named_block=self._named_blocks(),
-            words_known_in_block=self._known_words(),
-            log_copied_lines_deleted=math.log1p(len(plan.deleted & self.rest.copied)) if plan.deleted else 0,
             hunks_overlap=self.overlap() is not None,
             dead_code=self._has_dead_code(),
         )
@@ -142,16 +138,6 @@ class Outcome:
             names = {old[up].short_name if up in old else source.head(up) for up in around}
             count += min(2, sum(self.job.intent.targets(name.strip("[]# .")) for name in names if name))
         return count
-
-    def _known_words(self) -> float:
-        """Of the rarer words in the new rows, the share that the block around them has: it tells twin places apart."""
-        plan, source = self.plan, self.source
-        rows = sorted(plan.added)[:_NEARBY]
-        places = [plan.position_of.get(row, plan.line_of.get(row, 0)) for row in rows]
-        blocks = {self.job.block_around(min(line, len(source) - 1)) for line in places} if len(source) else set()
-        words = {word for row in rows for word in WORD.findall(self.snippet.keys[row]) if source.word_counts[word]}
-        known = [word for word in words if any(word in own for own in blocks)]
-        return sum(source.word_counts[word] ** -0.5 for word in known) / math.sqrt(len(words) or 1)
 
     def overlap(self) -> Anchor | None:
         """An anchor in code that another hunk changes too."""
@@ -205,6 +191,7 @@ def sent_again(outcome: Outcome) -> Facts:
     return facts(
         "again",
         deletion=1,
+        by_careful_writer=job.is_careful_with_markers and not plan.change.facts.get("skipped.may_be_sent_again"),
         log_rows=math.log(len(job.filled) or 1) * (not job.is_whole_file),
         log_idle_hunks=math.log1p(
             sum(
@@ -214,12 +201,7 @@ def sent_again(outcome: Outcome) -> Facts:
             )
         ),
         instruction_does_not_remove=bool(intent.instruction) and not intent.removes_something,
-        instruction_asks_for_more=intent.adds_something or intent.alters or intent.replaces_something,
         no_instruction_and_a_definition_goes=not intent.instruction and any(map(outcome.source.is_function, plan.gone)),
-        at_file_edge="edge.code" in plan.change.facts,
-        between_keys_unasked=bool(intent.instruction)
-        and not intent.removes_something
-        and all(job.snippet.head(row) or job.snippet.is_weak(row) for row in job.filled),
         instruction_removes_something_else=bool(intent.outgoing_stems)
         and all(intent.outgoing_stems.isdisjoint(stems(outcome.source.keys[line])) for line in plan.gone),
     )
@@ -238,5 +220,8 @@ def not_literal(outcome: Outcome, literal: Plan) -> Facts:
         in_framed_snippet_with_no_marker=is_framed and not at_file_edge and not job.has_markers,
         by_careful_writer_of_several_hunks=job.is_careful and len(job.frames) > 1 and not at_file_edge,
         loses_more_than_careful_writer=job.is_careful and loses_more and not at_file_edge,
+        by_careful_writer_who_skips_no_definition=job.is_careful_with_markers
+        and not at_file_edge
+        and "skipped.definitions" not in literal.change.facts,
         by_careful_writer_at_file_edge=job.is_careful and at_file_edge,
     )

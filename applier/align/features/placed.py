@@ -4,11 +4,9 @@ import math
 
 from applier.align.job import Job
 from applier.align.plan import Anchor, Facts, facts
-from applier.snippet.intent import stems
 from applier.snippet.lines import Role
 from applier.syntax import heads
 from applier.syntax.outline import NO_LINE, Kind
-from applier.syntax.tokens import WORD
 from applier.text import indent_of
 
 _SOME = 0.3  # of its words, that any code shares with its neighbours
@@ -23,7 +21,6 @@ def _beside_marker(job: Job, anchor: Anchor, rows: list[int]) -> Facts:
         all_rows_are_new=all(
             not snippet.places[row] or snippet.is_weak(row) or row in job.new_definitions for row in rows
         ),
-        new_definition=any(row in job.new_definitions for row in rows),
         anchor_is_a_version=not job.is_quote(*anchor),
         anchor_is_brackets=snippet.is_weak(anchor.row),
         instruction_adds=intent.adds_something,
@@ -112,7 +109,6 @@ def tail(job: Job, anchor: Anchor, header: int, rows: list[int], lines: range) -
         after_header_alone=end == header and not is_open and job.is_quote(*anchor),
         of_changed_statement=header == anchor.row and not job.is_quote(*anchor) and header in job.whole,
         of_changed_statement_with_own_body=header == anchor.row < end and not job.is_quote(*anchor) and is_closed,
-        of_whole_function=is_function and header in job.whole and end > header,
         of_whole_function_with_no_marker=is_function and header in job.whole and end > header and not job.has_markers,
         of_section_with_no_marker_after=source.language.prose
         and line in source.definitions
@@ -124,7 +120,6 @@ def tail(job: Job, anchor: Anchor, header: int, rows: list[int], lines: range) -
         and heads.is_terminal(source.lexed[lines[-1]].code)
         and not any(heads.is_terminal(snippet.lexed[row].code) for row in range(header, last + 1)),
         after_inner_return=is_function and statement != end and heads.is_terminal(snippet.lexed[end].code),
-        carried_over=job.likeness.carried_over([*rows, *job.extracted_by(rows)], lines),
         deeper_marker_follows=marker is not None and marker > snippet.indents[header],
         marker_is_set_off=is_function and is_set_off and end > header,
         likeness=job.likeness.beyond_chance(rows, lines),
@@ -136,8 +131,6 @@ def moved_within_hunk(job: Job, lines: range) -> Facts:
     """Of lines beside the anchor that the hunk shows in another order."""
     return facts(
         "overwrite",
-        shown_elsewhere_in_hunk=1,
-        log_lines=math.log(len(lines)),
         instruction_moves=job.intent.moves_something,
     )
 
@@ -162,16 +155,11 @@ def overwrite(job: Job, rows: list[int], lines: range) -> Facts:
     return facts(
         "overwrite",
         lines=1,
-        log_lines=math.log(len(old) or 1),
         likeness=job.likeness.beyond_chance(rows, old),
         carried_over=job.likeness.carried_over(rows, old),
         extracted=max(job.likeness.carried_over(body, old) - _SOME, 0) if (body := job.extracted_by(rows)) else 0,
         extracted_lines=math.log1p(
             sum(source.keys[line] in {snippet.keys[row] for row in body} for line in old if source.is_telling(line))
-        ),
-        name_is_outgoing=any(
-            not (stems(name or "") - stems(" ".join(filter(None, names)))).isdisjoint(job.intent.outgoing_stems)
-            for name in old_names
         ),
         log_statements_gathered=math.log(len(outer) or 1)
         * job.intent.restructures
@@ -235,7 +223,6 @@ def in_scope(job: Job, above: Anchor, below: Anchor, header: int, rows: list[int
         return shared | facts("scope", file=1, file_for_member=is_member or bool(source.language.embeds))
     name = source.definitions[scope].short_name if scope in source.definitions else ""
     members = {own.short_name for line, own in source.definitions.items() if source.parents[line] == scope}
-    words = {word for row in rows for word in WORD.findall(snippet.keys[row])}
     new_name = snippet.definitions[header].short_name
     return shared | facts(
         "scope",
@@ -243,7 +230,6 @@ def in_scope(job: Job, above: Anchor, below: Anchor, header: int, rows: list[int
         around_an_anchor=any(scope < anchor.line <= source.ends[scope] for anchor in (above, below)),
         script_of_a_page=bool(source.language.embeds) and not name,
         log_members=math.log1p(len(members)),
-        log_members_used=math.log1p(len(members & words - {new_name})),
         has_the_members_it_calls=bool(own_calls) and own_calls <= members,
         lacks_a_member_it_calls=not own_calls <= members,
         uses_the_new_name=new_name in source.block_key(scope),

@@ -30,7 +30,6 @@ def risk(plan: Plan, chance: float, none_odds: float) -> Facts:
         lines_go_beside_marker="result.lines_deleted_beside_marker" in found,
         twin_block_is_changed="version.in_twin_block" in found,
         idle_hunk="result.idle_hunks" in found,
-        open_end=bool(found.keys() & {"marker.missing_at_start", "marker.missing_at_end"}),
         log_lines_deleted=math.log1p(sum(map(source.is_telling, plan.deleted))),
         log_lines_doubled=math.log1p(_doubled(plan)),
         something_doubled=any(name.endswith(("_doubled", "_twice", "_stays")) for name in found),

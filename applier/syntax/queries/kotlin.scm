@@ -3,6 +3,7 @@
 (companion_object "companion" @name) @class
 (type_alias type: (_) @name) @class
 
+(function_declaration (user_type) @_owner name: (_) @name) @function
 (function_declaration name: (_) @name) @function
 (secondary_constructor "constructor" @name) @function
 (property_declaration (variable_declaration (identifier) @name) (getter)) @function
