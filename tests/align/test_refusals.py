@@ -76,7 +76,8 @@ def test_removal_that_only_the_instruction_holds():
 def test_skipped_definition_with_no_evidence_is_not_lost():
     original = "def one():\n    return 1\n\ndef two():\n    return 2\n\ndef three():\n    return 3\n"
     snippet = f"{KEEP}def one():\n    return 1\n\ndef three():\n    return 30\n{KEEP}"
-    assert merged("a.py", original, snippet) == original.replace("3", "30")
+    assert refusal("a.py", original, snippet).reason == "ambiguous"
+    assert merged("a.py", original, snippet, "Add a zero in three") == original.replace("3", "30")
 
 
 @pytest.mark.parametrize("snippet", ["", " \n\n", "```python\n```\n"])

@@ -11,7 +11,7 @@ from applier.model.hub import BASE_MODEL, DEFAULT_MODEL, adapter_folder, model_f
 from bench.casefiles import read_cases
 
 PROBE = json.loads((Path(__file__).parent / "probe.json").read_text())
-CASES = {case["id"]: case for case in read_cases(Path(__file__).parents[1] / "cases" / "core")}
+CASES = {case["id"]: case for case in read_cases(Path(__file__).parents[1] / "cases")}
 
 
 def assert_gives_the_logits_of_training(model):
@@ -52,7 +52,7 @@ def merge(case, **options):
 
 
 def test_default_model_settles_what_structure_refuses():
-    case = CASES["booking_service_ts:soft-cancel"]
+    case = CASES["client_go:not-found"]
     with pytest.raises(applier.Refused):
         merge(case, engine="structure")
     result = merge(case)
