@@ -76,3 +76,9 @@ class Refused(ApplyEditError):
         self.reason = reason
         self.snippet_line = snippet_line
         self.candidates = candidates
+
+
+def marker_for_deleted_lines(snippet_line: int) -> Refused:
+    """It says both that they go and that they stay."""
+    problem, remedy = "a marker is added in place of deleted lines", "Show the lines that stay as context"
+    return Refused(Reason.AMBIGUOUS, problem, remedy=remedy, snippet_line=snippet_line)

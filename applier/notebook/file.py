@@ -28,6 +28,11 @@ class Cell(NamedTuple):
     place: int | None = None  # in the notebook as it was; None for a new one
 
 
+def are_equal(cells: Sequence[Cell], others: Sequence[Cell]) -> bool:
+    """In kind and source, wherever they stand."""
+    return [(own.kind, own.source) for own in cells] == [(own.kind, own.source) for own in others]
+
+
 class _Value(NamedTuple):
     start: int
     stop: int

@@ -4,7 +4,7 @@ from itertools import dropwhile, pairwise
 
 from applier.errors import Reason, Refused
 from applier.merged import Merged, Note
-from applier.notebook.file import CODE, Cell
+from applier.notebook.file import CODE, Cell, are_equal
 from applier.notebook.job import Job
 from applier.notebook.script import BOUNDARY, kind_under, new_cell
 from applier.notebook.wording import check_is_last, heading_for
@@ -51,7 +51,7 @@ def _all_new(job: Job, lines: list[str]) -> Merged | None:
         new_cell(kind_under(body[at]), "\n".join(body[at + 1 : stop])) for at, stop in pairwise([*starts, len(body)])
     ]
     cells = job.notebook.cells
-    if [own[:2] for own in cells[-len(new) :]] == [own[:2] for own in new]:
+    if are_equal(cells[-len(new) :], new):
         return Merged(job.notebook.text)
     if any(_lines_of(old) & _lines_of(own) for old in cells for own in new):
         return None

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel
 
 from applier.errors import Reason, Refused
-from applier.notebook.file import CODE, KINDS, TEXT, Cell
+from applier.notebook.file import CODE, KINDS, TEXT, Cell, are_equal
 from applier.patterns import lazy
 from applier.syntax.languages import Language
 from applier.syntax.tokens import WORD
@@ -146,7 +146,7 @@ def _without_repeats(cells: list[Cell]) -> list[Cell]:
     return [
         cell
         for run, below in zip(runs, [*runs[1:], []])
-        if run[0].place is not None or [own[:2] for own in run] != [own[:2] for own in below[: len(run)]]
+        if run[0].place is not None or not are_equal(run, below[: len(run)])
         for cell in run
     ]
 

@@ -4,7 +4,7 @@ import re
 
 from applier.errors import Reason, Refused
 from applier.merged import Merged
-from applier.notebook.file import CODE, KINDS, TEXT, Cell, Notebook
+from applier.notebook.file import CODE, KINDS, TEXT, Cell, Notebook, are_equal
 from applier.notebook.job import Job
 from applier.notebook.script import ALIKE, likeness
 from applier.patch.calls import CellEdit
@@ -27,7 +27,7 @@ def by_call(job: Job, call: CellEdit) -> Merged:
         new = Cell(call.kind or CODE, call.source)
         check_no_markers(new.source, file_in(job.language(new), "the new cell"))
         job.check_syntax(new)
-        is_there = [own[:2] for own in cells[position : position + 1]] == [new[:2]]
+        is_there = are_equal(cells[position : position + 1], [new])
         cells[position:position] = [] if is_there else [new]
     else:
         new = Cell(call.kind or cells[position].kind, call.source)

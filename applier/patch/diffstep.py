@@ -17,10 +17,13 @@ from applier.snippet.lines import Line, Sign
 from applier.text import split_lines
 
 
+def blob_id(data: bytes, algorithm: str) -> str:
+    return hashlib.new(algorithm, b"blob %d\0%s" % (len(data), data)).hexdigest()
+
+
 def has_id(data: bytes, start: str) -> bool:
     """Whether git's name for these bytes starts so. All zeros stand for no file."""
-    blob = b"blob %d\0%s" % (len(data), data)
-    found = (hashlib.new(algorithm, blob).hexdigest() for algorithm in ("sha1", "sha256"))
+    found = (blob_id(data, algorithm) for algorithm in ("sha1", "sha256"))
     return any(own.startswith(start) for own in found) if start.strip("0") else not data
 
 
@@ -76,7 +79,7 @@ class Diff(NamedTuple):
     def _as_new_file(self, text: str, path: str) -> Patched:
         if stray := next((row for row in self.rows if row.sign is not Sign.ADD and row.text), None):
             raise malformed("a new file's diff has a line with no `+`", "Start every line with `+`", stray.number)
-        whole = "".join(row.text + "\r" * row.has_cr + "\n" for row in self.rows)
+        whole = "".join(row.as_sent + "\n" for row in self.rows)
         whole = whole.removesuffix("\n") if self.hunks[-1].ends_line is False else whole
         return Whole(whole, self.hunks[0].number, creates=True).applied(text, path)
 
@@ -116,4 +119,4 @@ class Diff(NamedTuple):
 
 
 def _as_bytes(rows: list[Line]) -> list[bytes]:
-    return [(row.text + "\r" * row.has_cr + "\n").encode(errors="surrogateescape") for row in rows]
+    return [(row.as_sent + "\n").encode(errors="surrogateescape") for row in rows]

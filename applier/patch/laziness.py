@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from applier.errors import Reason, Refused
+from applier.errors import Refused, marker_for_deleted_lines
 from applier.snippet import markers
 from applier.snippet.lines import Line, Sign
 from applier.syntax.languages import Language
@@ -24,8 +24,7 @@ def adds_marker(rows: list[Line], language: Language) -> bool:
         for mark in (row for row in run if row in marks and gone >= added):
             heads_code = mark is not run[-1] and "..." not in mark.text
             if _is_plain(mark.text, language, is_gutted=gone >= max(_FEW, 2 * added) and not heads_code):
-                problem, remedy = "a marker is added in place of deleted lines", "Show the lines that stay as context"
-                raise Refused(Reason.AMBIGUOUS, problem, remedy=remedy, snippet_line=mark.number)
+                raise marker_for_deleted_lines(mark.number)
     return any(markers.is_unmistakable(row.text) for row in marks)
 
 

@@ -45,7 +45,7 @@ def rows_of(text: str, number: int) -> list[Line]:
 def compared(old: list[Line], new: list[Line]) -> list[Line]:
     """Two versions of some lines, as a diff's rows."""
     rows = []
-    for step in Indel.opcodes(*([line.text + "\r" * line.has_cr for line in own] for own in (old, new))):
+    for step in Indel.opcodes(*([line.as_sent for line in own] for own in (old, new))):
         sign = Sign.CONTEXT if step.tag == "equal" else Sign.DELETE
         rows += [line._replace(sign=sign) for line in old[step.src_start : step.src_end]]
         if step.tag != "equal":

@@ -80,7 +80,7 @@ def _is_part(target: Target, old: list[Line], new: list[Line]) -> bool:
 
 def _unsearched(target: Target, new: list[Line], number: int) -> Patched:
     """An empty SEARCH makes a file. In one that exists, aider appends and Cline replaces all, so the text decides."""
-    whole = Whole("".join(line.text + "\r" * line.has_cr + "\n" for line in new), number)
+    whole = Whole("".join(line.as_sent + "\n" for line in new), number)
     if not target.plain.strip():
         return whole.applied(target.text, target.path)
     end = Hunk(compared([], new), number, len(target.lines), at_end=True)

@@ -91,5 +91,5 @@ def fenced(blocks: Sequence[Sequence[Line]], prose: Sequence[Line] = ()) -> str:
     texts = {line.number: line.text for line in prose}
     for block in filter(None, blocks):
         texts |= {block[0].number - 1: f"{bar}code", block[-1].number + 1: bar}
-        texts |= {line.number: line.text + "\r" * line.has_cr for line in block}
+        texts |= {line.number: line.as_sent for line in block}
     return "".join(f"{texts.get(number, '')}\n" for number in range(min([1, *texts]), max(texts, default=0) + 1))

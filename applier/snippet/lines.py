@@ -30,6 +30,10 @@ class Line(NamedTuple):
     is_unended: bool = False  # it is the last, and has no ending
 
     @property
+    def as_sent(self) -> str:
+        return self.text + "\r" * self.has_cr
+
+    @property
     def is_blank(self) -> bool:
         return self.role is Role.TEXT and not self.text.strip()
 

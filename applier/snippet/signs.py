@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from itertools import accumulate, groupby, pairwise
 
-from applier.errors import Reason, Refused
+from applier.errors import Reason, Refused, marker_for_deleted_lines
 from applier.snippet import markers
 from applier.snippet.intent import Intent
 from applier.snippet.lines import Line, Role, Sign
@@ -219,8 +219,7 @@ def check_added_markers(lines: list[Line]) -> None:
         run = list(group) if is_change else []
         marks = [line for line in run if line.role is Role.MARKER and line.sign is Sign.ADD]
         if marks and sum(1 if line.sign is Sign.DELETE else -1 for line in run if line.is_filled) > 0:
-            problem, remedy = "a marker is added in place of deleted lines", "Show the lines that stay as context"
-            raise Refused(Reason.AMBIGUOUS, problem, remedy=remedy, snippet_line=marks[0].number)
+            raise marker_for_deleted_lines(marks[0].number)
 
 
 def settle_applied(lines: list[Line], source: Source) -> list[Line]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from applier.errors import InputError
 from applier.patch.binary import LENGTHS
+from applier.patch.diffstep import blob_id
 from applier.worktree.git import Repository
 from applier.worktree.places import worktree_root
 
@@ -15,9 +16,7 @@ def binary_body(path: Path, before: bytes | None, after: bytes | None) -> bytes:
     """What follows the header. Each side is there whole, so that it can be reversed too."""
     algorithm = _hash_algorithm(path)
     old, new = (
-        "0" * 2 * hashlib.new(algorithm).digest_size
-        if data is None
-        else hashlib.new(algorithm, b"blob %d\0%s" % (len(data), data)).hexdigest()
+        "0" * 2 * hashlib.new(algorithm).digest_size if data is None else blob_id(data, algorithm)
         for data in (before, after)
     )
     return f"index {old}..{new}\nGIT binary patch\n{_literal(after or b'')}\n{_literal(before or b'')}\n".encode()
