@@ -17,6 +17,7 @@ SETTINGS: dict[str, type] = {
     "engine": str,
     "min_confidence": float,
     "model": str,
+    "model_url": str,
     "profile": str,
     "guide": bool,
     "strategy": str,
@@ -77,11 +78,13 @@ def _from_project(folder: Path) -> dict[str, object]:
 
 
 def _trusted(settings: dict[str, object], file: Path) -> dict[str, object]:
-    """A cloned project must not start a download or bring a model, whose chat template is a program."""
+    """A cloned project must not send code away, start a download, or bring a model, whose chat template is a program."""
     from applier.model.profiles import PROFILES
 
-    if settings.pop("model", None) is not None:
-        say(f"ignoring `model` in {file}: only --model and APPLY_EDIT_MODEL can choose one")
+    for name in ("model", "model_url"):
+        if settings.pop(name, None) is not None:
+            flag = name.replace("_", "-")
+            say(f"ignoring `{flag}` in {file}: only --{flag} and APPLY_EDIT_{name.upper()} can choose one")
     if "profile" in settings and str(settings["profile"]) not in PROFILES:
         path = real(file.parent / str(settings["profile"]))  # from the project's root, wherever the command runs
         if not (path.is_relative_to(real(file.parent)) and os.path.isfile(path)):

@@ -7,9 +7,9 @@ from applier.align.render import apply_splices
 from applier.errors import SHOW_CONTEXT, Reason, Refused
 from applier.merged import Merged
 from applier.model.decoder import Decoder
-from applier.model.prompt import Task
 from applier.model.regions import Region, Variant, find_regions, splices_for
 from applier.model.stats import Stats
+from applier.model.task import Task
 from applier.text import without_blanks
 from applier.verify import Checker
 

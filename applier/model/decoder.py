@@ -9,9 +9,9 @@ from applier.model.options import DecodeOptions
 from applier.model.stats import Stats
 
 if TYPE_CHECKING:
-    from applier.model.prompt import Task
     from applier.model.runtime import Runtime
     from applier.model.searcher import Outcome, Searcher
+    from applier.model.task import Task
 
 
 def load(name: str, *, download: bool = True) -> "Runtime":

@@ -8,7 +8,7 @@ from applier.model.hub import model_folder
 from applier.text import valid_unicode
 
 if TYPE_CHECKING:
-    from applier.model.prompt import Task
+    from applier.model.task import Task
 
 _SURELY_FITS = 8192  # characters; a region this short is not worth a look before the load
 _LONGEST_TOKEN = 16  # characters, but for runs of spaces; no more of a text than this many a token is counted

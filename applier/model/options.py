@@ -16,6 +16,7 @@ class DecodeOptions:
     """The command's options from `--guide` on."""
 
     model: str | None = None  # a hub name or a folder; None for the default
+    model_url: str | None = None  # of an OpenAI-compatible server, which then runs the model; `model` is its name there
     profile: str | None = None  # a built-in profile's name or a TOML file; None to go by the model's name
     download: bool = True  # whether a model that is not on this machine may be fetched
     guide: bool = True

@@ -3,9 +3,10 @@
 import contextlib
 import re
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from applier.errors import ModelError
+from applier.model.task import Task
 from applier.patterns import lazy
 from applier.text import valid_unicode
 
@@ -14,16 +15,6 @@ if TYPE_CHECKING:
 
 _SLOT = lazy(r"\{(code|edit|instruction|language)\}")
 _MARKER_LINE = lazy(r"(?m)^.*\.\.\. existing code \.\.\..*\n")
-
-
-class Task(NamedTuple):
-    """One region to merge."""
-
-    code: str
-    edit: str
-    language: str
-    instruction: str | None = None
-    readings: tuple[tuple[str, float], ...] = ()  # (text, cost), best first
 
 
 class Prompter:

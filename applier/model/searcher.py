@@ -16,12 +16,13 @@ from applier.model.guide import Guide
 from applier.model.hub import DEFAULT_MODEL
 from applier.model.options import DecodeOptions
 from applier.model.profiles import find_profile
-from applier.model.prompt import Prompter, Task
+from applier.model.prompt import Prompter
 from applier.model.runtime import Runtime
 from applier.model.speculative import Speculative
 from applier.model.stats import Stats
 from applier.model.strategy import Hypothesis, SearchRequest, SearchStrategy
 from applier.model.stream import TextStream
+from applier.model.task import Task
 
 _MARGIN = THRESHOLDS["model_margin"]
 Outcome = Callable[[str], str | None]  # None for a text that fails verification; equal for texts that merge alike

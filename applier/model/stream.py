@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from applier.model.prompt import Prompter, Task
+from applier.model.prompt import Prompter
+from applier.model.task import Task
 
 
 class TextStream:

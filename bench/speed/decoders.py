@@ -11,9 +11,10 @@ from mlx_lm.generate import generate_step
 from mlx_lm.models import qwen2
 
 from applier import SearchRequest, Stats
-from applier.model.prompt import Prompter, Task
+from applier.model.prompt import Prompter
 from applier.model.runtime import Runtime
 from applier.model.speculative import Speculative
+from applier.model.task import Task
 from bench.casefiles import Case
 from bench.speed import reference
 from bench.speed.rows import Tally

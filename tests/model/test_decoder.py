@@ -2,8 +2,8 @@ import pytest
 
 from applier import DecodeOptions, Decoder, Hypothesis, Reason, Refused, Stats, merge
 from applier.model.cache import Cache
-from applier.model.prompt import Task
 from applier.model.runtime import Runtime
+from applier.model.task import Task
 from tests.model.tiny import SMOLLM, save_model
 
 ORIGINAL = "def area(w, h):\n    size = w + h\n    return size\n"

@@ -3,7 +3,8 @@ import pytest
 from applier import ModelError
 from applier.model.decoder import load
 from applier.model.profiles import PROFILES, Profile
-from applier.model.prompt import Prompter, Task
+from applier.model.prompt import Prompter
+from applier.model.task import Task
 from tests.model.tiny import CHAT, save_model
 
 PROFILE = Profile(system="S", user="{language}:{code}|{edit}", open_tag="<a>", close_tag="</a>")

@@ -4,8 +4,9 @@ import pytest
 
 from applier.model.guide import Guide
 from applier.model.profiles import PROFILES
-from applier.model.prompt import Prompter, Task
+from applier.model.prompt import Prompter
 from applier.model.speculative import Speculative
+from applier.model.task import Task
 from tests.model.tiny import PROMPT, VOCABULARY, chain_model, greedy, log_probability, request_for
 
 

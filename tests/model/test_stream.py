@@ -1,8 +1,9 @@
 import pytest
 
 from applier.model.profiles import PROFILES
-from applier.model.prompt import Prompter, Task
+from applier.model.prompt import Prompter
 from applier.model.stream import TextStream
+from applier.model.task import Task
 
 
 @pytest.fixture

@@ -1,0 +1,19 @@
+"""What a model is asked, here or on a server, and what it answers."""
+
+from typing import NamedTuple
+
+
+class Task(NamedTuple):
+    """One region to merge."""
+
+    code: str
+    edit: str
+    language: str
+    instruction: str | None = None
+    readings: tuple[tuple[str, float], ...] = ()  # (text, cost), best first
+    lines: frozenset[str] = frozenset()  # without margins. If there are any, a guided answer is made of these
+
+
+class Answer(NamedTuple):
+    text: str
+    log_probability: float | None = None  # of all its tokens, before any guide; None if it is not known
