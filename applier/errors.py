@@ -58,6 +58,14 @@ class ModelError(ApplyEditError):
     """The model could not be loaded or run."""
 
 
+class ModelMissing(ModelError):
+    """The model is not on this machine: it is not downloaded and may not be, or the download failed."""
+
+
+class MlxMissing(ModelMissing):
+    """MLX or huggingface_hub is not installed, or cannot be imported."""
+
+
 class Refused(ApplyEditError):
     """The snippet has no single safe reading. Nothing was written."""
 

@@ -1,5 +1,6 @@
 """Imports MLX, after the BLAS that it should find, and says what it runs on."""
 
+import importlib.util
 import os
 import platform
 import re
@@ -7,7 +8,9 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from applier.errors import ModelError
+from applier.errors import MlxMissing, ModelError
+
+WITHOUT_MLX = "use --model-url for a model on a server, or --engine structure for none"
 
 
 @dataclass(frozen=True)
@@ -18,8 +21,43 @@ class Device:
     blas: str | None  # None if it is the slow one
 
 
+def install_command() -> str | None:
+    """How to get MLX, if it has a build for this platform."""
+    if sys.platform == "darwin" and platform.machine() == "arm64" and _numbers(platform.release()) >= (23,):
+        return 'pip install "mlx-lm<0.33"'  # Darwin 23 is macOS 14
+    if sys.platform == "linux" and platform.machine() in ("x86_64", "aarch64"):
+        libc, version = platform.libc_ver()
+        if libc == "glibc" and _numbers(version) >= (2, 35):
+            return 'pip install "mlx-lm[cpu]<0.33"'
+    return None
+
+
+def _numbers(version: str) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d+", version)))
+
+
+def mlx_missing(problem: str) -> MlxMissing:
+    if command := install_command():
+        return MlxMissing(f"{problem}; run `{command}`, or {WITHOUT_MLX}")
+    return MlxMissing(f"MLX has no build for this platform; {WITHOUT_MLX}")
+
+
+def check_mlx() -> None:
+    """Imports nothing, so it is cheap."""
+    if lacking := [name for name in ("mlx", "mlx_lm", "huggingface_hub") if not _is_installed(name)]:
+        raise mlx_missing(f"MLX cannot be used here (not installed: {', '.join(lacking)})")
+
+
+def _is_installed(module: str) -> bool:
+    try:
+        return bool(sys.modules.get(module) or importlib.util.find_spec(module))
+    except ImportError:  # an import hook may refuse it
+        return False
+
+
 def import_mlx() -> bool:
     """Returns whether its BLAS is a fast one."""
+    check_mlx()
     from applier.model.devices.blas import load_fast_blas
 
     fast_blas = sys.platform != "linux" or load_fast_blas()
@@ -27,7 +65,9 @@ def import_mlx() -> bool:
     os.environ.setdefault("MLX_USE_CUDA_GRAPHS", "0")  # building them costs more than a merge's few passes save
     try:
         import applier.model.runtime  # noqa: F401
-    except (ImportError, ValueError) as error:  # mlx-lm raises ValueError under a low limit on open files
+    except ImportError as error:
+        raise mlx_missing(f"MLX cannot be used here ({error})") from error
+    except ValueError as error:  # mlx-lm raises ValueError under a low limit on open files
         raise ModelError(f"MLX cannot be used here ({error}); --engine structure works without it") from error
     return fast_blas
 
