@@ -12,7 +12,7 @@ from typing import Any
 
 import mlx.core as mx
 from mlx_lm.generate import wired_limit
-from mlx_lm.utils import dequantize_model, load_model, load_tokenizer
+from mlx_lm.utils import dequantize_model, load_model
 
 from applier.errors import ModelError
 from applier.model.adapter import fuse_adapter
@@ -20,6 +20,7 @@ from applier.model.cache import Cache
 from applier.model.devices.fixed import WIDTHS
 from applier.model.devices.kernels import fast_exponentials
 from applier.model.fit import context_of
+from applier.model.tokenizer import load_tokenizer
 
 _SPARE_BUFFERS = 1 << 30  # bytes; by default MLX keeps a buffer of every size it has used, up to all the memory
 _log = logging.getLogger("applier")
@@ -87,7 +88,16 @@ def load_runtime(folder: Path, adapter: Path | None, *, fast_blas: bool) -> Runt
         fuse_adapter(model, adapter)
     mx.set_cache_limit(_SPARE_BUFFERS)
     with _loading(folder), ThreadPoolExecutor(1) as beside:  # MLX works without the interpreter's lock
-        tokenizer = beside.submit(load_tokenizer, folder, {"trust_remote_code": False}, config.get("eos_token_id"))
+        reading = beside.submit(load_tokenizer, folder)
         mx.eval(model.parameters())
-        wrapper = tokenizer.result()
-    return Runtime(model, wrapper._tokenizer, frozenset(wrapper.eos_token_ids), context_of(config))
+        tokenizer = reading.result()
+        return Runtime(model, tokenizer, _stop_tokens(model, config, tokenizer), context_of(config))
+
+
+def _stop_tokens(model: Any, config: dict[str, Any], tokenizer: Any) -> frozenset[int]:
+    """As mlx-lm finds them. Its own loader would read the tokenizer again, for a detokenizer that is not used here."""
+    named = config.get("eos_token_id")
+    if named is None:
+        named = getattr(sys.modules[type(model).__module__], "TOKENIZER_DEFAULTS", {}).get("eos_token_ids")
+    tokens = [*(named if isinstance(named, list) else [named]), tokenizer.eos_token_id]
+    return frozenset(token for token in tokens if token is not None)

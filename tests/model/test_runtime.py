@@ -1,4 +1,7 @@
+import json
+
 import pytest
+from mlx_lm import load as mlx_load
 
 from applier import ModelError
 from applier.model.decoder import load
@@ -35,3 +38,10 @@ def test_a_damaged_folder_is_a_model_error(tmp_path, file, damage):
 
 def test_every_end_token_stops(tmp_path):
     assert load(str(save_model(tmp_path, config={"eos_token_id": [END, 7]}))).stop_tokens == {END, 7}
+
+
+@pytest.mark.parametrize(("named", "generation"), [(None, None), (0, None), (7, [8, 9])])
+def test_stop_tokens_are_those_of_mlx_lm(tmp_path, named, generation):
+    folder = save_model(tmp_path, config={"eos_token_id": named})
+    (folder / "generation_config.json").write_text(json.dumps({"eos_token_id": generation}))
+    assert load(str(folder)).stop_tokens == mlx_load(str(folder))[1].eos_token_ids
