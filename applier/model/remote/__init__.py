@@ -1,0 +1,1 @@
+"""A model behind an OpenAI-compatible server. It needs only the standard library."""
