@@ -7,14 +7,14 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from applier.errors import ModelError
+from applier.errors import ModelError, ModelMissing
 
 DEFAULT_MODEL = "apply-edit-135m"  # the base model with the adapter that ships in this package
 BASE_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 _REVISIONS = {BASE_MODEL: "12fd25f77366fa6b3b4b768ec3050bf629380bac"}
 # No `*.py`: a model's own code is never fetched or run.
 _FILES = ["*.json", "model*.safetensors", "tokenizer.model", "*.tiktoken", "merges.txt", "*.jinja"]
-_SKIPPED = ["*/*"]
+_HUB_NAME = re.compile(r"\w[\w.-]*(/(?!\.+(/|$))[\w.-]+)+")  # owner/name, then any subfolders; never `..`
 
 
 def adapter_folder(name: str) -> Path | None:
@@ -31,13 +31,13 @@ def model_folder(name: str, *, download: bool = True) -> Path:
             raise ModelError(f"{name} is not a model's folder: it has no config.json")
         return folder
     # A mistyped path must not be sent to the hub as a name.
-    if not re.fullmatch(r"\w[\w.-]*/[\w.-]+", name) or folder.parent.is_dir():
+    if not _HUB_NAME.fullmatch(name) or Path(folder.parts[0]).is_dir():
         raise ModelError(f"the model folder {name} does not exist")
     cached = _cached(name)
     if cached and _is_complete(cached):
         return cached
     if not download:
-        raise ModelError(f"the model {name} is not on this machine; run `{_pull_command(name)}`")
+        raise ModelMissing(f"the model {name} is not on this machine; run `{_pull_command(name)}`")
     for file in _damaged(cached) if cached else ():
         with contextlib.suppress(OSError):  # the hub trusts any file that is there, and the cache's are links
             file.resolve().unlink()
@@ -49,10 +49,22 @@ def _pull_command(name: str) -> str:
     return "apply-edit pull" if name == BASE_MODEL else f"apply-edit pull --model {name}"
 
 
-def _cached(name: str) -> Path | None:
-    from huggingface_hub import try_to_load_from_cache
+def _split(name: str) -> tuple[str, str]:
+    """The repository, and what the paths of the model's files start with there."""
+    owner, repository, *folders = name.split("/")
+    return f"{owner}/{repository}", "".join(f"{folder}/" for folder in folders)
 
-    config = try_to_load_from_cache(name, "config.json", revision=_REVISIONS.get(name))
+
+def _cached(name: str) -> Path | None:
+    try:
+        from huggingface_hub import try_to_load_from_cache
+    except ImportError as error:  # it comes with mlx-lm
+        from applier.model.devices.device import mlx_missing
+
+        raise mlx_missing(f"models cannot be fetched here ({error})") from error
+
+    repository, prefix = _split(name)
+    config = try_to_load_from_cache(repository, f"{prefix}config.json", revision=_REVISIONS.get(repository))
     return Path(config).parent if isinstance(config, str) else None
 
 
@@ -101,17 +113,21 @@ def _download(name: str) -> Path:
         disable_progress_bars()
     if "HF_HUB_VERBOSITY" not in os.environ:
         set_verbosity(logging.ERROR)  # or it logs each retry
+    repository, prefix = _split(name)
+    revision, wanted, deeper = _REVISIONS.get(repository), [prefix + file for file in _FILES], f"{prefix}*/*"
     try:
-        revision = _REVISIONS.get(name)
-        folder = _interruptible(
-            lambda: snapshot_download(name, revision=revision, allow_patterns=_FILES, ignore_patterns=_SKIPPED)
+        snapshot = _interruptible(
+            lambda: snapshot_download(repository, revision=revision, allow_patterns=wanted, ignore_patterns=deeper)
         )
     except Exception as error:  # the hub's errors share no base
         cause = textwrap.shorten(re.split(r"\n|\. ", str(error).strip())[0], 160)
         raise _failed(name, cause) from error
-    if _damaged(Path(folder)) or not any(Path(folder).glob("*.safetensors")):  # offline, the hub returns what it has
+    folder = Path(snapshot, prefix)
+    if prefix and not folder.is_dir():
+        raise _failed(name, f"no model was found in the folder {prefix} of {repository}")
+    if not any(folder.glob("*.safetensors")) or _damaged(folder):  # offline, the hub returns what it has
         raise _failed(name, "its weights did not arrive")
-    return Path(folder)
+    return folder
 
 
 def _interruptible(job: Callable[[], str]) -> str:
@@ -125,5 +141,5 @@ def _interruptible(job: Callable[[], str]) -> str:
         thread.shutdown(wait=False)
 
 
-def _failed(name: str, cause: str) -> ModelError:
-    return ModelError(f"cannot download the model {name} ({cause}); run `{_pull_command(name)}` to try again")
+def _failed(name: str, cause: str) -> ModelMissing:
+    return ModelMissing(f"cannot download the model {name} ({cause}); run `{_pull_command(name)}` to try again")

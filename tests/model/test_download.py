@@ -22,7 +22,8 @@ class Hub(BaseHTTPRequestHandler):
         self.do_GET()
 
     def do_GET(self):
-        files, fault, name = self.server.files, self.server.fault, self.path.partition("?")[0].rpartition("/")[2]
+        files, fault, name = self.server.files, self.server.fault, self.path.partition("?")[0].split("/", 5)[-1]
+        self.server.asked.append(self.path)
         if "/tree/" in self.path:
             listed = (
                 {"type": "file", "path": own, "size": len(files[own]), "oid": digest(files[own])} for own in files
@@ -53,7 +54,7 @@ def digest(data):
 def hub(tiny_folder, tmp_path, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.files = {file.name: file.read_bytes() for file in tiny_folder.iterdir()}
-        server.fault, server.stalled = None, threading.Event()
+        server.fault, server.stalled, server.asked = None, threading.Event(), []
         for name in [own for own in os.environ if own.startswith("HF_") or own.lower().endswith("_proxy")]:
             monkeypatch.delenv(name)
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
@@ -107,3 +108,23 @@ def test_files_that_were_cut_short_on_disk_are_fetched_again(hub, tmp_path):
         assert pulls_whole(hub, tmp_path)
     put("a.py", MODULE)
     assert (run("a.py", "--engine", "model").returncode, read("a.py")) == (0, edited(MODULE, "beta"))
+
+
+def test_only_the_named_subfolder_is_fetched_and_then_found_with_no_network(hub, tmp_path, monkeypatch):
+    wanted = {f"mlx/8bit/{name}" for name in hub.files}
+    folders = ("", "mlx/", "mlx/8bit/", "mlx/8bit/old/", "mlx/8bit-b/")
+    hub.files = {folder + name: data for name, data in hub.files.items() for folder in folders}
+    monkeypatch.setenv("APPLY_EDIT_MODEL", f"{NAME}/mlx/8bit")
+    assert f"apply-edit pull --model {NAME}/mlx/8bit" in run("doctor").stdout
+    assert hub.asked == []
+    assert run("pull").returncode == 0
+    snapshot = tmp_path / "cache/hub/models--maker--tiny/snapshots" / COMMIT
+    assert {file.relative_to(snapshot).as_posix() for file in snapshot.rglob("*.*")} == wanted
+    hub.asked.clear()
+    assert f"which loads and runs ({snapshot / 'mlx/8bit'})" in run("doctor").stdout
+    assert (run("pull").returncode, hub.asked) == (0, [])
+
+
+def test_a_subfolder_that_is_not_there_is_named(hub):
+    done = run("pull", "--model", f"{NAME}/mlx-9bit")
+    assert (done.returncode, f"no model was found in the folder mlx-9bit/ of {NAME}" in done.stderr) == (2, True)

@@ -27,9 +27,11 @@ def test_a_cached_model_loads_with_no_network_call(monkeypatch):
     assert subprocess.check_output([sys.executable, "-c", OFFLINE_LOAD, SMOLLM], text=True) == "8192\n"
 
 
-@pytest.mark.parametrize("name", ["./missing", "/missing/model", "missing", "models/missing"])
+@pytest.mark.parametrize(
+    "name", ["./missing", "/missing/model", "missing", "models/missing", "models/a/b", "a/b/../c", "a/..", "a/b//c"]
+)
 def test_a_mistyped_path_is_not_a_hub_name(tmp_path, monkeypatch, name):
     (tmp_path / "models").mkdir()
     monkeypatch.chdir(tmp_path)
     with pytest.raises(ModelError, match=r"folder .* does not exist"):
-        model_folder(name)
+        model_folder(name, download=False)
