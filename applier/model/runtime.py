@@ -19,10 +19,10 @@ from applier.model.adapter import fuse_adapter
 from applier.model.cache import Cache
 from applier.model.devices.fixed import WIDTHS
 from applier.model.devices.kernels import fast_exponentials
+from applier.model.devices.memory import bounded, explaining_exhaustion
 from applier.model.fit import context_of
 from applier.model.tokenizer import load_tokenizer
 
-_SPARE_BUFFERS = 1 << 30  # bytes; by default MLX keeps a buffer of every size it has used, up to all the memory
 _log = logging.getLogger("applier")
 
 
@@ -48,8 +48,13 @@ class Runtime:
 
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
-        # mlx-lm prints its warnings, and standard output is the diff's.
-        with contextlib.redirect_stdout(sys.stderr), wired_limit(self.model), contextlib.ExitStack() as stack:
+        with (
+            explaining_exhaustion(),
+            bounded(self.model),
+            contextlib.redirect_stdout(sys.stderr),  # mlx-lm prints its warnings, and standard output is the diff's
+            wired_limit(self.model),
+            contextlib.ExitStack() as stack,
+        ):
             if mx.default_device() == mx.cpu:
                 mx.disable_compile()  # on a CPU it runs a C++ compiler for seconds, and gains nothing
                 stack.callback(mx.enable_compile)
@@ -72,6 +77,7 @@ def _loading(folder: Path) -> Iterator[None]:
         raise ModelError(f"cannot load the model in {os.fspath(folder)}: {error}") from error
 
 
+@explaining_exhaustion()
 def load_runtime(folder: Path, adapter: Path | None, *, fast_blas: bool) -> Runtime:
     on_cpu = mx.default_device() == mx.cpu
     if on_cpu and not fast_blas:
@@ -86,8 +92,7 @@ def load_runtime(folder: Path, adapter: Path | None, *, fast_blas: bool) -> Runt
         model.set_dtype(mx.float32)
     if adapter:
         fuse_adapter(model, adapter)
-    mx.set_cache_limit(_SPARE_BUFFERS)
-    with _loading(folder), ThreadPoolExecutor(1) as beside:  # MLX works without the interpreter's lock
+    with _loading(folder), bounded(model), ThreadPoolExecutor(1) as beside:  # MLX works without the interpreter's lock
         reading = beside.submit(load_tokenizer, folder)
         mx.eval(model.parameters())
         tokenizer = reading.result()
