@@ -8,12 +8,13 @@ from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
 from typing import Literal, NamedTuple
+from urllib.parse import urlsplit
 
 from applier.cli import report, settings
-from applier.errors import ApplyEditError
+from applier.errors import ApplyEditError, MlxMissing
 from applier.model import hub
 from applier.model.decoder import Decoder
-from applier.model.devices.device import describe_device
+from applier.model.devices.device import WITHOUT_MLX, describe_device, install_command
 from applier.model.options import DecodeOptions
 from applier.syntax.languages import LANGUAGES
 from applier.syntax.parse import parse
@@ -46,17 +47,35 @@ def run(model: str | None) -> int:
 
 def _decoding(model: str | None) -> Iterator[Finding]:
     try:
-        name = settings.resolve({"model": model}, Path.cwd()).get("model", hub.DEFAULT_MODEL)
+        chosen = settings.resolve({"model": model}, Path.cwd())
     except ApplyEditError as error:
         yield Finding("settings", "missing", str(error), "mend or remove that setting")
-        name = model or hub.DEFAULT_MODEL
+        chosen = {"model": model}
+    if url := chosen.get("model_url"):
+        yield _model_server(url, chosen.get("model"))
+    else:
+        yield from _local_model(chosen.get("model") or hub.DEFAULT_MODEL)
+
+
+def _model_server(url: str, model: str | None) -> Finding:
+    try:
+        Decoder(DecodeOptions(model=model, model_url=url)).warm_up()
+    except ApplyEditError as error:
+        return Finding("model", "missing", str(error), "mend that, or unset APPLY_EDIT_MODEL_URL to run a model here")
+    host = urlsplit(url).netloc.rpartition("@")[2]  # any other part may hold a secret
+    return Finding("model", "ok", f"{model or 'the one'} on the server at {host}, which answers")
+
+
+def _local_model(name: str) -> Iterator[Finding]:
     device = None
     try:
         device = describe_device()
     except ApplyEditError as error:
-        yield Finding(
-            "device", "missing", str(error), 'on Linux, pip install "mlx-lm[cpu]"; on a Mac, pip install mlx-lm'
-        )
+        command = install_command()
+        if isinstance(error, MlxMissing) and not command:
+            yield Finding("device", "note", "MLX has no build for this platform, so merges use no model", WITHOUT_MLX)
+            return
+        yield Finding("device", "missing", str(error).partition("; run ")[0], command or WITHOUT_MLX)
     if device:
         idle_gpu = not device.is_gpu and shutil.which("nvidia-smi")
         cure = 'an NVIDIA driver is here: pip install ".[cuda]", in a clone' if idle_gpu else ""
@@ -67,6 +86,8 @@ def _decoding(model: str | None) -> Iterator[Finding]:
         folder = hub.model_folder(name, download=False)
         if device:
             Decoder(DecodeOptions(model=name, download=False)).warm_up()
+    except MlxMissing:
+        return  # the device's cure brings what looks for a model too
     except ApplyEditError as error:
         is_ours = name == hub.DEFAULT_MODEL
         otherwise = (

@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from applier.cli import settings
-from applier.errors import InputError
-from applier.serve import needs_extra
+from applier.cli import report, settings
+from applier.errors import InputError, MlxMissing
+from applier.model.devices.device import check_mlx
+from applier.serve import go_on_without_mlx, needs_extra
 from applier.worktree.places import real, root_or_folder
 
 
@@ -19,5 +20,11 @@ def run(given: Path | None, *, flags: dict[str, Any]) -> int:
     # Desktop clients start their servers there, and every file of the user's would be in reach.
     if not given and real(Path.home()).is_relative_to(root):
         raise InputError(f"{root} is no project's folder; name one with --root")
-    serve(root, settings.for_merging(flags, root))
+    policy = settings.for_merging(flags, root)
+    if policy.engine != "structure" and not policy.decoder.options.model_url:
+        try:
+            check_mlx()
+        except MlxMissing as error:
+            go_on_without_mlx(error, policy.engine, report.say)
+    serve(root, policy)
     return 0

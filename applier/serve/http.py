@@ -15,9 +15,9 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
-from applier.errors import ApplyEditError, InputError, ModelError, Refused
+from applier.errors import ApplyEditError, InputError, MlxMissing, ModelError, Refused
 from applier.merge import MergeResult, Policy, merge
-from applier.serve import protocols
+from applier.serve import go_on_without_mlx, protocols
 from applier.serve.guard import Guard, Limits, Rejected, is_loopback
 from applier.serve.protocols import Job, Json
 from applier.serve.worker import Worker
@@ -36,6 +36,8 @@ def serve(host: str, port: int, limits: Limits, policy: Policy, say: Callable[[s
         try:
             if engine != "structure":
                 worker.call(decoder.warm_up)
+        except MlxMissing as error:
+            go_on_without_mlx(error, engine, say)
         except ModelError as error:
             if engine == "model" or decoder.options.model:
                 raise
