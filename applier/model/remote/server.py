@@ -85,12 +85,11 @@ class Server:
             try:
                 return self._transport.call(route, body, deadline)
             except Rejected as error:
-                if error.status not in (400, 404, 413, 422):
-                    raise
+                is_bad_request = error.status in (400, 404, 413, 422)
                 if _OVERFLOW.search(error.said):
-                    if not (limits := limits[1:]):
+                    if not (is_bad_request and (limits := limits[1:])):
                         raise self._error("has too short a context for the region", _MORE_CONTEXT) from None
-                elif change := self._change(body, error.said, deadline):
+                elif is_bad_request and (change := self._change(body, error.said, deadline)):
                     self._dialect.update(change)
                 else:
                     raise
