@@ -1,45 +1,43 @@
-"""Writes a peft adapter in mlx-lm's format, with the logits that MLX must reproduce from it."""
+"""Reads and writes an adapter in mlx-lm's format, with the logits that MLX must reproduce from it."""
 
 import json
 from pathlib import Path
-from typing import Any
 
+import numpy as np
 import torch
 from safetensors.torch import load_file, save_file
 
-RANK = 24  # the most that fits 15 MB in float16
-SCALE = 2.0
-MODULES = [*(f"self_attn.{name}_proj" for name in "qkvo"), *(f"mlp.{name}_proj" for name in ("gate", "up", "down"))]
+from applier.model.hub import BASE_MODEL, model_folder
+from training.batches import Sample, Shape, batches
+from training.network import MODULES, RANK, SCALE, Network
 
 
-def _lora_parameters(model: Any) -> dict[str, Any]:
-    """By mlx-lm's names. Its matrices are the transposes of peft's."""
-    split = (
-        (name.removeprefix("base_model.model.").partition(".lora_"), own) for name, own in model.named_parameters()
-    )
-    return {f"{module}.lora_{rest[0].lower()}": parameter for (module, is_lora, rest), parameter in split if is_lora}
-
-
-def restore(model: Any, folder: Path) -> None:
+def restore(network: Network, folder: Path) -> None:
     tensors = load_file(folder / "adapters.safetensors")
-    for name, parameter in _lora_parameters(model).items():
-        parameter.data.copy_(tensors[name].T)
+    for name, stacked in network.adapter.items():
+        stacked.data.copy_(torch.stack([tensors[f"model.layers.{layer}.{name}"] for layer in range(network.layers)]))
 
 
-def export(model: Any, probe: list[int], folder: Path) -> None:
+def save(network: Network, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    model, tensors = model.float().cpu().eval(), {}
-    for name, parameter in _lora_parameters(model).items():
-        parameter.data = parameter.data.half().float()  # so that the probe sees what is saved
-        tensors[name] = parameter.data.T.contiguous().half()
+    tensors = {
+        f"model.layers.{layer}.{name}": matrix.half()
+        for name, stacked in network.adapter.items()
+        for layer, matrix in enumerate(stacked.detach().cpu())
+    }
     save_file(tensors, folder / "adapters.safetensors")
     parameters = {"rank": RANK, "scale": SCALE, "dropout": 0.0, "keys": MODULES}
-    config = {"fine_tune_type": "lora", "num_layers": model.config.num_hidden_layers, "lora_parameters": parameters}
+    config = {"fine_tune_type": "lora", "num_layers": network.layers, "lora_parameters": parameters}
     (folder / "adapter_config.json").write_text(json.dumps(config, indent=2) + "\n")
 
+
+def write_probe(sample: Sample, folder: Path) -> None:
+    """From the saved adapter, in float32."""
+    network, length = Network(model_folder(BASE_MODEL), "cpu", torch.float32), len(sample.tokens)
+    restore(network, folder)
+    [batch] = batches([sample], Shape(length, length))
     with torch.no_grad():
-        best = model(input_ids=torch.tensor([probe])).logits[0].max(dim=-1)
+        best = network.logits(batch._replace(places=np.arange(length, dtype=np.int32))).max(dim=-1)
     logits = [round(value, 4) for value in best.values.tolist()]
-    (folder / "probe.json").write_text(
-        json.dumps({"tokens": probe, "best": best.indices.tolist(), "logits": logits}) + "\n"
-    )
+    probe = {"tokens": sample.tokens.tolist(), "best": best.indices.tolist(), "logits": logits}
+    (folder / "probe.json").write_text(json.dumps(probe) + "\n")
