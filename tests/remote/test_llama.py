@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from textwrap import indent
 
 import pytest
 
@@ -27,6 +28,10 @@ EASY = {
     Task(AREA, f"{MARKER}    result = width * height\n    print(result)\n    return result\n", "python"): AREA.replace(
         "    return", "    print(result)\n    return"
     ),
+}
+EASY |= {
+    Task(indent(task.code, "    "), indent(task.edit, "    "), "python"): indent(text, "    ")
+    for task, text in list(EASY.items())[1:]
 }
 
 
@@ -73,6 +78,12 @@ def local(llama_url):
             return log_probability(runtime.model, prompter.prompt(task), prompter.answer(text))
 
     return prompter, score
+
+
+@pytest.mark.parametrize("margin", ["", "  ", "        ", "\t", "\n    ", "\n\n"])
+def test_the_server_reads_the_tokens_that_mlx_does(ask, local, margin):
+    task = Task(f"{margin}a = 1\n", f"{margin}# two\n", "python", "Add a note.")
+    assert ask("tokenize", content=request_for(task, RAW, guide=False)["prompt"])["tokens"] == local[0].prompt(task)
 
 
 def test_easy_regions_are_right_and_scored_as_by_mlx(llama_url, local):

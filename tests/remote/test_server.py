@@ -44,6 +44,16 @@ def test_the_request_is_greedy_and_has_the_bare_prompt(serve):
     assert [body[f"{kind}_penalty"] for kind in ("repeat", "repetition", "frequency", "presence")] == [1, 1, 0, 0]
 
 
+def test_only_our_model_gets_a_seam_before_indentation(serve):
+    fake = serve(llama)
+    for profile in (RAW, replace(RAW, system="Merge.")):
+        write(fake.url, TASK._replace(code="  a\n"), profile=profile)
+    assert [request.body["prompt"].partition("</code>")[0] for request in fake.requests] == [
+        "\n<code>\n\x04  a\n",
+        "Merge.\n\n<code>\n  a\n",
+    ]
+
+
 def test_a_chat_profile_sends_messages(serve):
     fake = serve(says(f"<update_file>{MERGED}</update_file>"))
     profile = replace(PROFILES["aixapply"], stop=("<|end|>", "a = 1"))
