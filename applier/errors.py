@@ -85,6 +85,11 @@ class Refused(ApplyEditError):
         self.snippet_line = snippet_line
         self.candidates = candidates
 
+    def with_remark(self, remark: str) -> "Refused":
+        self.message += f" ({remark[0].upper()}{remark[1:]}.)"
+        self.args = (self.message,)
+        return self
+
 
 def marker_for_deleted_lines(snippet_line: int) -> Refused:
     """It says both that they go and that they stay."""

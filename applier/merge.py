@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
 from applier import limits
 from applier.align.decide import THRESHOLDS
-from applier.align.readings import find_readings
+from applier.align.readings import Readings, find_readings
 from applier.diff import unified_diff
-from applier.errors import InputError
+from applier.errors import InputError, Refused
 from applier.merged import Merged, Note
 from applier.model.decoder import Decoder
 from applier.model.stats import Stats
@@ -143,17 +143,26 @@ def exact_steps(text: str, original: str, path: str) -> "list[Step | str] | None
 
 def _aligned(source: Source, text: str | list[Line], instruction: str | None, policy: Policy, stats: Stats) -> Merged:
     limits.check_snippet(text if isinstance(text, str) else "\n".join(row.text for row in text))
-    syntax, (decoder, engine, least) = SyntaxCheck(source), policy
-    checker = Checker(source, read_snippet(text, source, instruction), syntax)
-    reach = THRESHOLDS["rival"] if engine == "model" and decoder.options.guide else 0.0
-    readings = find_readings(source, checker.snippet, syntax, reach)
-    merged, least = readings.found[0].merged, max(least, THRESHOLDS["least"] * (engine != "model"))
-    if len(readings.found) > 1 or readings.syntax_error or engine == "model":
+    decoder, engine, least = policy
+    checker = Checker(source, read_snippet(text, source, instruction), SyntaxCheck(source))
+    readings = find_readings(source, checker.snippet, checker.syntax)
+    verdict = by_structure(readings, checker)
+    is_trusted = isinstance(verdict, Merged) and verdict.confidence >= THRESHOLDS["trusted"]
+    if engine == "model" or (engine == "auto" and not is_trusted):
         from applier.model.choose import Chooser  # most merges never need it
 
-        # No reading is surer than the best, so below the bar the model need not be loaded.
-        chooser = Chooser(checker, engine if merged.confidence >= least else "structure", decoder, stats)
-        merged = chooser.settle(readings)
-    checker.checked(merged.text)
-    merged.check_confidence(least)
-    return merged
+        verdict = Chooser(checker, readings, engine, decoder, stats).settle(verdict)
+    if isinstance(verdict, Refused):
+        raise verdict
+    verdict.check_confidence(least)
+    return verdict
+
+
+def by_structure(readings: Readings, checker: Checker) -> Merged | Refused:
+    """What becomes of an edit with no model."""
+    if len(readings.found) > 1:
+        from applier.align.ambiguity import ambiguity
+
+        return ambiguity(readings.found)
+    merged = readings.found[0].merged
+    return readings.syntax_error or checker.violation(merged.text) or merged.too_unsure(THRESHOLDS["least"]) or merged

@@ -27,11 +27,16 @@ class Merged(NamedTuple):
         """With a further edit of the same file."""
         return Merged(later.text, self.confidence * later.confidence, self.notes + later.notes)
 
+    def too_unsure(self, least: float) -> Refused | None:
+        if self.confidence >= least:
+            return None
+        guessed = "".join(f"; guessed: {note.message}" for note in self.notes[:_MOST_SHOWN])
+        problem = f"the merge has a confidence of {rounded(self.confidence)}, below {least}{guessed}"
+        return Refused(Reason.AMBIGUOUS, problem, remedy=SHOW_CONTEXT)
+
     def check_confidence(self, least: float) -> None:
-        if self.confidence < least:
-            guessed = "".join(f"; guessed: {note.message}" for note in self.notes[:_MOST_SHOWN])
-            problem = f"the merge has a confidence of {rounded(self.confidence)}, below {least}{guessed}"
-            raise Refused(Reason.AMBIGUOUS, problem, remedy=SHOW_CONTEXT)
+        if refusal := self.too_unsure(least):
+            raise refusal
 
 
 def rounded(confidence: float) -> float:

@@ -1,78 +1,93 @@
 """Turns merge cases into what the product would send the model, each with its right answer.
 
-usage: python -m training.examples CASES.jsonl... > examples.jsonl
+usage: python -m training.examples CASES... > examples.jsonl
+
+CASES is a file of cases, or a folder such as training/cases.
 """
 
 import argparse
-import fileinput
 import json
 import random
-import re
+from collections.abc import Iterator
+from functools import partial
 from multiprocessing import Pool
+from pathlib import Path
 from typing import Any
 
 from applier.align.decide import THRESHOLDS
-from applier.align.readings import find_readings
+from applier.align.readings import Reading, find_readings
+from applier.diff import changes
 from applier.errors import ApplyEditError
-from applier.model.regions import find_regions, region_text
+from applier.model.regions import Region, find_regions, spliced
+from applier.model.view import View
 from applier.snippet.read import read_snippet
 from applier.syntax.check import SyntaxCheck
 from applier.syntax.source import Source
-from applier.text import without_blanks
-from bench.casefiles import is_lazy
+from applier.text import BOM, bare_lines
+from bench.casefiles import Case, is_lazy, read_cases
+from bench.judge import is_right, judge
+from training.fit.sets import FOLDS, fold_of
 
-_PROGRESSIVE = {"Update": "updating", "Add": "adding", "Remove": "removing", "Rename": "renaming"}
-
-
-def _reworded(instruction: str | None, seed: str) -> str | None:
-    """Agents often write their instruction in the first person."""
-    if instruction is None or random.Random(seed).random() < 0.5:
-        return instruction
-    return re.sub(r"\b(Update|Add|Remove|Rename)\b", lambda verb: f"I am {_PROGRESSIVE[verb[1]]}", instruction)
+_FAR = 9.0  # log odds. Rivals that the product would not show still teach where readings part
+_MOST_TOKENS = 1800
+_MISREAD, _DOUBTFUL, _CONTESTED, _PLAIN = 3.0, 2.0, 0.7, 0.3  # how often an example comes in an epoch
 
 
-def examples_of(case: dict[str, Any], reach: float) -> list[dict[str, Any]]:
-    """One for each region. `right` indexes the readings, and is None if the aligner missed the right one."""
-    if not is_lazy(case):
-        return []
-    source, instruction = Source(case["original"], case["path"]), _reworded(case["instruction"], case["id"])
+def _filled(lines: list[str]) -> list[str]:
+    return [line for line in map(str.rstrip, lines) if line]
+
+
+def _wanted(region: Region, best: Reading, expected: str) -> list[str] | None:
+    """The lines of the expected file that stand in the region's place. None if it differs across an edge."""
+    source = best.plan.source
+    ours, theirs = (_filled(bare_lines(text.removeprefix(BOM))) for text in (best.text, expected))
+    start = len(_filled(spliced(source, range(region.span.start), best.splices))) if region.span.start else 0
+    stop, differences = start + len(_filled(region.variants[0].lines)), changes(ours, theirs)
+    if any(first < edge < last for first, last, _, _ in differences for edge in (start, stop)):
+        return None
+    before = sum((d - c) - (b - a) for a, b, c, d in differences if b <= start and a < start)
+    up_to = sum((d - c) - (b - a) for a, b, c, d in differences if b <= stop)
+    return theirs[start + before : stop + up_to]
+
+
+def examples_of(case: Case) -> Iterator[dict[str, Any]]:
+    """One for each region whose right answer the guide allows."""
+    source, chance = Source(case["original"], case["path"]), random.Random(case["id"])
     try:
-        snippet = read_snippet(case["snippet"], source, instruction)
-        readings, syntax_error = find_readings(source, snippet, SyntaxCheck(source), reach)
+        syntax = SyntaxCheck(source)
+        found = find_readings(source, read_snippet(case["snippet"], source, case["instruction"]), syntax)
     except ApplyEditError:
-        return []
-    wanted = without_blanks(case["expected"] or "")
-    right = next((reading for reading in readings if without_blanks(reading.text) == wanted), None)
-    examples = []
-    for region in find_regions(source, readings) if not syntax_error else ():
-        answer = without_blanks(region_text(source, region.spans, right.splices)) if right else None
-        texts = [without_blanks(variant.text) for variant in region.variants]
-        examples.append(
-            {
-                "id": case["id"],
-                "code": region.code,
-                "edit": region.edit,
-                "language": source.language.name,
-                "instruction": instruction,
-                "readings": [(variant.text, variant.cost) for variant in region.variants],
-                "right": texts.index(answer) if answer in texts else None,
-                "tie": region.is_tie,
-            }
-        )
-    return examples
+        return
+    readings = found.within(THRESHOLDS["rival"], syntax)
+    readings = readings if len(readings) > 1 else found.within(_FAR, syntax)
+    right = next((own for own in readings if is_right(judge(case, own.text))), None)
+    for region in find_regions(readings, whole=bool(found.syntax_error) or (right is None and chance.random() < 0.5)):
+        view = View.within(region, chance.choice((_MOST_TOKENS, _MOST_TOKENS, 300)))
+        wanted = region.lines_by(right) if right else _wanted(region, readings[0], case["expected"])
+        answer = view.shown(wanted or [])
+        if not wanted or view.tokens > _MOST_TOKENS or not {*map(str.strip, bare_lines(answer))} <= view.task.lines:
+            continue
+        weight = _DOUBTFUL if region.lead < THRESHOLDS["note"] else _CONTESTED if region.lead < _FAR else _PLAIN
+        task = {name: getattr(view.task, name) for name in ("code", "edit", "language", "instruction")}
+        is_misread = answer != view.task.readings[0][0]
+        yield {"id": case["id"], **task, "answer": answer, "weight": _MISREAD if is_misread else weight}
 
 
-def _convert(job: tuple[str, float]) -> str:
-    return "".join(json.dumps(example) + "\n" for example in examples_of(json.loads(job[0]), job[1]))
+def as_lines(case: Case, times: float = 1) -> str:
+    is_usable = case["expected"] is not None and is_lazy(case)
+    examples = examples_of(case) if is_usable else ()
+    return "".join(json.dumps(own | {"weight": own["weight"] * times}) + "\n" for own in examples)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="+")
-    parser.add_argument("--reach", type=float, default=THRESHOLDS["rival"], help="how far behind a reading may be")
+    parser.add_argument("cases", nargs="+", type=Path)
+    parser.add_argument("--folds", type=int, nargs="+", default=range(FOLDS), help="only the files of these folds")
+    parser.add_argument("--times", type=float, default=1, help="how much more often these should come")
     arguments = parser.parse_args()
-    with Pool() as pool, fileinput.input(arguments.cases, encoding="utf-8") as lines:
-        for text in pool.imap(_convert, ((line, arguments.reach) for line in lines), chunksize=8):
+    cases = (case for place in arguments.cases for case in read_cases(place) if fold_of(case) in arguments.folds)
+    with Pool() as pool:
+        for text in pool.imap(partial(as_lines, times=arguments.times), cases, chunksize=8):
             print(text, end="")
 
 

@@ -34,7 +34,7 @@ class Reading:
         self, job: Job, doubts: list[Doubt], other: tuple[Doubt, Change] | None = None, cost: float = 0.0
     ) -> None:
         """Each doubt gives its leader, but for the `other` pick."""
-        self.cost = cost  # how far it is behind the best, in log odds
+        self.pick, self.cost = other, cost  # how far it is behind the best, in log odds
         self._picks = {doubt: doubt.leader for doubt in doubts} | dict([other] if other else [])
         aligned = Plan(job, combined(self._picks.values()))
         self.indentation = Indentation(aligned)
@@ -68,7 +68,21 @@ class Reading:
 
 class Readings(NamedTuple):
     found: list[Reading]  # best first. More than one means that the aligner is not sure
+    doubts: list[Doubt]
     syntax_error: Refused | None = None  # of the only one
+
+    def within(self, reach: float, syntax: SyntaxCheck) -> list[Reading]:
+        """With the nearest rivals of the doubts that are sure. If the best is broken, they may be too."""
+        best, known = self.found[0], {reading.pick for reading in self.found}
+        options = [(lead, doubt, own) for doubt in self.doubts for lead, own in doubt.rivals(reach) if not own.fault]
+        found = [
+            Reading(best.plan.job, self.doubts, (doubt, rival), lead)
+            for lead, doubt, rival in sorted(options, key=lambda option: option[0])[:_MOST_RIVALS]
+            if (doubt, rival) not in known
+        ]
+        found = [own for own in found if own.text.split() != best.text.split()]
+        sound = (own for own in found if self.syntax_error or syntax.new_error(own.text) is None)
+        return sorted([*self.found, *sound], key=lambda reading: reading.cost)
 
 
 def start_job(source: Source, snippet: Snippet) -> Job:
@@ -77,19 +91,16 @@ def start_job(source: Source, snippet: Snippet) -> Job:
     return Job(source, snippet)
 
 
-def find_readings(source: Source, snippet: Snippet, syntax: SyntaxCheck, reach: float = 0.0) -> Readings:
-    """Rivals within `reach` come along even where the aligner is sure.
-
-    Raises Refused if a hunk has no place, or if no candidate is convincing.
-    """
+def find_readings(source: Source, snippet: Snippet, syntax: SyntaxCheck) -> Readings:
+    """Raises Refused if a hunk has no place, or if no candidate is convincing."""
     job = start_job(source, snippet)
     doubts = find_doubts(job)
     if fault := next((doubt.leader.fault for doubt in doubts if doubt.leader.fault), None):
         raise fault
     best = _repaired(job, doubts, syntax)
     if (line := syntax.new_error(best.text)) is not None:
-        return Readings([best], refusals.broken(best.plan, line, best.text))
-    rivals = [rival for doubt in doubts for rival in _rivals(job, doubts, doubt, best, syntax, reach)]
+        return Readings([best], doubts, refusals.broken(best.plan, line, best.text))
+    rivals = [rival for doubt in doubts for rival in _rivals(job, doubts, doubt, best, syntax)]
     for doubt in best.removals:
         if not doubt.is_sure:
             lines = (line for own in doubt.candidates for line in own.deleted)
@@ -98,7 +109,7 @@ def find_readings(source: Source, snippet: Snippet, syntax: SyntaxCheck, reach: 
     for doubt in best.restyles if is_only_style else ():
         if not doubt.is_sure or (not best.splices and any(own.retyped for own in doubt.candidates)):
             raise refusals.cosmetic(best.plan, doubt.row)
-    return Readings([best, *sorted(rivals, key=lambda reading: reading.cost)])
+    return Readings([best, *sorted(rivals, key=lambda reading: reading.cost)], doubts)
 
 
 def _repaired(job: Job, doubts: list[Doubt], syntax: SyntaxCheck) -> Reading:
@@ -124,13 +135,11 @@ def _repaired(job: Job, doubts: list[Doubt], syntax: SyntaxCheck) -> Reading:
     return best
 
 
-def _rivals(
-    job: Job, doubts: list[Doubt], doubt: Doubt, best: Reading, syntax: SyntaxCheck, reach: float
-) -> list[Reading]:
+def _rivals(job: Job, doubts: list[Doubt], doubt: Doubt, best: Reading, syntax: SyntaxCheck) -> list[Reading]:
     """None if the doubt is sure, once the candidates that break the syntax or come to the same text are set aside."""
     found = []
-    for lead, rival in doubt.rivals(max(reach, THRESHOLDS["rival"]))[:_MOST_RIVALS]:
-        if doubt.is_sure and lead >= reach:
+    for lead, rival in doubt.rivals(THRESHOLDS["rival"])[:_MOST_RIVALS]:
+        if doubt.is_sure:
             break
         reading = None if rival.fault else Reading(job, doubts, (doubt, rival), lead)
         if reading and (reading.text.split() == best.text.split() or syntax.new_error(reading.text) is not None):
@@ -138,7 +147,7 @@ def _rivals(
         elif reading:
             found.append(reading)
     if doubt.is_sure:
-        return [reading for reading in found if reading.cost < reach]
+        return []
     if not found or doubt.none_odds > 1 / THRESHOLDS["sure"] - 1:
         fault = next((rival.fault for _, rival in doubt.rivals(THRESHOLDS["rival"]) if rival.fault), None)
         raise fault or refusals.unconvincing(Plan(job, doubt.leader), doubt)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option, Typer
 from typer.core import TyperCommand, TyperGroup
 
-from applier.model.options import STRATEGIES, DecodeOptions
+from applier.model.options import STRATEGIES, TOKEN_BUDGET, DecodeOptions
 
 _OF_THE_GROUP = ("--install-completion", "--show-completion")
 _COMMANDS = """\b
@@ -87,7 +87,8 @@ _Engine = Annotated[
             ("auto", "structure", "model")),
 ]  # fmt: skip
 _MinConfidence = Annotated[float | None, _option("P", "Refuse a merge whose confidence is below P, from 0 to 1.")]
-_Model = Annotated[str | None, _option("ID_OR_FOLDER", "Any mlx-lm model.")]
+_Model = Annotated[str | None, _option("ID_OR_FOLDER", "Any mlx-lm model, or its name on the server.")]
+_ModelUrl = Annotated[str | None, _option("URL", "Send what is in doubt to this OpenAI-compatible server instead.")]
 _Profile = Annotated[str | None, _option("NAME_OR_FILE", "The model's prompt format.")]
 _Files = Annotated[list[Path] | None, Argument(hidden=True, metavar="FILE", readable=False)]
 _Base = Annotated[str | None, _option("REV", "Compare with the commit at which HEAD left REV, not with HEAD.")]
@@ -110,9 +111,11 @@ def apply(
     engine: _Engine = None,
     min_confidence: _MinConfidence = None,
     guide: Annotated[
-        bool | None, Option("--guide/--no-guide", help="Let the model only pick among the readings, or write freely.")
+        bool | None,
+        Option("--guide/--no-guide", help="Keep the model to the file's and the edit's lines, or let it write freely."),
     ] = None,
     model: _Model = None,
+    model_url: _ModelUrl = None,
     profile: _Profile = None,
     strategy: Annotated[
         str | None, _option("NAME", "auto, speculative, batch or beam.", _DEFAULT.strategy, STRATEGIES)
@@ -121,6 +124,12 @@ def apply(
     prefill_step_size: Annotated[int | None, _option("N", "Prompt tokens a pass.", "by the device")] = None,
     kv_bits: Annotated[int | None, _option("N", "Quantize the cache to 4 or 8 bits, for large models.")] = None,
     max_tokens: Annotated[int | None, _option("N", "Refuse a region that needs more tokens.")] = None,
+    token_budget: Annotated[
+        int | None,
+        _option(
+            "N", "Most tokens that the model reads and writes for an edit.", f"{TOKEN_BUDGET}; none with --engine model"
+        ),
+    ] = None,
     batch_size: Annotated[int | None, _option("N", "Batch: rows sampled at once.", _DEFAULT.batch_size)] = None,
     temperature: Annotated[float | None, _option("X", "Batch: 0 is greedy.", _DEFAULT.temperature)] = None,
     top_p: Annotated[float | None, _option("P", "Batch: probability mass kept.", _DEFAULT.top_p)] = None,
@@ -136,8 +145,8 @@ def apply(
     It may also be a patch, SEARCH/REPLACE blocks or a JSON tool call. Without it, or as -, it is read from standard
     input. Without FILE, standard input is a whole reply or patch that names its files: all of them change, or none.
 
-    Options from --engine on can also be set as APPLY_EDIT_<NAME>, and all but --model under [tool.apply-edit] in
-    pyproject.toml.
+    Options from --engine on can also be set as APPLY_EDIT_<NAME>, and all but --model and --model-url under
+    [tool.apply-edit] in pyproject.toml.
 
     \b
     Exit codes:
@@ -162,6 +171,7 @@ def restore(
     engine: _Engine = None,
     min_confidence: _MinConfidence = None,
     model: _Model = None,
+    model_url: _ModelUrl = None,
 ) -> int:
     """Find files that a lazy snippet was written over, merge each into its last whole version, and write it.
 
@@ -170,7 +180,7 @@ def restore(
     """
     from applier.cli.restore import run
 
-    flags = {"engine": engine, "min_confidence": min_confidence, "model": model}
+    flags = {"engine": engine, "min_confidence": min_confidence, "model": model, "model_url": model_url}
     return run(files or [], base=base, staged=staged, dry_run=dry_run, as_json=as_json, **flags)
 
 
@@ -219,12 +229,19 @@ def serve(
     engine: _Engine = None,
     min_confidence: _MinConfidence = None,
     model: _Model = None,
+    model_url: _ModelUrl = None,
     profile: _Profile = None,
 ) -> int:
     """Keep the model warm, and answer Morph's and Relace's requests. Text in, text out: it touches no file."""
     from applier.cli.serve import run
 
-    flags = {"engine": engine, "min_confidence": min_confidence, "model": model, "profile": profile}
+    flags = {
+        "engine": engine,
+        "min_confidence": min_confidence,
+        "model": model,
+        "model_url": model_url,
+        "profile": profile,
+    }
     return run(host, port, api_key, max_body=max_body, max_queue=max_queue, flags=flags)
 
 
@@ -234,12 +251,22 @@ def mcp(
     engine: _Engine = None,
     min_confidence: _MinConfidence = None,
     model: _Model = None,
+    model_url: _ModelUrl = None,
     profile: _Profile = None,
 ) -> int:
     """Run a Model Context Protocol server with one tool, edit_file, on standard input and output."""
     from applier.cli.mcp import run
 
-    return run(root, flags={"engine": engine, "min_confidence": min_confidence, "model": model, "profile": profile})
+    return run(
+        root,
+        flags={
+            "engine": engine,
+            "min_confidence": min_confidence,
+            "model": model,
+            "model_url": model_url,
+            "profile": profile,
+        },
+    )
 
 
 @app.command(short_help="Download the model.")
@@ -251,8 +278,8 @@ def pull(model: _Model = None) -> int:
 
 
 @app.command(short_help="Show the device, BLAS, model and grammars.")
-def doctor(model: _Model = None) -> int:
+def doctor(model: _Model = None, model_url: _ModelUrl = None) -> int:
     """Show the device, BLAS, model and grammars, and the cure for what is missing. It downloads nothing."""
     from applier.cli.doctor import run
 
-    return run(model)
+    return run(model, model_url)

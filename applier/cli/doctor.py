@@ -29,10 +29,10 @@ class Finding(NamedTuple):
     cure: str = ""
 
 
-def run(model: str | None) -> int:
+def run(model: str | None, model_url: str | None) -> int:
     findings = [
         Finding("version", "ok", f"apply-edit {version('apply-edit')}, Python {platform.python_version()}"),
-        *_decoding(model),
+        *_decoding(model, model_url),
         _grammars(),
         _git(),
         _servers(),
@@ -45,9 +45,9 @@ def run(model: str | None) -> int:
     return int(any(finding.state == "missing" for finding in findings))
 
 
-def _decoding(model: str | None) -> Iterator[Finding]:
+def _decoding(model: str | None, model_url: str | None) -> Iterator[Finding]:
     try:
-        chosen = settings.resolve({"model": model}, Path.cwd())
+        chosen = settings.resolve({"model": model, "model_url": model_url}, Path.cwd())
     except ApplyEditError as error:
         yield Finding("settings", "missing", str(error), "mend or remove that setting")
         chosen = {"model": model}

@@ -25,6 +25,7 @@ SETTINGS: dict[str, type] = {
     "prefill_step_size": int,
     "kv_bits": int,
     "max_tokens": int,
+    "token_budget": int,
     "batch_size": int,
     "temperature": float,
     "top_p": float,
@@ -78,7 +79,7 @@ def _from_project(folder: Path) -> dict[str, object]:
 
 
 def _trusted(settings: dict[str, object], file: Path) -> dict[str, object]:
-    """A cloned project must not send code away, start a download, or bring a model, whose chat template is a program."""
+    """A cloned project must not send code away, start a download or bring a model, whose template is a program."""
     from applier.model.profiles import PROFILES
 
     for name in ("model", "model_url"):

@@ -7,7 +7,10 @@ import mlx.core as mx
 from mlx_lm.sample_utils import make_repetition_penalty, make_sampler
 
 from applier.model.guide import Branch, Guide
+from applier.model.ranking import allowed_next
 from applier.model.strategy import Hypothesis, SearchRequest
+
+_MOST_CHOICES = 8  # for one token, under a guide of lines
 
 
 @dataclass
@@ -67,7 +70,7 @@ class BatchSampling:
 
     def _adjusted(self, request: SearchRequest, rows: list[_Row], log_probabilities: Any) -> Any:
         """Each row under its own history's penalty and its own branch's mask and costs."""
-        if self.repetition_penalty == 1 and not request.guide:
+        if self.repetition_penalty == 1 and not (request.guide or request.lines):
             return log_probabilities
         penalise, adjusted = make_repetition_penalty(self.repetition_penalty), []
         for index, row in enumerate(rows):
@@ -76,6 +79,11 @@ class BatchSampling:
                 scores = _scores(request.guide, row, own)
                 allowed, values = mx.array(list(scores)), mx.array(list(scores.values()))
                 own = mx.put_along_axis(mx.full(own.shape, -mx.inf), allowed, values, axis=0)
+            elif request.lines:  # a row that can go no further stops, and fails verification
+                allowed = mx.array(
+                    allowed_next(request.lines, row.tokens, own, _MOST_CHOICES) or [*request.stop_tokens]
+                )
+                own = mx.put_along_axis(mx.full(own.shape, -mx.inf), allowed, own[allowed], axis=0)
             adjusted.append(own - mx.logsumexp(own))
         return mx.stack(adjusted)
 

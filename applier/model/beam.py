@@ -1,4 +1,4 @@
-"""Beam search, over the readings or over the whole vocabulary."""
+"""Beam search, over the readings, the lines that a guide allows, or the whole vocabulary."""
 
 from dataclasses import dataclass
 from typing import Any, cast
@@ -6,6 +6,7 @@ from typing import Any, cast
 import mlx.core as mx
 
 from applier.model.guide import Branch, Guide
+from applier.model.ranking import allowed_next
 from applier.model.strategy import Hypothesis, SearchRequest
 
 _LONGEST_PASS = 256  # every beam's logits for a whole pass are in memory at once
@@ -73,10 +74,12 @@ class BeamSearch:
             so_far += log_probabilities[mx.arange(len(forced)), mx.array(forced)].sum().item()
         if guide:
             children = guide.children(beam.branch, len(tokens))
+        elif request.lines:
+            children = dict.fromkeys(allowed_next(request.lines, tokens, last, self.width + 1), ())
         else:
             count = min(self.width + len(request.stop_tokens), last.size)
             children = dict.fromkeys(cast(list[int], mx.argpartition(-last, count - 1)[:count].tolist()), ())
-        totals = (so_far + own for own in last[mx.array(list(children))].tolist())
+        totals = (so_far + own for own in last[mx.array(list(children), mx.int32)].tolist())
         return [
             _Beam([*tokens, token], branch, total, guide.score(branch, total) if guide else total, row)
             for (token, branch), total in zip(children.items(), totals)

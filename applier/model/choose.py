@@ -1,115 +1,117 @@
-"""Settles the regions in which readings differ, by the model, and refuses where that cannot be done."""
+"""Puts an edit's doubts to the model, within a budget, and weighs what it writes against what the aligner reads."""
 
+import math
+from functools import cache, partial
+
+from applier.align.ambiguity import is_tie
 from applier.align.decide import THRESHOLDS
-from applier.align.guesses import difference
-from applier.align.readings import Reading, Readings
-from applier.align.render import apply_splices
-from applier.errors import SHOW_CONTEXT, Reason, Refused
-from applier.merged import Merged
+from applier.align.readings import Readings
+from applier.errors import MlxMissing, ModelMissing, Reason, Refused
+from applier.merged import Merged, Note
 from applier.model.decoder import Decoder
-from applier.model.regions import Region, Variant, find_regions, splices_for
+from applier.model.opinion import Heard, Proposal, proposals, written
+from applier.model.options import TOKEN_BUDGET
+from applier.model.regions import find_regions
 from applier.model.stats import Stats
-from applier.model.task import Task
-from applier.text import without_blanks
+from applier.model.task import Answer
+from applier.model.view import View
 from applier.verify import Checker
+
+# No arrangement of the same lines mends the others.
+_MENDABLE = (Reason.AMBIGUOUS, Reason.SYNTAX, Reason.UNVERIFIED)
 
 
 class Chooser:
-    def __init__(self, checker: Checker, engine: str, decoder: Decoder, stats: Stats) -> None:
-        self._checker, self._source, self._snippet = checker, checker.source, checker.snippet
-        self._engine, self._decoder, self._stats = engine, decoder, stats
+    def __init__(self, checker: Checker, readings: Readings, engine: str, decoder: Decoder, stats: Stats) -> None:
+        self._checker, self._readings, self._best = checker, readings, readings.found[0]
+        self._is_forced, self._decoder, self._stats = engine == "model", decoder, stats
+        self._budget = decoder.options.token_budget or (math.inf if self._is_forced else TOKEN_BUDGET)
+        self._passes = cache(lambda text: checker.violation(text) is None)
 
-    def settle(self, readings: Readings) -> Merged:
-        """The text that is returned is not checked yet."""
-        if readings.syntax_error:
-            first = readings.found[0]
-            return first.merged._replace(text=self._repair(first, readings.syntax_error))
-        regions = find_regions(self._source, readings.found)
-        for region in regions:
-            if len(region.variants) > 1 and (self._engine == "structure" or region.is_tie):
-                raise self._ambiguity(region)
-        doubtful = [region for region in regions if len(region.variants) > 1 or self._engine == "model"]
-        tasks = [self._task(region, region.variants) for region in doubtful]
-        self._decoder.foresee(tasks, self._stats, to_end=self._engine == "model")
-        chosen = list(map(self._choose, regions))
-        text = apply_splices(self._source, [splice for variant in chosen for splice in variant.splices])
-        # The model's opinion is not counted as evidence: the least likely of its picks speaks for all.
-        weakest = max((variant.reading for variant in chosen), key=lambda own: own.cost, default=readings.found[0])
-        return weakest.merged._replace(text=text)
+    def settle(self, verdict: Merged | Refused) -> Merged:
+        """`verdict` is what structure alone would do. The result has passed the check."""
+        if isinstance(verdict, Refused) and not self.can_help(verdict):
+            raise verdict
+        if not (views := self.views()):
+            remark = f"the model was not asked, since the doubt is longer than {self._budget} tokens (--token-budget)"
+            return _remarked(verdict, remark if self._budget < math.inf else None)
+        try:
+            heard = self.ask(views, is_sure=(is_sure := _is_sure(verdict)))
+        except ModelMissing as error:
+            # A download would have settled a refusal, but a second opinion is no reason to fail.
+            if self._is_forced or (isinstance(verdict, Refused) and not isinstance(error, MlxMissing)):
+                raise
+            return _remarked(verdict, f"the model was not asked: {error}")
+        if self._is_forced and not self._decoder.options.guide and not all(answer for _, answer in heard):
+            problem = "the model wrote no merge that keeps every line of the file and the snippet"
+            raise Refused(Reason.UNVERIFIED, problem, remedy="Leave out --no-guide, or use --engine auto")
+        found = self.proposals(heard)
+        if is_sure and all(own.text == self._best.text for own in found):
+            return _remarked(verdict, None)
+        merged = max((own.merged for own in found), key=lambda own: own.confidence, default=None)
+        if isinstance(verdict, Refused) and (not merged or merged.confidence < THRESHOLDS["settled"]):
+            raise verdict
+        assert merged  # structure's own merge is among them
+        if merged.text != self._best.text:
+            merged.check_confidence(THRESHOLDS["settled"])
+        elif not self._is_forced:
+            merged.check_confidence(THRESHOLDS["least"])
+        return merged
 
-    def _task(self, region: Region, variants: tuple[Variant, ...]) -> Task:
-        readings = tuple((variant.text, variant.cost) for variant in variants)
-        return Task(
-            region.code, region.edit, self._source.language.name, self._snippet.intent.instruction or None, readings
-        )
+    def can_help(self, refusal: Refused) -> bool:
+        plan, snippet, source = self._best.plan, self._checker.snippet, self._checker.source
+        added = sum(snippet.lexed[row].balance for row in plan.added if snippet.is_code(row))
+        is_unpaired = added != sum(source.balance(range(line, line + 1)) for line in plan.gone)
+        is_hopeless = refusal.reason is Reason.SYNTAX and is_unpaired and not any(snippet.places)
+        return refusal.reason in _MENDABLE and not is_hopeless and not is_tie(self._readings.found)
 
-    def _choose(self, region: Region) -> Variant:
-        if len(region.variants) == 1 and self._engine != "model":
-            return region.variants[0]
-        by_text = {without_blanks(variant.text): variant for variant in region.variants}
+    def views(self) -> list[View]:
+        """The closest calls that the budget pays for. None if that leaves out one which must be settled."""
+        readings = self._readings.within(THRESHOLDS["rival"], self._checker.syntax)
+        is_sound = self._passes(self._best.text)
+        attempts = [(readings, True)] * (self._is_forced or not is_sound)
+        attempts += [(readings[:count], False) for count in sorted({len(readings), 3, 2}, reverse=True)]
+        for shown, whole in attempts:
+            views, left = list[View](), self._budget
+            regions = sorted(find_regions(shown, whole=whole), key=lambda region: region.lead)
+            for region in regions:
+                if (view := View.within(region, left)).tokens <= left:
+                    views.append(view)
+                    left -= view.tokens
+                elif whole or not views or any(own.reading in self._readings.found for own in region.variants[1:]):
+                    break
+            else:
+                return sorted(views, key=lambda view: view.region.span.start)
+        return []
 
-        def outcome(text: str) -> str | None:
-            return without_blanks(text) if without_blanks(text) in by_text else None
+    def ask(self, views: list[View], *, is_sure: bool = False) -> Heard:
+        """Where the aligner is sure, the model only picks among its readings."""
+        tasks = [view.task._replace(lines=frozenset()) if is_sure else view.task for view in views]
+        outcomes = [partial(self.outcome, views, view) for view in views]
+        spare = self._budget - sum(view.tokens for view in views)
+        return list(zip(views, self._decoder.answers(tasks, outcomes, self._stats, spare)))
 
-        task = self._task(region, region.variants)
-        text = self._decoder.decode(task, outcome, self._stats, to_end=self._engine == "model")
-        if text is not None:
-            return by_text[without_blanks(text)]
-        if len(region.variants) > 1 and (
-            self._decoder.options.guide or region.variants[1].cost < THRESHOLDS["model_margin"]
-        ):
-            raise self._ambiguity(region)
-        problem = "the model wrote no merge that keeps every line of the file and the snippet"
-        raise Refused(Reason.UNVERIFIED, problem, remedy="Leave out --no-guide, or use --engine auto")
+    def outcome(self, views: list[View], view: View, text: str) -> str | None:
+        """The file with this text for one of the views. None if it cannot stand there."""
+        if view.lines_of(text) is None:
+            return None
+        whole = written(self._best, [(view, Answer(text))])
+        # While another region may break the file, only all of them together can be checked.
+        is_early = len(views) > 1 and not self._passes(self._best.text)
+        return whole if is_early or self._passes(whole) else None
 
-    def _repair(self, reading: Reading, refusal: Refused) -> str:
-        """Every reading breaks the syntax. The model may still find an order or a depth for the same lines."""
-        regions = find_regions(self._source, [reading])
-        snippet, source = self._snippet, self._source
-        # No arrangement of lines mends brackets that do not pair, or a snippet that was cut off.
-        added = sum(snippet.lexed[row].balance for row in reading.plan.added if snippet.is_code(row))
-        hopeless = added != sum(source.balance(range(line, line + 1)) for line in reading.plan.gone)
-        if self._engine != "model" or hopeless or refusal.reason is Reason.TRUNCATED or len(regions) != 1:
-            raise refusal
+    def proposals(self, heard: Heard) -> list[Proposal]:
+        """Those that pass the check."""
+        found = proposals(self._best, heard, self._decoder.trust, is_broken=not self._passes(self._best.text))
+        return [own for own in found if self._passes(own.text)]
 
-        def merged(text: str) -> str | None:
-            splices = splices_for(source, regions[0], text)
-            whole = apply_splices(source, splices) if splices else None
-            return whole if whole and self._checker.violation(whole) is None else None
 
-        text = self._decoder.decode(self._task(regions[0], ()), merged, self._stats, to_end=True)
-        if text is None or (whole := merged(text)) is None:
-            raise refusal
-        return whole
+def _is_sure(verdict: Merged | Refused) -> bool:
+    return isinstance(verdict, Merged) and verdict.confidence >= THRESHOLDS["trusted"]
 
-    def _ambiguity(self, region: Region) -> Refused:
-        source, snippet = self._source, self._snippet
-        close = [
-            variant
-            for variant in region.variants
-            if variant.cost <= max(THRESHOLDS["model_margin"], region.variants[1].cost)
-        ]
-        shared = set.intersection(*(set(variant.splices) for variant in close))
-        places = sorted(
-            {
-                min(own, key=lambda splice: splice.start).start
-                for variant in close
-                if (own := set(variant.splices) - shared)
-            }
-        )
-        is_elsewhere = close[0].reading.is_elsewhere(close[1].reading)
-        if is_elsewhere and len(places) < 2:  # at the other place it changes nothing, or the same line
-            first, second = (variant.reading.plan.line_of for variant in close[:2])
-            places = next(sorted((first[row], second[row])) for row in first if first[row] != second[row])
-        candidates = tuple(source.candidate(min(line, len(source) - 1)) for line in places[:8])
-        if is_elsewhere:
-            problem = f"the hunk fits at line {' and at line '.join(str(found.line) for found in candidates)}"
-            remedy = "Add the enclosing definition's first line, or context that only one place has"
-        else:
-            guess = difference(close[0].reading.plan, close[1].reading.plan)
-            problem = (
-                f"it is unclear whether {guess.message.replace(', not ', ' or ') if guess else 'the code there stays'}"
-            )
-            remedy = SHOW_CONTEXT
-        number = snippet.rows[region.first_row].number
-        return Refused(Reason.AMBIGUOUS, problem, remedy=remedy, snippet_line=number, candidates=candidates)
+
+def _remarked(verdict: Merged | Refused, remark: str | None) -> Merged:
+    if isinstance(verdict, Refused):
+        raise verdict.with_remark(remark) if remark else verdict
+    line = min((note.line for note in verdict.notes), default=1)
+    return verdict._replace(notes=(*verdict.notes, Note("unreviewed", line, remark))) if remark else verdict

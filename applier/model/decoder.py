@@ -1,6 +1,6 @@
 """The handle on a model that a merge is given. Nothing of the model is imported until a region needs it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -9,9 +9,11 @@ from applier.model.options import DecodeOptions
 from applier.model.stats import Stats
 
 if TYPE_CHECKING:
+    from applier.model.profiles import Profile
+    from applier.model.remote.server import Server
     from applier.model.runtime import Runtime
     from applier.model.searcher import Outcome, Searcher
-    from applier.model.task import Task
+    from applier.model.task import Answer, Task
 
 
 def load(name: str, *, download: bool = True) -> "Runtime":
@@ -39,23 +41,57 @@ class Decoder:
         self.options = options or DecodeOptions()
         self._on_text, self._on_progress = on_text, on_progress
         if self.options.profile:  # a wrong one is an error also where no model is needed
-            from applier.model.profiles import find_profile
+            _ = self._profile
 
-            find_profile(self.options.profile, self.options.model or DEFAULT_MODEL)
+    @cached_property
+    def _profile(self) -> "Profile":
+        from applier.model.profiles import find_profile
+
+        return find_profile(self.options.profile, self.options.model or DEFAULT_MODEL)
+
+    @property
+    def trust(self) -> float:
+        """The weight of this model's opinion, where the default's has 1."""
+        return min(self._profile.trust, 1.0)
 
     @cached_property
     def _searcher(self) -> "Searcher":
         runtime = load(self.options.model or DEFAULT_MODEL, download=self.options.download)
         from applier.model.searcher import Searcher  # after `load`, which imports MLX behind its BLAS
 
-        return Searcher(runtime, self.options, self._on_text, self._on_progress)
+        return Searcher(runtime, self.options, self._profile, self._on_text, self._on_progress)
+
+    @cached_property
+    def _server(self) -> "Server | None":
+        from applier.model.remote.server import Server
+
+        url, model = self.options.model_url, self.options.model
+        return Server(url, model, self._profile, guide=self.options.guide) if url else None
 
     def warm_up(self) -> None:
-        """Load the model now, rather than in the first merge that needs it."""
-        self._searcher.warm_up()
+        """Load the model now, or see that its server answers, rather than in the first merge that needs it."""
+        if self._server:
+            self._server.check()
+        else:
+            self._searcher.warm_up()
+
+    def answers(
+        self, tasks: "list[Task]", outcomes: "Sequence[Outcome]", stats: Stats, spare: float
+    ) -> "list[Answer | None]":
+        """For the regions of one edit; None where the text has no outcome. Fallbacks may cost `spare` tokens."""
+        if self._on_progress:
+            self._on_progress(stats.generated_tokens)
+        if not self._server:
+            self.foresee(tasks, stats, to_end=True)
+            share = spare / len(tasks)
+            return [self._searcher.answer(task, outcome, stats, share) for task, outcome in zip(tasks, outcomes)]
+        answers = self._server.write(tasks, stats, self.options.max_tokens, self._on_progress)
+        if self._on_text:
+            self._on_text("".join(answer.text for answer in answers))
+        return [None if outcome(answer.text) is None else answer for answer, outcome in zip(answers, outcomes)]
 
     def foresee(self, tasks: "list[Task]", stats: Stats, *, to_end: bool) -> None:
-        """These are about to be decoded."""
+        """These are about to be decoded on this machine."""
         if tasks and "_searcher" not in vars(self):
             from applier.model.fit import check_before_loading
 
@@ -65,5 +101,6 @@ class Decoder:
             self._searcher.foresee(tasks, stats, to_end=to_end)
 
     def decode(self, task: "Task", outcome: "Outcome", stats: Stats, *, to_end: bool) -> str | None:
-        """The text that the model makes of a region; None if no candidate both verifies and clears the margin."""
-        return self._searcher.decode(task, outcome, stats, to_end=to_end)
+        """The text that the model on this machine makes of a region; None if none verifies and clears the margin."""
+        answer = self._searcher.answer(task, outcome, stats, to_end=to_end)
+        return answer.text if answer else None

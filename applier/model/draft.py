@@ -1,4 +1,4 @@
-"""Drafts by copying: from the target with the edit's hunks put in, else from the edit or the target itself."""
+"""Drafts by copying: from a guess at the answer, else from the edit or the target itself."""
 
 from collections.abc import Iterable, Sequence
 from typing import Protocol
@@ -55,9 +55,12 @@ def _spliced(target: str, hunks: list[str]) -> str:
 
 
 class CopyDrafter:
-    def __init__(self, target: Sequence[int], edits: Sequence[Sequence[int]]) -> None:
-        whole, hunks = _as_text(target), list(map(_as_text, edits))
-        self._texts = (_spliced(whole, hunks), _BREAK.join(hunks), whole)
+    def __init__(
+        self, target: Sequence[int], edits: Sequence[Sequence[int]], answers: Sequence[Sequence[int]] = ()
+    ) -> None:
+        """`answers` are guesses at the whole output, likeliest first."""
+        whole, hunks, guesses = _as_text(target), list(map(_as_text, edits)), list(map(_as_text, answers))
+        self._texts = (guesses[0] if guesses else _spliced(whole, hunks), _BREAK.join(guesses[1:] + hunks), whole)
         self._cursors = [0, 0, 0]  # how far the output is known to have copied each
         self._output = ""
         self._following = (0, 0, 0)  # the last draft's text, its place there, and the output's length then

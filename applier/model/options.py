@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from applier.model.strategy import SearchStrategy
 
 STRATEGIES = ("auto", "speculative", "batch", "beam")
+TOKEN_BUDGET = 2000  # for an edit with `--engine auto`: what two cores get through in about ten seconds
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +26,7 @@ class DecodeOptions:
     prefill_step_size: int | None = None  # likewise
     kv_bits: int | None = None  # to quantize the cache
     max_tokens: int | None = None  # for one region; None allows what its code and edit could need
+    token_budget: int | None = None  # for all that the model reads and writes of one edit; None to go by the engine
     min_acceptance: float = 0.6  # below this, `auto` falls back
     batch_size: int = 8
     temperature: float = 1.0  # a tuned model is so sure of its copying that less gives identical rows
@@ -35,7 +37,7 @@ class DecodeOptions:
     beam_width: int = 4
 
     def __post_init__(self) -> None:
-        for name in ("lookahead", "prefill_step_size", "max_tokens", "batch_size", "beam_width"):
+        for name in ("lookahead", "prefill_step_size", "max_tokens", "token_budget", "batch_size", "beam_width"):
             if (value := getattr(self, name)) is not None and value < 1:
                 raise InputError(f"{name} must be at least 1")
         for name in ("min_acceptance", "top_p", "min_p"):

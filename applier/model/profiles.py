@@ -6,6 +6,9 @@ from pathlib import Path
 
 from applier.errors import InputError
 from applier.model.hub import DEFAULT_MODEL, adapter_folder
+from applier.patterns import lazy
+
+SLOT = lazy(r"\{(code|edit|instruction|language)\}")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,8 +19,8 @@ class Profile:
     close_tag: str = ""
     stop: tuple[str, ...] = ()  # tokens that end the answer, besides the model's own
     chat: bool = True  # use the model's chat template, if it has one
-    trust: float = 1.0  # the weight of the model's log probability against the aligner's cost
-    margin: float = 2.5  # the lead, in those units, below which a choice is refused
+    trust: float = 1.0  # the weight of the model's opinion against the aligner's
+    margin: float = 2.5  # the lead that a choice among readings needs, in log odds
     surprise: float = math.inf  # a close choice is refused if a token of it has a log probability below minus this
 
 
@@ -29,8 +32,6 @@ PROFILES = {
         open_tag="<merged>\n",
         close_tag="</merged>",
         chat=False,
-        # By training/calibrate.py.
-        trust=0.25,
         margin=1.0,
         surprise=2.0,
     ),

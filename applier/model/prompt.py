@@ -3,29 +3,26 @@
 import contextlib
 import re
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from applier.errors import ModelError
+from applier.model.profiles import SLOT, Profile
 from applier.model.task import Task
 from applier.patterns import lazy
 from applier.text import valid_unicode
 
-if TYPE_CHECKING:
-    from applier.model.profiles import Profile
-
-_SLOT = lazy(r"\{(code|edit|instruction|language)\}")
 _MARKER_LINE = lazy(r"(?m)^.*\.\.\. existing code \.\.\..*\n")
 
 
 class Prompter:
-    def __init__(self, tokenizer: Any, profile: "Profile", stop_tokens: frozenset[int]) -> None:
+    def __init__(self, tokenizer: Any, profile: Profile, stop_tokens: frozenset[int]) -> None:
         """`tokenizer` is a Hugging Face one."""
         self._tokenizer, self.profile = tokenizer, profile
         self._encoded = lru_cache(64)(partial(tokenizer.encode, add_special_tokens=False, split_special_tokens=True))
         named = (tokenizer.encode(text, add_special_tokens=False) for text in profile.stop)
         self.stop_tokens = stop_tokens | {tokens[0] for tokens in named if len(tokens) == 1}
         self._end = tokenizer.eos_token_id if tokenizer.eos_token_id in stop_tokens else min(stop_tokens)
-        template = _SLOT.split(self._rendered() + profile.open_tag)
+        template = SLOT.split(self._rendered() + profile.open_tag)
         self._fixed = [tokenizer.encode(part, add_special_tokens=False) for part in template[::2]]
         self._slots = template[1::2]
         self._lead = self.encode("\n")

@@ -1,145 +1,127 @@
-"""Cuts a file down to the regions that an edit touches. Only these reach the model."""
+"""Cuts a file down to the regions in which an edit is in doubt. Only these reach the model."""
 
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from applier.align.decide import THRESHOLDS
 from applier.align.readings import Reading
 from applier.align.render import Splice
+from applier.model.task import MARKER
 from applier.snippet.lines import Role
 from applier.syntax.scope import scope
 from applier.syntax.source import BLOCK_COMMENTS, Source
-from applier.text import chomp, indent_of, margin_of, with_indent, without_blanks
+from applier.text import ending_of, indent_of, margin_of, with_indent
 
-ELISION = "⋮\n"  # between the separate stretches of one region
-_CONTEXT = 2
+_CONTEXT = 3  # lines that are not blank
 
 
 class Variant(NamedTuple):
     """What some reading makes of one region."""
 
-    text: str
-    cost: float  # above the best reading's
-    splices: tuple[Splice, ...]
+    lines: list[str]  # with their endings
     reading: Reading
 
 
 class Region(NamedTuple):
-    """Texts are as the model sees them, with `\\n` endings. A hunk with several possible places spans them all."""
+    """A hunk with several possible places spans them all."""
 
-    spans: tuple[range, ...]
-    code: str
-    edit: str
-    first_row: int
-    variants: tuple[Variant, ...]  # best first
+    span: range
+    code: list[str]  # with the changes made that are not in doubt
+    edit: list[str]
+    variants: list[Variant]  # best first
 
     @property
-    def is_tie(self) -> bool:
-        """Twin places, with next to nothing to tell them apart. A model would only guess."""
-        best = self.variants[0].reading
-        return any(cost < THRESHOLDS["tie"] and best.is_elsewhere(other) for _, cost, _, other in self.variants[1:])
+    def lead(self) -> float:
+        """Of the best reading over the next one here."""
+        return self.variants[1].reading.cost if len(self.variants) > 1 else float("inf")
+
+    def lines_by(self, reading: Reading) -> list[str]:
+        return spliced(reading.plan.source, self.span, reading.splices)
 
 
-def find_regions(source: Source, readings: list[Reading]) -> list[Region]:
-    snippet = readings[0].plan.snippet
-    touched = {found for reading in readings for found in _touched(reading)}
-    spans = _merged([_padded(source, lines) for lines in _merged([lines for lines, _ in touched], _CONTEXT)], 0)
-    hunks = [{hunk for lines, hunk in touched if hunk is not None and _holds(span, lines)} for span in spans]
-    splices = [[_within(reading, span) for span in spans] for reading in readings]
+def find_regions(readings: list[Reading], *, whole: bool = False) -> list[Region]:
+    """Around the changes on which the readings differ; around all if they never do, or if `whole`."""
+    best, source = readings[0], readings[0].plan.source
+    everywhere = [{*reading.splices} for reading in readings]
+    disputes = [own ^ everywhere[0] for own in everywhere[1:]]
+    near = [range(splice.start - _CONTEXT, splice.stop + _CONTEXT) for dispute in disputes for splice in dispute]
+    # A `-` row could not be shown beside code from which its line is already gone.
+    is_all_open = whole or not near or best.plan.job.has_signs
+    disputes += [{own} for own in best.splices if is_all_open or any(_meet(_lines(own), lines) for lines in near)]
+    touched = sorted({found for reading in readings for found in _touched(reading)})
 
-    links = [{index for index, own in enumerate(hunks) if hunk in own} for hunk in range(len(snippet.hunks))]
-    # Where one other reading differs in several places, those places stand or fall together.
-    links += [{index for index, own in enumerate(other) if own != splices[0][index]} for other in splices[1:]]
-    shown = [index for index, own in enumerate(hunks) if own] or [0]
-    links += [
-        {index, min(shown, key=lambda other: abs(other - index))} for index in range(len(spans)) if not hunks[index]
-    ]
-
-    regions = []
-    for group in _connected(links):
-        own_spans = tuple(spans[index] for index in group)
-        variants: dict[str, Variant] = {}
-        for reading, by_span in zip(readings, splices):
-            own = tuple(splice for index in group for splice in by_span[index])
-            text = region_text(source, own_spans, own)
-            variants.setdefault(without_blanks(text), Variant(text, reading.cost - readings[0].cost, own, reading))
-        own_hunks = sorted({hunk for index in group for hunk in hunks[index]})
-        first_row = snippet.hunks[own_hunks[0]].start if own_hunks else 0
-        code, edit = region_text(source, own_spans, ()), _edit_text(source, readings[0], own_hunks)
-        regions.append(Region(own_spans, code, edit, first_row, tuple(variants.values())))
-    return regions
+    parts: list[tuple[range, set[int]]] = []
+    for dispute in filter(None, disputes):
+        beside = [_padded(source, _lines(splice), 1) for splice in dispute]
+        hunks = {hunk for line, hunk in touched if any(lines.start <= line <= lines.stop for lines in beside)}
+        lines = _hull([*map(_lines, dispute), *(range(line, line) for line, hunk in touched if hunk in hunks)])
+        span = _hull([scope(source, lines), _padded(source, lines, _CONTEXT)])
+        parts.append((_hull([span, *(_lines(own) for own in best.splices if _meet(_lines(own), span))]), hunks))
+    settled = everywhere[0].difference(*disputes)
+    return [_region(readings, span, sorted(hunks), settled) for span, hunks in _joined(parts)]
 
 
-def _touched(reading: Reading) -> list[tuple[range, int | None]]:
-    """(Lines, the hunk that quotes or edits them)."""
-    hunk_of = reading.plan.snippet.hunk_of
-    found: list[tuple[range, int | None]] = [(range(s.start, s.stop), None) for s in reading.splices]
-    found += [(range(anchor.line, anchor.line + 1), hunk_of[anchor.row]) for anchor in reading.plan.change.anchors]
-    found += [(range(position, position), hunk_of[row]) for row, position in reading.plan.position_of.items()]
-    return found
+def _region(readings: list[Reading], span: range, hunks: list[int], settled: set[Splice]) -> Region:
+    source, variants = readings[0].plan.source, dict[tuple[str, ...], Variant]()
+    for reading in readings:
+        lines = spliced(source, span, reading.splices)
+        variants.setdefault(tuple(filter(None, map(str.rstrip, lines))), Variant(lines, reading))
+    return Region(span, spliced(source, span, settled), _edit_lines(readings[0], hunks), list(variants.values()))
 
 
-def _holds(span: range, lines: range) -> bool:
-    return span.start <= lines.start and lines.stop <= span.stop
+def spliced(source: Source, span: range, splices: Iterable[Splice]) -> list[str]:
+    """These lines of the file, after the splices that lie among them."""
+    lines, position = [], span.start
+    for splice in sorted(own for own in splices if holds(span, own)):
+        lines += [*source.raw[position : splice.start], *splice.lines]
+        position = splice.stop
+    return [line if ending_of(line) else line + source.ending for line in (*lines, *source.raw[position : span.stop])]
 
 
-def _within(reading: Reading, span: range) -> list[Splice]:
-    return [splice for splice in reading.splices if _holds(span, range(splice.start, splice.stop))]
+def holds(span: range, splice: Splice) -> bool:
+    return span.start <= splice.start and splice.stop <= span.stop
 
 
-def _padded(source: Source, lines: range) -> range:
-    whole = scope(source, lines)
-    return range(
-        max(min(whole.start, lines.start - _CONTEXT), 0), min(max(whole.stop, lines.stop + _CONTEXT), len(source))
-    )
+def _lines(splice: Splice) -> range:
+    return range(splice.start, splice.stop)
 
 
-def _merged(ranges: list[range], slack: int) -> list[range]:
-    merged: list[range] = []
-    for lines in sorted(ranges, key=lambda lines: (lines.start, lines.stop)):
-        if merged and lines.start <= merged[-1].stop + slack:
-            merged[-1] = range(merged[-1].start, max(merged[-1].stop, lines.stop))
-        else:
-            merged.append(lines)
-    return merged
+def _meet(one: range, other: range) -> bool:
+    return one.start <= other.stop and other.start <= one.stop
 
 
-def _connected(links: list[set[int]]) -> list[list[int]]:
-    groups: list[set[int]] = []
-    for link in filter(None, links):
-        groups = [group for group in groups if not group & link] + [link.union(*(g for g in groups if g & link))]
-    return sorted(map(sorted, groups))
+def _hull(ranges: list[range]) -> range:
+    return range(min(lines.start for lines in ranges), max(lines.stop for lines in ranges))
 
 
-def region_text(source: Source, spans: tuple[range, ...], splices: tuple[Splice, ...]) -> str:
-    stretches = []
-    for span in spans:
-        lines, position = [], span.start
-        for splice in splices:
-            if _holds(span, range(splice.start, splice.stop)):
-                lines += [*source.lines[position : splice.start], *map(chomp, splice.lines)]
-                position = splice.stop
-        stretches.append("".join(f"{line}\n" for line in (*lines, *source.lines[position : span.stop])))
-    return ELISION.join(stretches)
+def _padded(source: Source, lines: range, count: int) -> range:
+    start, stop = lines.start, lines.stop
+    for _ in range(count):
+        start, stop = max(source.above_blanks(start) - 1, 0), min(source.below_blanks(stop) + 1, len(source))
+    return range(start, stop)
 
 
-def splices_for(source: Source, region: Region, text: str) -> tuple[Splice, ...] | None:
-    """Free text in place of a region. A line that the region had keeps its own ending."""
-    stretches = text.split(ELISION)
-    if len(stretches) != len(region.spans):
-        return None
-    splices = []
-    for span, stretch in zip(region.spans, stretches):
-        raw = {source.lines[line]: source.raw[line] for line in span}
-        lines = stretch.removesuffix("\n").split("\n") if stretch else []
-        splices.append(Splice(span.start, span.stop, tuple(raw.get(line, line + source.ending) for line in lines)))
-    return tuple(splices)
+def _touched(reading: Reading) -> Iterator[tuple[int, int]]:
+    """(A position in the file, the hunk that has a row there)."""
+    plan, hunk_of = reading.plan, reading.plan.snippet.hunk_of
+    yield from ((line + side, hunk_of[row]) for row, line in plan.change.anchors for side in (0, 1))
+    yield from ((position, hunk_of[row]) for row, position in plan.position_of.items())
 
 
-def _edit_text(source: Source, reading: Reading, hunks: list[int]) -> str:
+def _joined(parts: list[tuple[range, set[int]]]) -> list[tuple[range, set[int]]]:
+    joined: list[tuple[range, set[int]]] = []
+    for span, hunks in sorted(parts, key=lambda part: part[0].start):
+        if joined and _meet(joined[-1][0], span):
+            earlier, others = joined.pop()
+            span, hunks = _hull([earlier, span]), hunks | others
+        joined.append((span, hunks))
+    return joined
+
+
+def _edit_lines(reading: Reading, hunks: list[int]) -> list[str]:
     """The hunks as the reader cleaned them: at the depth of their place, with one spelling of the marker, no labels."""
-    snippet = reading.plan.snippet
+    source, snippet = reading.plan.source, reading.plan.snippet
     opener = next(iter(source.language.comments), "#")
-    marker = f"{opener} ... existing code ... {BLOCK_COMMENTS.get(opener, '')}".rstrip()
+    marker = f"{opener} {MARKER} {BLOCK_COMMENTS.get(opener, '')}".rstrip()
     depths = reading.indentation.depths
     lines = []
     for index in hunks:
@@ -150,5 +132,9 @@ def _edit_text(source: Source, reading: Reading, hunks: list[int]) -> str:
         for row in (*before, *snippet.rows[hunk.start : hunk.stop], *after):
             text = margin_of(row.text) + marker if row.role is Role.MARKER else row.text
             text = with_indent(text, indent_of(text) + max(shift, 0), tabs=source.uses_tabs) if shift and text else text
-            lines += [] if row.role is Role.NOTE else [f"{row.sign.value.strip()}{text}\n"]
-    return "".join(lines)
+            lines += (
+                [] if row.role is Role.NOTE else [f"{row.sign.value.strip() * (not row.is_blank)}{text}{source.ending}"]
+            )
+    # An indented start is no file's, and its margin would share a token with the prompt's newline on a server.
+    is_indented = bool(lines) and lines[0].startswith((" ", "\t"))
+    return [marker + source.ending, *lines[MARKER in lines[0] :]] if is_indented else lines

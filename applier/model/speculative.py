@@ -11,6 +11,7 @@ import mlx.core as mx
 
 from applier.model.draft import CopyDrafter, Drafter
 from applier.model.guide import Branch, Guide
+from applier.model.ranking import allowed_next
 from applier.model.strategy import Hypothesis, SearchRequest
 from applier.text import shared_length
 
@@ -41,6 +42,10 @@ def _of_tokens(log_probabilities: Any, tokens: list[int]) -> list[float]:
     return cast(list[float], log_probabilities[mx.arange(len(tokens)), mx.array(tokens)].tolist())
 
 
+def _copier(request: SearchRequest) -> CopyDrafter:
+    return CopyDrafter(request.target, request.edits, request.drafts)
+
+
 @dataclass
 class Speculative:
     lookahead: int = 512
@@ -53,8 +58,11 @@ class Speculative:
         return [self._guided(request, request.guide) if request.guide else self._free(request)]
 
     def first_pass(self, request: SearchRequest) -> tuple[list[int], int] | None:
-        """Of a guided search: (all its tokens, how many of them are fed). None if it needs no pass."""
-        draft = self._guided_draft(request, request.guide, request.guide.root, 0) if request.guide else None
+        """On a GPU: (all its tokens, how many of them are fed). None if it needs no pass."""
+        if request.guide:
+            draft = self._guided_draft(request, request.guide, request.guide.root, 0)
+        else:
+            draft = _copier(request).draft([], min(self.lookahead, request.max_tokens - 1))
         return None if draft is None else ([*request.prompt, *draft], len(draft) + 1)
 
     def _guided_draft(self, request: SearchRequest, guide: Guide, branch: Branch, start: int) -> list[int] | None:
@@ -70,25 +78,34 @@ class Speculative:
         return log_probabilities, cast(list[int], mx.argmax(log_probabilities, axis=-1).tolist())
 
     def _free(self, request: SearchRequest) -> Hypothesis:
-        drafter = self.drafter or CopyDrafter(request.target, request.edits)
+        drafter = self.drafter or _copier(request)
         acceptance, output, score = _Acceptance(self.min_acceptance), list[int](), 0.0
         # A GPU pays by the pass, so it always drafts all it may. A CPU pays by the token, and must earn long drafts.
         adapts = mx.default_device() == mx.cpu
-        length = min(self.lookahead, 4 * _SHORTEST_DRAFT) if adapts else self.lookahead
+        first = _LONGEST_ON_A_CPU if request.drafts else 4 * _SHORTEST_DRAFT
+        length = min(self.lookahead, first) if adapts else self.lookahead
         while len(output) < request.max_tokens:
             draft = drafter.draft(output, min(length, request.max_tokens - len(output) - 1))
             log_probabilities, wanted = self._verify(request, output, draft)
             agreed = shared_length(draft, wanted)
             stop = next(compress(count(), map(request.stop_tokens.__contains__, wanted[: agreed + 1])), None)
-            agreed = agreed if stop is None else stop
+            taken = wanted[: (agreed if stop is None else stop) + 1]
+            if request.lines and (
+                allowed := request.lines.allowed_length(output + taken, len(output)) - len(output)
+            ) < len(taken):
+                instead = allowed_next(request.lines, output + taken[:allowed], log_probabilities[allowed], 1)
+                if not instead:
+                    return Hypothesis(output, score, finished=False)
+                taken[allowed:] = instead
+            agreed, stops = len(taken) - 1, taken[-1] in request.stop_tokens
             request.cache.rollback(len(draft) - agreed)
-            score += sum(_of_tokens(log_probabilities, wanted[: agreed + 1]))
-            output += wanted[: agreed + (stop is None)]
+            score += sum(_of_tokens(log_probabilities, taken))
+            output += taken[: len(taken) - stops]
             request.stats.accepted += agreed
             request.stats.generated_tokens += agreed + 1
             request.on_tokens(output)
             acceptance.record(draft, wanted)
-            if stop is not None or request.is_complete(output):
+            if stops or request.is_complete(output):
                 return Hypothesis(output, score, finished=True)
             if doubt := acceptance.doubt():
                 return Hypothesis(output, score, finished=False, doubt=doubt)

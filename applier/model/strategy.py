@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
 from applier.model.guide import Guide
+from applier.model.lines import LineGuide
 from applier.model.stats import Stats
 
 if TYPE_CHECKING:
@@ -21,6 +22,8 @@ class SearchRequest:
     target: Sequence[int] = ()  # the code's tokens, to draft from
     edits: Sequence[Sequence[int]] = ()  # each hunk's tokens, likewise
     guide: Guide | None = None  # if set, the output must be one of its readings
+    lines: LineGuide | None = None  # if set, the output must be made of its lines
+    drafts: Sequence[Sequence[int]] = ()  # whole answers that may be right, likeliest first
     to_end: bool = True  # if not, a guided search may stop at the last fork
     is_complete: Callable[[list[int]], bool] = lambda tokens: False  # for answers that end without a stop token
     on_tokens: Callable[[list[int]], None] = lambda tokens: None  # called with all that is accepted so far

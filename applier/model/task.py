@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+MARKER = "... existing code ..."  # in an edit, however its writer spelled it
+
 
 class Task(NamedTuple):
     """One region to merge."""

@@ -10,7 +10,7 @@ from applier.verify.comparison import Comparison
 
 class Checker:
     def __init__(self, source: Source, snippet: Snippet, syntax: SyntaxCheck) -> None:
-        self.source, self.snippet, self._syntax = source, snippet, syntax
+        self.source, self.snippet, self.syntax = source, snippet, syntax
 
     def checked(self, text: str) -> str:
         if refusal := self.violation(text):
@@ -24,7 +24,7 @@ class Checker:
         return refusal or self._broken(text) or requests.left_undone(seen)
 
     def _broken(self, text: str) -> Refused | None:
-        if (line := self._syntax.new_error(text)) is None:
+        if (line := self.syntax.new_error(text)) is None:
             return None
         problem = f"the merge would leave a syntax error at line {line} of the result"
         return Refused(Reason.SYNTAX, problem, remedy="Send the hunks one at a time")

@@ -3,9 +3,10 @@
 import argparse
 import json
 import sys
+from functools import partial
 from pathlib import Path
 
-from bench.commits.generate import careless_cases, cases
+from bench.commits.generate import CASES_PER_PATH, careless_cases, cases
 from bench.commits.repositories import SPLITS, GitError, git_directory, pinned
 
 
@@ -20,13 +21,17 @@ def main() -> None:
     )
     parser.add_argument("--per-repository", type=int, default=100, metavar="N", help="cases, at most (default: 100)")
     parser.add_argument("--careless", action="store_true", help="written as loosely as agents write")
+    parser.add_argument("--per-path", type=int, default=CASES_PER_PATH, metavar="N", help="edits of one file, at most")
+    parser.add_argument("--takes", type=int, default=1, metavar="N", help="careless snippets for each edit, at most")
     args = parser.parse_args()
     if args.per_repository < 1:
         parser.error("--per-repository must be at least 1")
-    generate = careless_cases if args.careless else cases
+    generate = partial(careless_cases, takes=args.takes) if args.careless else cases
     try:
         for repository in pinned(args.split):
-            for case in generate(repository, git_directory(repository, args.clones), args.per_repository):
+            for case in generate(
+                repository, git_directory(repository, args.clones), args.per_repository, args.per_path
+            ):
                 print(json.dumps(case))
     except GitError as error:
         sys.exit(str(error))

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import cycle, islice
 from pathlib import Path, PurePosixPath
 from random import Random
 from typing import Any
 
 from bench.commits.careless import careless
+from bench.commits.careless.kinds import HURRIED, KINDS
 from bench.commits.history import Edit, commits, modified, read_edit
 from bench.commits.languages import is_in
 from bench.commits.repositories import Repository
@@ -19,25 +20,34 @@ CASES_PER_PATH = 8
 INSTRUCTED = 2 / 3
 
 
-def cases(repository: Repository, directory: Path, count: int) -> list[Case]:
-    return [case for case, _ in _chosen(repository, directory, count)]
+def cases(repository: Repository, directory: Path, count: int, per_path: int = CASES_PER_PATH) -> list[Case]:
+    return [case for case, _ in _chosen(repository, directory, count, per_path)]
 
 
-def careless_cases(repository: Repository, directory: Path, count: int) -> list[Case]:
+def careless_cases(
+    repository: Repository, directory: Path, count: int, per_path: int = CASES_PER_PATH, takes: int = 1
+) -> list[Case]:
     """The same edits as `cases` gives, but for the few that no careless snippet can tell."""
-    return [own for case, edit in _chosen(repository, directory, count) if (own := careless(case, edit))]
+    return [own for case, edit in _chosen(repository, directory, count, per_path) for own in retold(case, edit, takes)]
 
 
-def _chosen(repository: Repository, directory: Path, count: int) -> list[tuple[Case, Edit]]:
+def retold(case: Case, edit: Edit, takes: int) -> list[Case]:
+    """In up to `takes` different ways. A case's id decides how it is told, and every second take is hurried."""
+    kinds = cycle((KINDS, HURRIED))
+    told = (careless(case | {"id": case["id"] + "'" * take}, edit, next(kinds)) for take in range(takes))
+    return list({own["snippet"]: own for own in told if own}.values())
+
+
+def _chosen(repository: Repository, directory: Path, count: int, per_path: int) -> list[tuple[Case, Edit]]:
     """Up to `count` cases, two thirds or more in the main language. The same arguments give the same cases."""
-    found = list(islice(_walk(repository, directory, most_others=count // 3), count))
+    found = list(islice(_walk(repository, directory, count // 3, per_path), count))
     others = [case["id"] for case, _ in found if not is_in(repository.language, case["path"])]
     # A history that ends early may leave too many others.
     surplus = others[(len(found) - len(others)) // 2 :]
     return [(case, edit) for case, edit in found if case["id"] not in surplus]
 
 
-def _walk(repository: Repository, directory: Path, most_others: int) -> Iterator[tuple[Case, Edit]]:
+def _walk(repository: Repository, directory: Path, most_others: int, per_path: int) -> Iterator[tuple[Case, Edit]]:
     uses: Counter[str] = Counter()
     others = 0
     for commit, subject in commits(directory, repository.commit):
@@ -45,7 +55,7 @@ def _walk(repository: Repository, directory: Path, most_others: int) -> Iterator
         Random(commit).shuffle(files)  # or the first names in the alphabet would always win
         for file in files:
             is_other = not is_in(repository.language, file.path)
-            if taken == FILES_PER_COMMIT or uses[file.path] == CASES_PER_PATH or (is_other and others == most_others):
+            if taken == FILES_PER_COMMIT or uses[file.path] == per_path or (is_other and others == most_others):
                 continue
             if edit := read_edit(directory, file):
                 taken += 1

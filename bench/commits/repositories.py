@@ -8,7 +8,7 @@ from pathlib import Path
 
 from bench.edits.packages import default_cache
 
-SPLITS = ("study", "unseen")
+SPLITS = ("study", "unseen", "train")
 
 
 class GitError(Exception):

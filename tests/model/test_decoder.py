@@ -94,8 +94,8 @@ def test_each_strategy_merges_and_streams(tiny_folder, strategy):
 
 
 def test_regions_share_a_pass_where_passes_are_what_costs(tiny_folder, monkeypatch):
-    original = "".join(f"def step_{n}(w):\n    size = w + {n}\n    return size\n\n\n" for n in range(30))
-    hunks = [f"def step_{n}(w):\n    size = w * {n}\n    return size\n" for n in (3, 14, 25)]
+    original = "".join(f"def f{n}(w):\n    w += {n}\n    return w\n\n\n" for n in range(30))
+    hunks = [f"def f{n}(w):\n    w += {n}0\n    return w\n" for n in (3, 14, 25)]
     snippet = "# ... existing code ...\n".join(hunks)
     apart = merged(tiny_folder, original, snippet)
     monkeypatch.setattr(Runtime, "per_pass", True)

@@ -1,11 +1,12 @@
 """Against a real llama-server, with the exported model."""
 
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
-from textwrap import indent
 
 import pytest
 
+from applier import DecodeOptions, Decoder
 from applier.errors import ModelError
 from applier.model.hub import DEFAULT_MODEL, model_folder
 from applier.model.remote import request
@@ -15,8 +16,12 @@ from applier.model.remote.server import Server
 from applier.model.remote.transport import Transport
 from applier.model.stats import Stats
 from applier.model.task import Task
+from bench.casefiles import read_cases
+from bench.doubts import trial
 from tests.remote.servers import RAW, TASK, write
+from training.fit.opinion import tasks_of
 
+CASES = list(read_cases(Path(__file__).parents[1] / "cases"))
 MARKER = "# ... existing code ...\n"
 AREA = "def area(width, height):\n    result = width * height\n    return result\n"
 AS_CHAT = replace(RAW, chat=True, user=f"{RAW.user}\n{RAW.open_tag}", open_tag="")
@@ -28,10 +33,6 @@ EASY = {
     Task(AREA, f"{MARKER}    result = width * height\n    print(result)\n    return result\n", "python"): AREA.replace(
         "    return", "    print(result)\n    return"
     ),
-}
-EASY |= {
-    Task(indent(task.code, "    "), indent(task.edit, "    "), "python"): indent(text, "    ")
-    for task, text in list(EASY.items())[1:]
 }
 
 
@@ -80,10 +81,19 @@ def local(llama_url):
     return prompter, score
 
 
-@pytest.mark.parametrize("margin", ["", "  ", "        ", "\t", "\n    ", "\n\n"])
-def test_the_server_reads_the_tokens_that_mlx_does(ask, local, margin):
-    task = Task(f"{margin}a = 1\n", f"{margin}# two\n", "python", "Add a note.")
-    assert ask("tokenize", content=request_for(task, RAW, guide=False)["prompt"])["tokens"] == local[0].prompt(task)
+def test_the_server_reads_the_tokens_that_mlx_does(ask, local):
+    for task in [task for case in CASES[::3] for task in tasks_of(case)] + list(EASY):
+        assert ask("tokenize", content=request_for(task, RAW, guide=False)["prompt"])["tokens"] == local[0].prompt(task)
+
+
+def test_doubts_end_as_they_do_under_mlx(llama_url):
+    here, there = Decoder(), Decoder(DecodeOptions(model_url=llama_url))
+    small = (case for case in CASES if 0 < sum(len(task.code + task.edit) for task in tasks_of(case)) < 800)
+    pairs = [(trial(case, "auto", here), trial(case, "auto", there)) for case in islice(small, 8)]
+    assert [other.stats.strategy for _, other in pairs] == ["server"] * 8
+    assert [(other.text, other.confidence) for _, other in pairs] == [
+        (own.text, pytest.approx(own.confidence, abs=0.02)) for own, _ in pairs
+    ]
 
 
 def test_easy_regions_are_right_and_scored_as_by_mlx(llama_url, local):

@@ -44,16 +44,6 @@ def test_the_request_is_greedy_and_has_the_bare_prompt(serve):
     assert [body[f"{kind}_penalty"] for kind in ("repeat", "repetition", "frequency", "presence")] == [1, 1, 0, 0]
 
 
-def test_only_our_model_gets_a_seam_before_indentation(serve):
-    fake = serve(llama)
-    for profile in (RAW, replace(RAW, system="Merge.")):
-        write(fake.url, TASK._replace(code="  a\n"), profile=profile)
-    assert [request.body["prompt"].partition("</code>")[0] for request in fake.requests] == [
-        "\n<code>\n\x04  a\n",
-        "Merge.\n\n<code>\n  a\n",
-    ]
-
-
 def test_a_chat_profile_sends_messages(serve):
     fake = serve(says(f"<update_file>{MERGED}</update_file>"))
     profile = replace(PROFILES["aixapply"], stop=("<|end|>", "a = 1"))
@@ -101,15 +91,22 @@ def test_only_the_regions_tokens_are_scored(serve):
     assert write(serve(rambles).url) == (MERGED, WHOLE - EACH)
 
 
+def test_the_start_of_a_character_may_go_unscored(serve):
+    def shape(tokens):
+        return {"content": new_shape(tokens)["content"][1:]}
+
+    assert write(serve(says("é = 1\n</merged>", shape=shape)).url) == ("é = 1\n", 15 * EACH)
+
+
 @pytest.mark.parametrize(
     "damage",
     [
         lambda entries: entries[3].update(logprob=0.0, top_logprobs=[]),
         lambda entries: entries[3].update(logprob=None),
         lambda entries: entries[3].update(logprob=float("nan")),
-        lambda entries: entries.pop(0),
+        lambda entries: [entries.pop() for _ in range(3)],
     ],
-    ids=["drafted", "null", "nan", "part of a character"],
+    ids=["drafted", "null", "nan", "too few"],
 )
 def test_false_log_probabilities_are_not_passed_on(serve, damage):
     def shape(tokens):

@@ -30,7 +30,7 @@ def choice_weights(parts: list[Part], folds: list[int], pool: Pool) -> list[Weig
         for case, own in zip(cases, examples)
         for example in own
     ]
-    guesses = {name: guess for name, guess in GUESSES.items() if not name.startswith("risk.")}
+    guesses = {name: guess for name, guess in GUESSES.items() if not name.startswith(("risk.", "opinion."))}
     problem = Problem([example for example, _, _ in weighed], guesses)
     return pool.map(problem.solved, [[count * (own != fold) for _, count, own in weighed] for fold in folds])
 

@@ -2,17 +2,11 @@
 
 from typing import Any
 
-from applier.model.hub import DEFAULT_MODEL
-from applier.model.profiles import PROFILES, Profile
+from applier.model.profiles import SLOT, Profile
 from applier.model.remote.grammar import grammar
 from applier.model.task import Task
-from applier.patterns import lazy
 from applier.text import valid_unicode
 
-_SLOT = lazy(r"\{(code|edit|instruction|language)\}")
-# Our model knows each slot tokenized alone. A server would join a slot's indentation to the newline before it, and the
-# model would then indent wrongly. This byte keeps them apart, and is dropped, as the base has no token for it.
-_SEAM = "\x04"
 # A server may have penalties on by default, and a merge is nearly all repetition. Each server has its own names.
 NO_PENALTIES = {
     "frequency_penalty": 0.0,
@@ -24,11 +18,8 @@ NO_PENALTIES = {
 }
 
 
-def _filled(template: str, task: Task, seam: str = "") -> str:
-    parts = _SLOT.split(template)
-    texts = (getattr(task, slot) or "" for slot in parts[1::2])
-    parts[1::2] = (seam + text if text[:1].isspace() else text for text in texts)
-    return valid_unicode("".join(parts))
+def _filled(template: str, task: Task) -> str:
+    return valid_unicode(SLOT.sub(lambda slot: getattr(task, slot[1]) or "", template))
 
 
 def request_for(task: Task, profile: Profile, *, guide: bool) -> dict[str, Any]:
@@ -40,8 +31,7 @@ def request_for(task: Task, profile: Profile, *, guide: bool) -> dict[str, Any]:
         body |= {"logprobs": True, "top_logprobs": 1, "chat_template_kwargs": {"enable_thinking": False}}
     else:
         joined = "\n".join(filter(None, (profile.system, profile.user)))
-        seam = _SEAM if profile == PROFILES[DEFAULT_MODEL] else ""
-        body |= {"prompt": _filled(f"{joined}\n{profile.open_tag}", task, seam), "logprobs": 1}
+        body |= {"prompt": _filled(f"{joined}\n{profile.open_tag}", task), "logprobs": 1}
     if stop := [text for text in profile.stop if text not in task.code + task.edit]:
         body["stop"] = stop
     if guide and task.lines:

@@ -37,8 +37,9 @@ def read_completion(data: Any, *, chat: bool) -> Completion | None:
         tokens = _tokens(choice.get("logprobs"))
     except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
         return None
-    # llama-server leaves out the tokens that start a character. Others leave out only the end token.
-    if len(tokens) < generated - (1 if text.isascii() else 0):
+    # llama-server leaves out the tokens that start a character, and they are copied, so next to certain.
+    unscored = len(text.encode()) - len(text) + 1  # and some servers the end token
+    if len(tokens) < generated - unscored:
         tokens = []
     is_ollama = data.get("system_fingerprint") == "fp_ollama"
     return Completion(text, str(choice.get("finish_reason")), tokens, prompt, generated, is_ollama)

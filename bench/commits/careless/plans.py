@@ -12,6 +12,7 @@ _LONGEST_FILE = 150  # lines, that is sent whole
 _LONGEST_DEFINITION = 90
 _LONGEST_HEADER = 8
 _MOST_REPAIRS = 12
+_THIN_CONTEXTS = ((0, 0), (1, 0), (2, 0), (3, 0), (0, 1), (0, 2), (1, 1), (1, 1), (2, 1), (2, 2))  # above, below
 _LOOKALIKE = 75  # percent
 
 
@@ -62,6 +63,17 @@ def one_side(draft: Draft, chance: Random) -> bool:
 def no_context(draft: Draft, chance: Random) -> bool:
     _close_gaps(draft, chance.randint(2, 5))
     return settle(draft) and any(draft.sides(hunk) == 0 for hunk in draft.hunks())
+
+
+def hurried(draft: Draft, chance: Random) -> bool:
+    """Little context, and no reader is asked: only what the code means tells what such a snippet replaces."""
+    for change in draft.script.changes:
+        above, below = chance.choice(_THIN_CONTEXTS)
+        least = draft.script.is_deletion(change)
+        draft.widen(change, ABOVE, max(above, least))
+        draft.widen(change, BELOW, max(below, least))
+    _close_gaps(draft, chance.choice((2, 4, 8)))
+    return True
 
 
 def one_stretch(draft: Draft, chance: Random) -> bool:

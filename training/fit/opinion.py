@@ -1,0 +1,107 @@
+"""Refits the `opinion` table of applier/align/weights.toml in place, to edits that the model was not trained on.
+
+usage: python -m training.fit.opinion CASES... --answers FILE
+"""
+
+import argparse
+import json
+import math
+from collections.abc import Iterator
+from itertools import pairwise
+from multiprocessing import Pool
+from pathlib import Path
+
+from applier import DecodeOptions, Decoder, Refused, Stats
+from applier.align.decide import GUESSES, THRESHOLDS, WEIGHTS, WEIGHTS_FILE, chance_against
+from applier.align.readings import find_readings
+from applier.merge import by_structure
+from applier.model.choose import Chooser
+from applier.model.task import Answer, Task
+from applier.snippet.read import read_snippet
+from applier.syntax.check import SyntaxCheck
+from applier.syntax.source import Source
+from applier.verify import Checker
+from bench.casefiles import Case, is_lazy, read_cases
+from bench.judge import is_right, judge
+from training.fit.sets import FOLDS, fold_of
+from training.fit.softmax import Example, Problem
+from training.fit.weightsfile import write_weights
+
+_PULL = 1.0
+_WITHOUT_ODDS = 0.25  # how much each merge also counts as from a server that gives no log probabilities
+_BANDS = (0.0, 0.3, 0.6, 0.8, 0.9, 0.97, 1.0)
+
+
+def chooser_of(case: Case) -> Chooser | None:
+    """None if `--engine auto` would not ask the model."""
+    source = Source(case["original"], case["path"])
+    try:
+        checker = Checker(source, read_snippet(case["snippet"], source, case["instruction"]), SyntaxCheck(source))
+        readings = find_readings(source, checker.snippet, checker.syntax)
+    except Refused:
+        return None
+    verdict, chooser = by_structure(readings, checker), Chooser(checker, readings, "auto", Decoder(), Stats())
+    is_asked = chooser.can_help(verdict) if isinstance(verdict, Refused) else verdict.confidence < THRESHOLDS["trusted"]
+    return chooser if is_asked else None
+
+
+def tasks_of(case: Case) -> list[Task]:
+    chooser = chooser_of(case) if is_lazy(case) else None
+    return [view.task for view in chooser.views()] if chooser else []
+
+
+def answers_for(cases: list[Case], tasks: list[list[Task]], model: str | None, file: Path) -> list[list[Answer | None]]:
+    """They are kept in the file, so that a GPU can make them and any machine can fit."""
+    known = dict(map(json.loads, file.read_bytes().splitlines())) if file.exists() else {}
+    decoder = Decoder(DecodeOptions(model=model))
+    with file.open("a", encoding="utf-8") as kept:
+        for case, own in zip(cases, tasks):
+            if case["id"] not in known:
+                known[case["id"]] = decoder.answers(own, [str] * len(own), Stats(), 0)
+                print(json.dumps([case["id"], known[case["id"]]]), file=kept, flush=True)
+    return [[answer and Answer(*answer) for answer in known[case["id"]]] for case in cases]
+
+
+def examples_of(case: Case, answers: list[Answer | None]) -> list[tuple[Example, float]]:
+    """Each merge that the model's answers lead to, and how much it counts."""
+    chooser = chooser_of(case)
+    assert chooser
+    views, found = chooser.views(), []
+    sound = [own if own and chooser.outcome(views, view, own.text) else None for view, own in zip(views, answers)]
+    for told, count in ((sound, 1.0), ([own and Answer(own.text) for own in sound], _WITHOUT_ODDS)):
+        for proposal in chooser.proposals(list(zip(views, told))):
+            right = is_right(judge(case, proposal.text))
+            found.append((Example([{}, proposal.risk], [right, not right], [0, 0]), count))
+    return found
+
+
+def _report(examples: list[Example]) -> Iterator[str]:
+    rated = [(chance_against(own.candidates[1]), own.right[0]) for own in examples]
+    for low, high in pairwise(_BANDS):
+        if band := [own for own in rated if low <= own[0] < high]:
+            stated, right = (math.fsum(column) / len(band) for column in zip(*band))
+            yield f"confidence {low:.2f} to {high:.2f}: {len(band):4} merges, stated {stated:.1%}, right {right:.1%}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m training.fit.opinion", description=__doc__)
+    parser.add_argument("cases", nargs="+", type=Path)
+    parser.add_argument("--folds", type=int, nargs="+", default=range(FOLDS), help="only the files of these folds")
+    parser.add_argument("--answers", type=Path, required=True, help="where the model's answers are kept")
+    parser.add_argument("--model", help="in place of the default")
+    arguments = parser.parse_args()
+    cases = [case for place in arguments.cases for case in read_cases(place) if fold_of(case) in arguments.folds]
+    with Pool() as pool:  # before MLX starts, since it forks
+        asked = [(case, tasks) for case, tasks in zip(cases, pool.map(tasks_of, cases, chunksize=4)) if tasks]
+        cases, tasks = map(list, zip(*asked))
+        answers = answers_for(cases, tasks, arguments.model, arguments.answers)
+        counted = [own for found in pool.starmap(examples_of, zip(cases, answers), chunksize=4) for own in found]
+    guesses = {name: guess for name, guess in GUESSES.items() if name.startswith("opinion.")}
+    weights = Problem([example for example, _ in counted], guesses).solved([count for _, count in counted], _PULL)
+    write_weights(weights, WEIGHTS_FILE)
+    WEIGHTS.update(weights)
+    print(f"{len(cases)} edits", *_report([example for example, count in counted if count == 1]), sep="\n")
+
+
+if __name__ == "__main__":
+    main()
