@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from applier.errors import ApplyEditError, Candidate, InputError, ModelError, Reason, Refused
+from applier.errors import ApplyEditError, Candidate, Choice, InputError, ModelError, Reason, Refused
 from applier.merge import MergeResult, merge
 from applier.merged import Note
 from applier.model.decoder import Decoder
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 __all__ = [
     "ApplyEditError",
     "Candidate",
+    "Choice",
     "DecodeOptions",
     "Decoder",
     "Hypothesis",

@@ -46,6 +46,14 @@ class Candidate:
         return f"{path}:{self.line}{f' (in {self.scope})' if self.scope else ''}: {self.text}"
 
 
+@dataclass(frozen=True)
+class Choice:
+    """One reading of an ambiguous edit. A long diff is cut down to what tells it from the others."""
+
+    id: str
+    diff: str
+
+
 class ApplyEditError(Exception):
     """Base of every error that apply-edit raises on purpose."""
 
@@ -84,6 +92,7 @@ class Refused(ApplyEditError):
         self.reason = reason
         self.snippet_line = snippet_line
         self.candidates = candidates
+        self.readings: tuple[Choice, ...] = ()  # of an ambiguous edit, best first
 
     def with_remark(self, remark: str) -> "Refused":
         self.message += f" ({remark[0].upper()}{remark[1:]}.)"

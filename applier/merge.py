@@ -1,8 +1,9 @@
 """The way through, text in and text out: read, align, decode what is in doubt, check, diff."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 from time import perf_counter
 from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
@@ -10,7 +11,7 @@ from applier import limits
 from applier.align.decide import THRESHOLDS
 from applier.align.readings import Readings, find_readings
 from applier.diff import unified_diff
-from applier.errors import InputError, Refused
+from applier.errors import InputError, Reason, Refused
 from applier.merged import Merged, Note
 from applier.model.decoder import Decoder
 from applier.model.stats import Stats
@@ -23,6 +24,7 @@ from applier.syntax.source import Source
 from applier.verify import Checker
 
 if TYPE_CHECKING:
+    from applier.choices import Picks
     from applier.patch.parts import Step
 
 Engine = Literal["auto", "structure", "model"]
@@ -50,6 +52,7 @@ class Policy(NamedTuple):
     decoder: Decoder
     engine: Engine = "auto"
     min_confidence: float = 0.0
+    picks: "Picks | None" = None  # its holder calls `check_all_met` after the last file
 
 
 def check_policy(engine: str, min_confidence: float) -> None:
@@ -57,6 +60,14 @@ def check_policy(engine: str, min_confidence: float) -> None:
         raise InputError(f"unknown engine {engine!r}: use auto, structure or model")
     if not 0 <= min_confidence <= 1:
         raise InputError("min_confidence must be between 0 and 1")
+
+
+def picks_of(ids: str | Sequence[str] | None) -> "Picks | None":
+    if not ids:
+        return None
+    from applier.choices import Picks
+
+    return Picks([ids] if isinstance(ids, str) else ids)
 
 
 def merge(
@@ -68,14 +79,18 @@ def merge(
     engine: Engine = "auto",
     decoder: Decoder | None = None,
     min_confidence: float = 0.0,
+    pick: str | Sequence[str] = (),
 ) -> MergeResult:
     """Merge a lazy snippet into a file's text, or raise `Refused`. `path` gives the language and the diff's names.
 
-    A decoder loads its model when first needed and keeps it, so pass the same one to many merges.
+    A decoder loads its model when first needed and keeps it, so pass the same one to many merges. `pick` takes
+    the id of one of an ambiguous refusal's `readings`, or several for an edit with several such parts.
     """
     check_policy(engine, min_confidence)
-    stats, policy = Stats(), Policy(decoder or Decoder(), engine, min_confidence)
+    stats, policy = Stats(), Policy(decoder or Decoder(), engine, min_confidence, picks_of(pick))
     text, confidence, notes = merged_text(original, snippet, path, instruction, policy, stats)
+    if policy.picks:
+        policy.picks.check_all_met()
     diff = unified_diff(original, text, path)
     return MergeResult(text, diff, "model" if stats.strategy else "structure", stats, confidence, notes)
 
@@ -143,9 +158,28 @@ def exact_steps(text: str, original: str, path: str) -> "list[Step | str] | None
 
 def _aligned(source: Source, text: str | list[Line], instruction: str | None, policy: Policy, stats: Stats) -> Merged:
     limits.check_snippet(text if isinstance(text, str) else "\n".join(row.text for row in text))
-    decoder, engine, least = policy
     checker = Checker(source, read_snippet(text, source, instruction), SyntaxCheck(source))
     readings = find_readings(source, checker.snippet, checker.syntax)
+    for result in _offered(readings, checker) if policy.picks else ():
+        if policy.picks and policy.picks.meets(result):
+            return Merged(result)  # its caller has seen it, so nothing is guessed
+    try:
+        return _settled(readings, checker, policy, stats)
+    except Refused as refusal:
+        if refusal.reason is Reason.AMBIGUOUS:
+            from applier.choices import MOST_CHOICES, offer
+
+            refusal.readings = offer(source.text, list(islice(_offered(readings, checker), MOST_CHOICES)), source.path)
+        raise
+
+
+def _offered(readings: Readings, checker: Checker) -> Iterator[str]:
+    texts = dict.fromkeys(reading.text for reading in readings.worth_offering(checker.syntax))
+    return (text for text in texts if checker.violation(text) is None)
+
+
+def _settled(readings: Readings, checker: Checker, policy: Policy, stats: Stats) -> Merged:
+    decoder, engine, least, _ = policy
     verdict = by_structure(readings, checker)
     is_trusted = isinstance(verdict, Merged) and verdict.confidence >= THRESHOLDS["trusted"]
     if engine == "model" or (engine == "auto" and not is_trusted):
@@ -165,4 +199,4 @@ def by_structure(readings: Readings, checker: Checker) -> Merged | Refused:
 
         return ambiguity(readings.found)
     merged = readings.found[0].merged
-    return readings.syntax_error or checker.violation(merged.text) or merged.too_unsure(THRESHOLDS["least"]) or merged
+    return readings.refusal or checker.violation(merged.text) or merged.too_unsure(THRESHOLDS["least"]) or merged

@@ -51,7 +51,7 @@ def merged(case: Case, setup: str, tuned: str | None = None) -> str | None:
             readings = find_readings(
                 source, read_snippet(case["snippet"], source, case["instruction"]), SyntaxCheck(source)
             )
-            return None if readings.syntax_error else readings.found[0].text
+            return None if readings.refusal else readings.found[0].text
         if setup == BEST_CANDIDATE:
             return None if case["expected"] is None else answer(case, *doubts_of(case)).text
         return applier.merge(

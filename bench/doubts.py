@@ -112,9 +112,8 @@ def main() -> None:
     _compare(cases, before, after)
     asked = [(case, own) for case, own in zip(cases, after) if own.stats.strategy]
     print(f"{len(asked):5} reached the model, warm: {_spread([own.stats.seconds for _, own in asked])}")
-    print(
-        f"{'':5} of that, decoding: {_spread([own.stats.prompt_seconds + own.stats.decode_seconds for _, own in asked])}"
-    )
+    decoding = [own.stats.prompt_seconds + own.stats.decode_seconds for _, own in asked]
+    print(f"{'':5} of that, decoding: {_spread(decoding)}")
     if arguments.model_url:
         server = Decoder(DecodeOptions(model_url=arguments.model_url))
         others = [(case, own, trial(case, "auto", server)) for case, own in asked]

@@ -17,7 +17,7 @@ from typing import Any
 from applier.align.decide import THRESHOLDS
 from applier.align.readings import Reading, find_readings
 from applier.diff import changes
-from applier.errors import ApplyEditError
+from applier.errors import ApplyEditError, Reason
 from applier.model.regions import Region, find_regions, spliced
 from applier.model.view import View
 from applier.snippet.read import read_snippet
@@ -58,10 +58,13 @@ def examples_of(case: Case) -> Iterator[dict[str, Any]]:
         found = find_readings(source, read_snippet(case["snippet"], source, case["instruction"]), syntax)
     except ApplyEditError:
         return
+    is_broken = found.refusal is not None and found.refusal.reason is Reason.SYNTAX
+    if found.refusal and not is_broken:
+        return
     readings = found.within(THRESHOLDS["rival"], syntax)
     readings = readings if len(readings) > 1 else found.within(_FAR, syntax)
     right = next((own for own in readings if is_right(judge(case, own.text))), None)
-    for region in find_regions(readings, whole=bool(found.syntax_error) or (right is None and chance.random() < 0.5)):
+    for region in find_regions(readings, whole=is_broken or (right is None and chance.random() < 0.5)):
         view = View.within(region, chance.choice((_MOST_TOKENS, _MOST_TOKENS, 300)))
         wanted = region.lines_by(right) if right else _wanted(region, readings[0], case["expected"])
         answer = view.shown(wanted or [])

@@ -10,7 +10,9 @@ _MOST_PLACES = 8
 
 def is_tie(readings: list[Reading]) -> bool:
     """Twin places, with next to nothing to tell them apart. A model would only guess."""
-    return any(own.cost < THRESHOLDS["tie"] and readings[0].is_elsewhere(own) for own in readings[1:])
+    first, keys = readings[0].plan.line_of, readings[0].plan.source.keys
+    near = (own.plan.line_of for own in readings[1:] if own.cost < THRESHOLDS["tie"] and readings[0].is_elsewhere(own))
+    return any(all(keys[line] == keys[second[row]] for row, line in first.items()) for second in near)
 
 
 def ambiguity(readings: list[Reading]) -> Refused:

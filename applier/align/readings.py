@@ -31,9 +31,14 @@ class Reading:
     """One candidate of each doubt. The doubts that follow from those take their leaders."""
 
     def __init__(
-        self, job: Job, doubts: list[Doubt], other: tuple[Doubt, Change] | None = None, cost: float = 0.0
+        self,
+        job: Job,
+        doubts: list[Doubt],
+        other: tuple[Doubt, Change] | None = None,
+        cost: float = 0.0,
+        flip: int | None = None,
     ) -> None:
-        """Each doubt gives its leader, but for the `other` pick."""
+        """Each doubt gives its leader, but for the `other` pick, and the removal with the index `flip`."""
         self.pick, self.cost = other, cost  # how far it is behind the best, in log odds
         self._picks = {doubt: doubt.leader for doubt in doubts} | dict([other] if other else [])
         aligned = Plan(job, combined(self._picks.values()))
@@ -41,6 +46,8 @@ class Reading:
         self.removals = list(removal_doubts(aligned))
         self.restyles = list(restyle_doubts(aligned, self.indentation))
         following = {doubt: doubt.leader for doubt in self.removals + self.restyles}
+        if flip is not None:
+            following[self.removals[flip]] = self.removals[flip].rivals(math.inf)[0][1]
         self._picks |= following
         self.plan = Plan(job, combined([aligned.change, *following.values()]))
         if self.plan.change.as_written:
@@ -69,7 +76,7 @@ class Reading:
 class Readings(NamedTuple):
     found: list[Reading]  # best first. More than one means that the aligner is not sure
     doubts: list[Doubt]
-    syntax_error: Refused | None = None  # of the only one
+    refusal: Refused | None = None  # if even the best is broken or unconvincing
 
     def within(self, reach: float, syntax: SyntaxCheck) -> list[Reading]:
         """With the nearest rivals of the doubts that are sure. If the best is broken, they may be too."""
@@ -81,8 +88,16 @@ class Readings(NamedTuple):
             if (doubt, rival) not in known
         ]
         found = [own for own in found if own.text.split() != best.text.split()]
-        sound = (own for own in found if self.syntax_error or syntax.new_error(own.text) is None)
+        is_broken = syntax.new_error(best.text) is not None
+        sound = (own for own in found if is_broken or syntax.new_error(own.text) is None)
         return sorted([*self.found, *sound], key=lambda reading: reading.cost)
+
+    def worth_offering(self, syntax: SyntaxCheck) -> list[Reading]:
+        """To a caller who may pick one. Those whose removal falls the other way are among them."""
+        best = self.found[0]
+        flips = [(lead, at) for at, doubt in enumerate(best.removals) for lead, _ in doubt.rivals(THRESHOLDS["rival"])]
+        flipped = [Reading(best.plan.job, self.doubts, None, lead, at) for lead, at in flips[:_MOST_RIVALS]]
+        return sorted(self.within(THRESHOLDS["rival"], syntax) + flipped, key=lambda reading: reading.cost)
 
 
 def start_job(source: Source, snippet: Snippet) -> Job:
@@ -92,7 +107,7 @@ def start_job(source: Source, snippet: Snippet) -> Job:
 
 
 def find_readings(source: Source, snippet: Snippet, syntax: SyntaxCheck) -> Readings:
-    """Raises Refused if a hunk has no place, or if no candidate is convincing."""
+    """Raises Refused if a hunk has no place."""
     job = start_job(source, snippet)
     doubts = find_doubts(job)
     if fault := next((doubt.leader.fault for doubt in doubts if doubt.leader.fault), None):
@@ -100,16 +115,23 @@ def find_readings(source: Source, snippet: Snippet, syntax: SyntaxCheck) -> Read
     best = _repaired(job, doubts, syntax)
     if (line := syntax.new_error(best.text)) is not None:
         return Readings([best], doubts, refusals.broken(best.plan, line, best.text))
-    rivals = [rival for doubt in doubts for rival in _rivals(job, doubts, doubt, best, syntax)]
+    try:
+        rivals = [rival for doubt in doubts for rival in _rivals(job, doubts, doubt, best, syntax)]
+        _check_finish(job, best)
+    except Refused as refusal:
+        return Readings([best], doubts, refusal)
+    return Readings([best, *sorted(rivals, key=lambda reading: reading.cost)], doubts)
+
+
+def _check_finish(job: Job, best: Reading) -> None:
     for doubt in best.removals:
         if not doubt.is_sure:
             lines = (line for own in doubt.candidates for line in own.deleted)
-            raise refusals.unsure_removal(job, min(filter(source.is_code, lines)))
+            raise refusals.unsure_removal(job, min(filter(job.source.is_code, lines)))
     is_only_style = not best.plan.added and not best.plan.gone
     for doubt in best.restyles if is_only_style else ():
         if not doubt.is_sure or (not best.splices and any(own.retyped for own in doubt.candidates)):
             raise refusals.cosmetic(best.plan, doubt.row)
-    return Readings([best, *sorted(rivals, key=lambda reading: reading.cost)], doubts)
 
 
 def _repaired(job: Job, doubts: list[Doubt], syntax: SyntaxCheck) -> Reading:

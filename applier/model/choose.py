@@ -59,11 +59,9 @@ class Chooser:
         return merged
 
     def can_help(self, refusal: Refused) -> bool:
-        plan, snippet, source = self._best.plan, self._checker.snippet, self._checker.source
-        added = sum(snippet.lexed[row].balance for row in plan.added if snippet.is_code(row))
-        is_unpaired = added != sum(source.balance(range(line, line + 1)) for line in plan.gone)
-        is_hopeless = refusal.reason is Reason.SYNTAX and is_unpaired and not any(snippet.places)
-        return refusal.reason in _MENDABLE and not is_hopeless and not is_tie(self._readings.found)
+        """Not where the aligner finds no reading convincing: the model would put the edit somewhere all the same."""
+        is_unconvincing = self._readings.refusal and refusal.reason is not Reason.SYNTAX
+        return refusal.reason in _MENDABLE and not is_unconvincing and not is_tie(self._readings.found)
 
     def views(self) -> list[View]:
         """The closest calls that the budget pays for. None if that leaves out one which must be settled."""

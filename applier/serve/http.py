@@ -31,7 +31,7 @@ _log = logging.getLogger("applier")
 def serve(host: str, port: int, limits: Limits, policy: Policy, say: Callable[[str], None]) -> None:
     if not is_loopback(host) and not limits.key:
         raise InputError(f"on {host or 'every address'}, other machines can connect: set a key in APPLY_EDIT_API_KEY")
-    decoder, engine, least = policy
+    decoder, engine, least, _ = policy
     with _listener(host, port) as listener, Worker() as worker:
         try:
             if engine != "structure":

@@ -30,7 +30,7 @@ class Editor:
 
     def edit(self, path: Path, name: str, data: bytes | None, edits: Sequence[Edit]) -> FileResult:
         """`data` is what the file holds, or None if it is new. Each edit is of the result of the one before."""
-        passes = self.stats.forward_passes
+        tokens = self.stats.generated_tokens
         try:
             if data is not None and has_other_names(path):
                 from applier.worktree.undo import check_not_torn
@@ -38,11 +38,11 @@ class Editor:
                 check_not_torn(path, data)
             after, encoding, merged = self._edited(path, name, data, edits)
         except Refused as refusal:
-            return FileResult(name, None, self._engine_since(passes), refusal)
+            return FileResult(name, None, self._engine_since(tokens), refusal)
         except ApplyEditError as failure:
             return FileResult(name, error=failure)
         change = Change(path, data, after, encoding=encoding)
-        return FileResult(name, change, self._engine_since(passes), None, merged.confidence, merged.notes)
+        return FileResult(name, change, self._engine_since(tokens), None, merged.confidence, merged.notes)
 
     def _edited(
         self, path: Path, name: str, data: bytes | None, edits: Sequence[Edit]
@@ -68,8 +68,8 @@ class Editor:
             problem = f"{path.name} is to be deleted, but has changed since {self.base}"
             raise Refused(Reason.CONFLICT, problem, remedy="Read it again")
 
-    def _engine_since(self, passes: int) -> str:
-        return "model" if self.stats.forward_passes > passes else "structure"
+    def _engine_since(self, tokens: int) -> str:
+        return "model" if self.stats.generated_tokens > tokens else "structure"
 
     def _merged(self, file: TextFile, name: str, edits: Sequence[Edit]) -> tuple[bytes, Merged]:
         steps = [file.read_snippet(own) if isinstance(own, bytes) else own for own in edits]

@@ -72,7 +72,7 @@ def test_long_lines_that_start_alike_stay_apart():
 def test_the_view_has_the_doubt_and_its_headers_and_not_the_function():
     body = "".join(f"{line}\n" for line in numbered("step", 300, " " * 8))
     original = f"class Job:\n    def run(self):\n{body}        log.flush()\n        return 1\n"
-    snippet = "# ... existing code ...\n        step_200 = compute(200)\n        extra = compute(0)\n# ... existing code ...\n"
+    snippet = "# ...\n        step_200 = compute(200)\n        extra = compute(0)\n# ...\n"
     [region] = find_regions(readings_of(original, snippet, instruction="Add a step."))
     view = View(region, 4)
     assert view.task.code.startswith("class Job:\n    def run(self):\n@@\n")

@@ -56,7 +56,7 @@ def test_the_whole_fit_rates_each_case_and_leaves_out_no_weight(pool, monkeypatc
     monkeypatch.setattr("training.fit.calibration.WEIGHTS", {})  # the other tests keep the shipped ones
     cases = list(read_cases(Path(__file__).parents[1] / "cases" / "core"))[::10]
     weights, rated = fit([Part(REAL, cases, list(map(examples_of, cases)), [], [])], pool)
-    assert weights.keys() == GUESSES.keys()
+    assert weights.keys() == {name for name in GUESSES if not name.startswith("opinion.")}
     assert weights != GUESSES
     assert len(rated) == len(cases)
     assert all((confidence > 0) == bool(own.risk) for own, confidence in rated)

@@ -35,10 +35,10 @@ def trial(case: Case, weights: Weights) -> Trial:
         checker = Checker(
             source, read_snippet(case["snippet"], source, case["instruction"]), syntax := SyntaxCheck(source)
         )
-        best, *rivals = find_readings(source, checker.snippet, syntax).found
+        (best, *rivals), _, problem = find_readings(source, checker.snippet, syntax)
     except Refused:
         return Trial(refusal, None, refusal)
-    if rivals or checker.violation(best.text):
+    if rivals or problem or checker.violation(best.text):
         return Trial(refusal, None, refusal)
     return Trial(judge(case, best.text), best.risk, refusal)
 

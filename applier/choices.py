@@ -1,0 +1,60 @@
+"""The readings that an ambiguous refusal offers, and the picks that answer it."""
+
+from collections.abc import Iterable
+from hashlib import sha256
+from itertools import groupby
+
+from applier.diff import changes, diff_body
+from applier.errors import Choice, Reason, Refused
+from applier.text import split_lines
+
+MOST_CHOICES = 6
+_LONGEST_WHOLE = 40  # lines of a diff that is shown as it is
+_CONTEXT = 4
+_CUT = "...\n"
+
+
+def id_of(result: str) -> str:
+    """From the whole result, so that it fits no other file or edit."""
+    return sha256(result.encode(errors="surrogatepass")).hexdigest()[:8]
+
+
+def offer(original: str, results: list[str], path: str) -> tuple[Choice, ...]:
+    """The results are best first."""
+    diffs = [split_lines(diff_body(original, result, path, path)) for result in results]
+    # The best is set against the next, and each other against the best.
+    others = [*(diffs[1:2] or [[]]), *diffs[:1] * len(diffs)]
+    return tuple(Choice(id_of(result), _short(rows, other)) for result, rows, other in zip(results, diffs, others))
+
+
+def _short(rows: list[str], other: list[str]) -> str:
+    """A long diff is cut down to where it parts from the other."""
+    if len(rows) <= _LONGEST_WHOLE:
+        return "".join(rows)
+    bare = (["@@" if row.startswith("@@") else row for row in own] for own in (rows, other))
+    edges = {edge for start, stop, _, _ in changes(*bare) for edge in (start, stop)}
+    shown = sorted({0, 1, *(at for edge in edges for at in range(edge - _CONTEXT, edge + _CONTEXT) if at >= 0)})
+    kept = set(shown[:_LONGEST_WHOLE])
+    headers = [at for at, row in enumerate(rows) if row.startswith("@@")]
+    kept |= {max((header for header in headers if header <= at), default=0) for at in kept if at < len(rows)}
+    runs = groupby(range(len(rows)), kept.__contains__)
+    return "".join("".join(rows[at] for at in run) if is_kept else _CUT for is_kept, run in runs)
+
+
+class Picks:
+    """The ids that a caller has picked. Each must be met by a reading of some file."""
+
+    def __init__(self, ids: Iterable[str]) -> None:
+        self._ids, self._met = {own.strip().lower() for own in ids}, set[str]()
+
+    def meets(self, result: str) -> bool:
+        found = self._ids & {id_of(result)}
+        self._met |= found
+        return bool(found)
+
+    def check_all_met(self) -> None:
+        """After the last file. It starts afresh, for an edit that is merged again."""
+        stale, self._met = self._ids - self._met, set()
+        if stale:
+            problem = f"no reading has the id {min(stale)}: the file or the edit is not what it was"
+            raise Refused(Reason.CHANGED, problem, remedy="Send the edit again with no pick")
