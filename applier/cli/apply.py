@@ -59,7 +59,7 @@ def run(
         return found
 
     try:
-        results, save = merged(), partial(_save, output=output, dry_run=dry_run, stage=stage)
+        results, save = merged(), partial(_save, output=output, dry_run=dry_run, stage=stage, instruction=instruction)
         is_sound = not any(result.error for result in results)
         if is_sound and dry_run:
             save(results)
@@ -104,7 +104,9 @@ def _read(name: str, complaint: str) -> str | bytes:
     return decode_snippet(sys.stdin.buffer.read(most))
 
 
-def _save(results: list[FileResult], *, output: Path | None, dry_run: bool, stage: bool) -> None:
+def _save(
+    results: list[FileResult], *, output: Path | None, dry_run: bool, stage: bool, instruction: str | None
+) -> None:
     changes = [change for result in results for change in result.changes]
     if output:
         if any(_is_same_file(output, change.path) for change in changes):
@@ -116,7 +118,7 @@ def _save(results: list[FileResult], *, output: Path | None, dry_run: bool, stag
     if not dry_run:
         from applier.worktree.write import write
 
-        write(changes, Path.cwd(), stage=stage, warn=report.say)
+        write(changes, Path.cwd(), stage=stage, instruction=instruction, warn=report.say)
     elif stage:
         from applier.worktree.staging import Staging
 

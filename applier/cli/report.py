@@ -85,12 +85,7 @@ def report(
     """Returns the exit code."""
     status = max((result.status for result in results), key=list(_EXIT_CODES).index, default="unchanged")
     if as_json:
-        import json
-
-        counts = {name: getattr(stats or Stats(), name) for name in _JSON_STATS}
-        answer = {"status": status, "files": list(map(_as_json, results)), "stats": counts}
-        more = {"skipped": list(map(asdict, skipped))} if skipped else {}
-        _write(f"{json.dumps(answer | more)}\n".encode())
+        print_json(_answer(status, results, stats or Stats(), skipped))
         return _EXIT_CODES[status]
     held = [own for own in results if isinstance(own.error, Refused) and own.error.reason is Reason.OTHER_FILE]
     for result in (own for own in results if own not in held):
@@ -113,8 +108,22 @@ def report_failure(error: ApplyEditError, *, as_json: bool) -> int:
     return report([FileResult(None, error=error)], as_json=as_json)
 
 
-def _as_json(result: FileResult) -> dict[str, Any]:
+def print_json(answer: dict[str, Any]) -> None:
+    import json
+
+    _write(f"{json.dumps(answer)}\n".encode())
+
+
+def _answer(status: str, results: Sequence[FileResult], stats: Stats, skipped: "Sequence[Skipped]") -> dict[str, Any]:
+    counts = {name: getattr(stats, name) for name in _JSON_STATS}
+    answer = {"status": status, "files": list(map(as_json, results)), "stats": counts}
+    return answer | ({"skipped": list(map(asdict, skipped))} if skipped else {})
+
+
+def as_json(result: FileResult) -> dict[str, Any]:
+    """One entry of `files`."""
     refusal = result.error if isinstance(result.error, Refused) else None
+    readings = refusal.readings if refusal and refusal.reason is Reason.AMBIGUOUS else None
     return {
         "path": result.name,
         "status": result.status,
@@ -124,6 +133,7 @@ def _as_json(result: FileResult) -> dict[str, Any]:
         "message": result.error and _one_line(result.error),
         "candidates": list(map(asdict, refusal.candidates if refusal else ())),
         **sureness(0.0 if result.error else result.confidence, result.notes),
+        **({} if readings is None else {"readings": list(map(asdict, readings))}),
         **({"renamed_from": result.source.name} if result.source else {}),
     }
 

@@ -26,6 +26,8 @@ class Entry(NamedTuple):
     changes: Sequence[Change]
     staged: bool
     copies: Sequence[Path]  # the entry's files: one in each journal that has it
+    instruction: str | None = None
+    time: float = 0.0  # in seconds since the epoch
 
     @property
     def is_unfinished(self) -> bool:
@@ -96,11 +98,14 @@ class Journal(NamedTuple):
                        own.get("origin") and self.root / own["origin"], own.get("entries") and tuple(own["entries"]))
                 for own in data["files"]
             ]  # fmt: skip
-            return Entry(changes, data["staged"], [file, *(Path(other) / file.name for other in data["also_in"])])
+            copies = [file, *(Path(other) / file.name for other in data["also_in"])]
+            when = float(data.get("time") or file.stat().st_mtime)  # release 0.1 kept none
+            return Entry(changes, data["staged"], copies, data.get("instruction"), when)
         except (OSError, ValueError, KeyError, TypeError, zlib.error) as error:
             raise InputError(f"cannot read {file} ({error}); `apply-edit undo --forget` drops it") from None
 
-    def _write(self, name: str, changes: Sequence[Change], staged: bool, others: Iterable["Journal"]) -> None:
+    def _write(self, name: str, entry: Entry, others: Iterable["Journal"]) -> None:
+        changes = entry.changes
         files = [
             {
                 "path": self._stored(own.path),
@@ -114,7 +119,8 @@ class Journal(NamedTuple):
             for own in changes
         ]
         version = VERSION if any(map(_needs_modes, changes)) else 1  # a hook of an older release may share the journal
-        data = {"version": version, "staged": staged, "files": files, "also_in": [str(own.folder) for own in others]}
+        data: dict[str, Any] = {"version": version, "time": entry.time, "instruction": entry.instruction}
+        data |= {"staged": entry.staged, "files": files, "also_in": [str(other.folder) for other in others]}
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds copies of files that may be private
         partial = self.folder / f"{name}{_PARTIAL}"
         try:
@@ -142,16 +148,18 @@ class Journal(NamedTuple):
         return next((int(stamp) for file in _entries(self.folder) if (stamp := file.name[:20]).isdigit()), 0)
 
 
-def record(changes: Sequence[Change], folder: Path, *, staged: bool, may_tear: bool = False) -> Entry:
+def record(
+    changes: Sequence[Change], folder: Path, *, staged: bool, may_tear: bool = False, instruction: str | None = None
+) -> Entry:
     """In the journal of `folder`, and of each other worktree that the files are in: `undo` finds it from all."""
     roots = {root for change in changes if (root := worktree_root(change.path.parent))}
     journals = {Journal.of(place) for place in (folder, *roots)}
     stamp = max(time.time_ns(), *(journal._last_stamp() + 1 for journal in journals))  # clocks are set back
     name = f"{stamp:020}-{os.getpid()}.json"
-    entry = Entry(changes, staged, [journal.folder / name for journal in journals])
+    entry = Entry(changes, staged, [journal.folder / name for journal in journals], instruction, time.time())
     try:
         for journal in journals:
-            journal._write(name, changes, staged, journals - {journal})
+            journal._write(name, entry, journals - {journal})
             if may_tear:
                 journal._mark_unfinished(name)
     except BaseException:

@@ -51,7 +51,7 @@ def _revert(entry: Entry, reverts: list[Change], folder: Path) -> None:
     if any(map(is_in_place, needed)):
         # Should this be cut short, the next `undo` finishes it, by an entry that has the later edits too.
         pending = [old if own.after == old.before else own.reversed() for old, own in zip(entry.changes, reverts)]
-        renewed = recorded(pending, folder, staged=entry.staged) or entry
+        renewed = recorded(pending, folder, staged=entry.staged, instruction=entry.instruction) or entry
         entry.discard()
         entry = renewed
     try:

@@ -17,7 +17,12 @@ from applier.worktree.replace import is_in_place, is_torn, prepared, remove_left
 
 
 def write(
-    changes: Sequence[Change], folder: Path, *, stage: bool = False, warn: Callable[[str], None] = lambda text: None
+    changes: Sequence[Change],
+    folder: Path,
+    *,
+    stage: bool = False,
+    instruction: str | None = None,
+    warn: Callable[[str], None] = lambda text: None,
 ) -> None:
     """The entry goes into the journal of `folder`, before any file is touched."""
     changes = [change for change in changes if not change.is_empty]
@@ -33,7 +38,7 @@ def write(
 
             staging = Staging(changes)
             changes, then = staging.changes, staging.write
-        entry = recorded(changes, folder, staged=stage, warn=warn)
+        entry = recorded(changes, folder, staged=stage, instruction=instruction, warn=warn)
         try:
             replace_files(changes, then=then)
         except BaseException as error:
@@ -47,11 +52,16 @@ def write(
 
 
 def recorded(
-    changes: Sequence[Change], folder: Path, *, staged: bool, warn: Callable[[str], None] = lambda text: None
+    changes: Sequence[Change],
+    folder: Path,
+    *,
+    staged: bool,
+    instruction: str | None = None,
+    warn: Callable[[str], None] = lambda text: None,
 ) -> journal.Entry | None:
     in_place = next(filter(is_in_place, changes), None)
     try:
-        return journal.record(changes, folder, staged=staged, may_tear=in_place is not None)
+        return journal.record(changes, folder, staged=staged, may_tear=in_place is not None, instruction=instruction)
     except OSError as error:  # sandboxes often make the git directory read-only
         cause = f"the journal could not be written ({error.strerror})"
         if in_place:
