@@ -10,6 +10,7 @@ import json
 import random
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 from multiprocessing import Pool
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,8 @@ from applier.syntax.check import SyntaxCheck
 from applier.syntax.source import Source
 from applier.text import BOM, bare_lines
 from bench.casefiles import Case, is_lazy, read_cases
+from bench.commits.generate import retold
+from bench.commits.history import Change, Edit, lines_of
 from bench.judge import is_right, judge
 from training.fit.sets import FOLDS, fold_of
 
@@ -82,15 +85,26 @@ def as_lines(case: Case, times: float = 1) -> str:
     return "".join(json.dumps(own | {"weight": own["weight"] * times}) + "\n" for own in examples)
 
 
+def with_retellings(case: Case, takes: int) -> list[Case]:
+    """An agent's edit and instruction are worth more snippets than its own."""
+    if not takes or case["expected"] is None:
+        return [case]
+    old, new = case["original"], case["expected"]
+    found = [Change(slice(a, b), slice(c, d)) for a, b, c, d in changes(lines_of(old), lines_of(new))]
+    return [case, *retold(case | {"tags": []}, Edit(case["path"], old, new, found), takes)]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="+", type=Path)
     parser.add_argument("--folds", type=int, nargs="+", default=range(FOLDS), help="only the files of these folds")
     parser.add_argument("--times", type=float, default=1, help="how much more often these should come")
+    parser.add_argument("--takes", type=int, default=0, metavar="N", help="also tell each edit carelessly N times")
     arguments = parser.parse_args()
     cases = (case for place in arguments.cases for case in read_cases(place) if fold_of(case) in arguments.folds)
     with Pool() as pool:
-        for text in pool.imap(partial(as_lines, times=arguments.times), cases, chunksize=8):
+        told = pool.map(partial(with_retellings, takes=arguments.takes), cases) if arguments.takes else [cases]
+        for text in pool.imap(partial(as_lines, times=arguments.times), chain(*told), chunksize=8):
             print(text, end="")
 
 
