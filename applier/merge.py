@@ -144,7 +144,7 @@ class _Merger(NamedTuple):
                 return self.merged(text, path, snippet)
             return _aligned(Source(text, path), snippet, *self)
 
-        return apply_steps(original, path, steps, lazily)
+        return apply_steps(original, path, steps, lazily, self.policy.picks)
 
 
 def exact_steps(text: str, original: str, path: str) -> "list[Step | str] | None":

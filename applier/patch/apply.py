@@ -1,16 +1,21 @@
 """Applies one file's steps in turn, and holds each to the promise."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
 
 from applier import limits
 from applier.errors import Reason, Refused
 from applier.merged import Merged, Note
 from applier.patch.binary import Binary
 from applier.patch.diffstep import Diff
-from applier.patch.parts import Inexact, Step
+from applier.patch.parts import Chosen, Inexact, Several, Step
 from applier.patch.search import Search
 from applier.snippet.lines import Line
 from applier.verify.patches import check_patch
+
+if TYPE_CHECKING:
+    from applier.choices import Picks
 
 Lazily = Callable[[str, str | list[Line]], Merged]  # merges a snippet, or rows that are read already, into a text
 
@@ -20,7 +25,7 @@ def certified(step: object, data: bytes) -> bytes | None:
     return step.certified(data) if isinstance(step, Diff | Binary) else None
 
 
-def apply_steps(text: str, path: str, steps: Sequence[Step | str], lazily: Lazily) -> Merged:
+def apply_steps(text: str, path: str, steps: Sequence[Step | str], lazily: Lazily, picks: "Picks | None") -> Merged:
     """The syntax may be broken between two steps, but not after the last."""
     limits.check_search(len(steps), 0, 0)
     merged, sound = Merged(text), text
@@ -32,14 +37,42 @@ def apply_steps(text: str, path: str, steps: Sequence[Step | str], lazily: Lazil
             sound = data.decode(errors="surrogateescape")
             merged = merged.then(Merged(sound))
         else:
-            merged = merged.then(_applied(merged.text, path, step, lazily))
+            merged = merged.then(
+                _as_picked(merged.text, path, partial(_applied, merged.text, path, step, lazily), picks)
+            )
     notes = () if merged.text in (sound, "") else check_syntax(sound, merged.text, path)
     return merged._replace(notes=merged.notes + notes)
 
 
-def _applied(text: str, path: str, step: Step, lazily: Lazily) -> Merged:
+def _as_picked(text: str, path: str, attempt: Callable[[Chosen], Merged], picks: "Picks | None") -> Merged:
+    """Doubts are settled in turn, a pick for each, so that their readings are never multiplied."""
+    chosen: Chosen = ()
+    while True:
+        try:
+            return attempt(chosen)
+        except Several as several:
+            from applier.choices import MOST_CHOICES, offer
+
+            readings = dict[str, Chosen]()
+            for trial in ((*chosen, index) for index in range(min(several.count, MOST_CHOICES))):
+                if (result := _up_to_next_doubt(attempt, trial)) not in (None, several.so_far, text):
+                    readings.setdefault(result or "", trial)
+            chosen = next((trial for result, trial in readings.items() if picks and picks.meets(result)), ())
+            if not chosen:
+                several.readings = offer(several.so_far or text, list(readings), path)
+                raise
+
+
+def _up_to_next_doubt(attempt: Callable[[Chosen], Merged], chosen: Chosen) -> str | None:
     try:
-        result = step.applied(text, path)
+        return attempt(chosen).text
+    except Refused as refusal:
+        return refusal.so_far if isinstance(refusal, Several) else None
+
+
+def _applied(text: str, path: str, step: Step, lazily: Lazily, chosen: Chosen) -> Merged:
+    try:
+        result = step.applied(text, path, chosen)
     except Inexact as inexact:
         merged = lazily(text, inexact.rows)
         return merged._replace(notes=(inexact.note, *merged.notes))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from applier import limits
 from applier.errors import Reason, Refused
 from applier.patch.diffstep import has_id
-from applier.patch.parts import Patched
+from applier.patch.parts import Chosen, Patched
 from applier.snippet.lines import Line
 
 LENGTHS = string.ascii_uppercase + string.ascii_lowercase  # a line starts with the count of its bytes, 1 to 52
@@ -40,7 +40,7 @@ class Binary(NamedTuple):
             raise self._refused(Reason.MALFORMED, "the binary patch is damaged")
         return made
 
-    def applied(self, text: str, path: str) -> Patched:
+    def applied(self, text: str, path: str, chosen: Chosen = ()) -> Patched:
         raise self._refused(Reason.UNSUPPORTED, "a binary patch cannot edit text")
 
     def _refused(self, reason: Reason, problem: str) -> Refused:

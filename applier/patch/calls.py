@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from applier.errors import Reason, Refused
 from applier.patch.envelope import read_envelope
 from applier.patch.hunks import apply_hunks
-from applier.patch.parts import FilePatch, Patched, Step, cut_off, malformed
+from applier.patch.parts import Chosen, FilePatch, Patched, Step, cut_off, malformed
 from applier.patch.placing import Hunk
 from applier.patch.replacement import Replacement
 from applier.patch.rows import compared, rows_of
@@ -52,7 +52,7 @@ class Insertion(NamedTuple):
     def rows(self) -> list[Line]:
         return compared([], rows_of(self.text.replace("\r\n", "\n"), self.number))
 
-    def applied(self, text: str, path: str) -> Patched:
+    def applied(self, text: str, path: str, chosen: Chosen = ()) -> Patched:
         return apply_hunks(Target(text, path, []), [Hunk(self.rows, self.number, self.line)])
 
 
@@ -69,7 +69,7 @@ class CellEdit(NamedTuple):
     def rows(self) -> list[Line]:
         return []
 
-    def applied(self, text: str, path: str) -> Patched:
+    def applied(self, text: str, path: str, chosen: Chosen = ()) -> Patched:
         raise malformed(f"{path} is no notebook, so it has no cells", "Send an old and a new string", self.number)
 
 

@@ -8,7 +8,7 @@ from applier.errors import Reason, Refused
 from applier.merged import Note
 from applier.patch.ending import Ending
 from applier.patch.hunks import apply_hunks
-from applier.patch.parts import Patched, malformed
+from applier.patch.parts import Chosen, Patched, malformed
 from applier.patch.placing import Hunk, shows_when_made
 from applier.patch.rows import new_side, old_side, text_of
 from applier.patch.target import Target
@@ -53,8 +53,8 @@ class Diff(NamedTuple):
         whole = b"".join(lines)
         return next((own for own in (whole, whole.removesuffix(b"\n")) if has_id(own, self.ids[1])), None)
 
-    def applied(self, text: str, path: str) -> Patched:
-        target = Target(text, path, self.rows)
+    def applied(self, text: str, path: str, chosen: Chosen = ()) -> Patched:
+        target = Target(text, path, self.rows, chosen)
         if not self.hunks:  # an empty file goes
             return Patched(text, [])
         is_gits = self._names(0, text) and bool(text)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from applier.errors import Reason, Refused
 from applier.patch.hunks import apply_hunks
-from applier.patch.parts import FilePatch, Patched, cut_off, malformed
+from applier.patch.parts import Chosen, FilePatch, Patched, cut_off, malformed
 from applier.patch.placing import Hunk, stacked
 from applier.patch.rows import old_side
 from applier.patch.starts import BEGIN_PATCH, FILE_ACTION, HUNK
@@ -28,8 +28,8 @@ class Update(NamedTuple):
     def rows(self) -> list[Line]:
         return [row for hunk in self.hunks for row in hunk.rows]
 
-    def applied(self, text: str, path: str) -> Patched:
-        target = Target(text, path, self.rows)
+    def applied(self, text: str, path: str, chosen: Chosen = ()) -> Patched:
+        target = Target(text, path, self.rows, chosen)
         return apply_hunks(target, [own if old_side(own.rows) else _appended(own, target) for own in self.hunks])
 
 

@@ -1,5 +1,6 @@
 """Applies a file's hunks, all or none. Every format that quotes whole lines ends here."""
 
+import contextlib
 from itertools import groupby, pairwise
 
 from applier import limits
@@ -7,7 +8,7 @@ from applier.errors import Reason, Refused
 from applier.merged import Note
 from applier.patch.laziness import adds_marker, is_marker
 from applier.patch.margins import reindented
-from applier.patch.parts import Inexact, Patched, malformed
+from applier.patch.parts import Inexact, Patched, Several, malformed
 from applier.patch.placing import Hunk, Place, Placer
 from applier.patch.rows import has, new_side, old_side, sides, text_of
 from applier.patch.target import Splice, Target
@@ -19,7 +20,12 @@ def apply_hunks(target: Target, hunks: list[Hunk], *, may_skip: bool = False) ->
     limits.check_search(len(hunks), 0, 0)
     placer, edit = Placer(target), _Edit(target)
     for hunk, following in zip(hunks, [*hunks[1:], None]):
-        place = placer.place(hunk, following) if old_side(hunk.rows) else _stated(target, hunk)
+        try:
+            place = placer.place(hunk, following) if old_side(hunk.rows) else _stated(target, hunk)
+        except Several as several:
+            with contextlib.suppress(Inexact):
+                several.so_far = edit.result().text
+            raise
         if place is None:
             edit.hand_over(hunk, _why_lost(target, hunk, may_skip=may_skip and not hunk.is_counted))
         elif place.is_applied:

@@ -8,6 +8,8 @@ from applier.snippet.lines import Line, Sign
 
 SEND_WHOLE = "Send the whole patch"
 
+Chosen = tuple[int, ...]  # for each time in turn that a step fits in several places, which of them it takes
+
 
 class Patched(NamedTuple):
     text: str
@@ -22,8 +24,15 @@ class Step(Protocol):
     def rows(self) -> list[Line]:
         """Its old and new lines, signed."""
 
-    def applied(self, text: str, path: str) -> Patched:
+    def applied(self, text: str, path: str, chosen: Chosen = ()) -> Patched:
         """Raises Refused or Inexact."""
+
+
+class Several(Refused):
+    """Old lines that fit in several places, of which the caller may choose one."""
+
+    count = 0  # of the places that can be chosen
+    so_far: str | None = None  # the text with the step's earlier hunks applied, unless they need the aligner
 
 
 class Inexact(Exception):

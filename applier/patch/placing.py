@@ -128,9 +128,7 @@ class Placer:
             distances = sorted(abs(at - stated) for at in places)
             if hunk.is_counted and len(places) > 1 and distances[0] * _CLEARLY_NEARER <= distances[1]:
                 return min(places, key=lambda at: abs(at - stated))
-        if len(places) > 1:
-            raise self._target.several(places, hunk.number)
-        return places[0]
+        return places[self._target.which(places, hunk.number) if len(places) > 1 else 0]
 
     def _made(self, hunk: Hunk, stated: int | None, *, is_lost: bool) -> int | None:
         """Where the hunk's result stands, if something other than that result says that this is its place."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from applier.errors import Reason, Refused
 from applier.patch.hunks import apply_hunks
 from applier.patch.laziness import adds_marker
-from applier.patch.parts import Patched
+from applier.patch.parts import Chosen, Patched
 from applier.patch.placing import Hunk
 from applier.patch.rows import compared, rows_of
 from applier.patch.target import Target
@@ -32,8 +32,8 @@ class Replacement(NamedTuple):
     def _plain(self) -> tuple[str, str]:
         return self.old.replace("\r\n", "\n"), self.new.replace("\r\n", "\n")
 
-    def applied(self, text: str, path: str) -> Patched:
-        target, (old, new) = Target(text, path, self.rows), self._plain
+    def applied(self, text: str, path: str, chosen: Chosen = ()) -> Patched:
+        target, (old, new) = Target(text, path, self.rows, chosen), self._plain
         if not old:
             if target.plain.strip() and target.plain != new:
                 problem = "the text to replace is empty, which makes a new file, but the file exists"
@@ -44,7 +44,9 @@ class Replacement(NamedTuple):
             return self._misquoted(target)
         if self.times not in (None, len(starts)):
             lines = [target.plain.count("\n", 0, start) for start in starts]
-            raise target.several(lines, self.number)
+            if self.times != 1 or adds_marker(self.rows, target.language):
+                raise target.several(lines, self.number)
+            starts = [starts[target.which(lines, self.number)]]
         if old in new and all(self._is_made(target.plain, start) for start in starts):
             return Patched(text, [(new, new)])
         if adds_marker(self.rows, target.language):

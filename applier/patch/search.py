@@ -6,7 +6,7 @@ from typing import NamedTuple
 from applier.errors import Reason, Refused
 from applier.merged import Note
 from applier.patch.hunks import apply_hunks
-from applier.patch.parts import FilePatch, Patched, cut_off, malformed
+from applier.patch.parts import Chosen, FilePatch, Patched, cut_off, malformed
 from applier.patch.placing import Hunk
 from applier.patch.replacement import Replacement
 from applier.patch.rows import compared, text_of
@@ -34,8 +34,8 @@ class Search(NamedTuple):
     def rows(self) -> list[Line]:
         return compared(self.lines[: self.dividers[0]], self.lines[self.dividers[0] + 1 :])
 
-    def applied(self, text: str, path: str) -> Patched:
-        target = Target(text, path, self.rows)
+    def applied(self, text: str, path: str, chosen: Chosen = ()) -> Patched:
+        target = Target(text, path, self.rows, chosen)
         divider = self._divider(target)
         old, new = self.lines[:divider], self.lines[divider + 1 :]
         if not old or not (any(line.is_filled for line in old) or target.plain.strip()):
@@ -45,7 +45,7 @@ class Search(NamedTuple):
             rest = target.plain[starts[0] + len(part.old) :].partition("\n")[0]
             if len(starts) == 1 and part.new.startswith(f"{part.old}\n") and comment_body(rest) is not None:
                 part = part._replace(old=part.old + rest, new=part.old + rest + part.new[len(part.old) :])
-            return part.applied(text, path)
+            return part.applied(text, path, chosen)
         return apply_hunks(target, [Hunk(compared(old, new), self.number, self.start)])
 
     def _divider(self, target: Target) -> int:

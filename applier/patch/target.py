@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from applier.diff import changes
 from applier.errors import Reason, Refused
+from applier.patch.parts import Chosen, Several
 from applier.patch.rows import old_side
 from applier.snippet.lines import Line, Sign
 from applier.syntax.languages import language_of
@@ -26,10 +27,11 @@ class Splice(NamedTuple):
 
 
 class Target:
-    def __init__(self, text: str, path: str, rows: list[Line]) -> None:
+    def __init__(self, text: str, path: str, rows: list[Line], chosen: Chosen = ()) -> None:
         """A byte order mark is set aside, unless the edit's `rows` quote it."""
         is_quoted = any(row.text.startswith(BOM) for row in old_side(rows))
         self.text, self.path, self.language = text, path, language_of(path)
+        self._chosen = iter(chosen)
         self._bom = BOM if text.startswith(BOM) and not is_quoted else ""
         self.raw = source_lines(text.removeprefix(self._bom))
         self.lines = list(map(chomp, self.raw))
@@ -124,11 +126,19 @@ class Target:
         problem += f"; the nearest text is `{shown.text[:100]}`, at line {shown.line}"
         return Refused(Reason.NO_MATCH, problem, remedy=_QUOTE_IT, snippet_line=number, candidates=(shown,))
 
-    def several(self, places: list[int], number: int, remedy: str = "Add context that only one has") -> Refused:
+    def which(self, places: list[int], number: int) -> int:
+        """The index of the place that the caller has chosen."""
+        if (index := next(self._chosen, None)) is None:
+            refusal = self.several(places, number)
+            refusal.count = len(places)
+            raise refusal
+        return index
+
+    def several(self, places: list[int], number: int, remedy: str = "Add context that only one has") -> Several:
         shown = tuple(self.source.candidate(at) for at in list(dict.fromkeys(places))[:_MOST_SHOWN])
         lines = ", ".join(str(own.line) for own in shown)
         problem = f"the text to replace is in {len(places)} places, at line{'s' * (len(shown) > 1)} {lines}"
-        return Refused(Reason.AMBIGUOUS, problem, remedy=remedy, snippet_line=number, candidates=shown)
+        return Several(Reason.AMBIGUOUS, problem, remedy=remedy, snippet_line=number, candidates=shown)
 
     def paired(self, rows: list[Line], start: int) -> list[Line]:
         """The rows with each old one's line as its `hint`. The file's blank lines count, not the edit's."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from applier.errors import Reason, Refused
 from applier.merged import Note
 from applier.patch.laziness import is_lazy_version, is_marker
-from applier.patch.parts import Inexact, Patched
+from applier.patch.parts import Chosen, Inexact, Patched
 from applier.patch.rows import compared, rows_of
 from applier.patch.target import Target
 from applier.snippet.lines import Line
@@ -22,7 +22,7 @@ class Whole(NamedTuple):
     def rows(self) -> list[Line]:
         return compared([], rows_of(self.text, self.number))
 
-    def applied(self, text: str, path: str) -> Patched:
+    def applied(self, text: str, path: str, chosen: Chosen = ()) -> Patched:
         plain = self.text.replace("\r\n", "\n").removeprefix(BOM)
         rows = rows_of(plain, self.number)
         if not text:
