@@ -2,10 +2,11 @@
 
 import asyncio
 import json
-import logging
+import re
 import socket
 from collections.abc import Awaitable, Callable
-from dataclasses import asdict
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import uvicorn
@@ -14,18 +15,20 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
+from starlette.types import ASGIApp, Receive, Scope, Send
 
-from applier.errors import ApplyEditError, InputError, MlxMissing, ModelError, Refused
+from applier.errors import InputError, MlxMissing, ModelError
 from applier.merge import MergeResult, Policy, merge
 from applier.serve import go_on_without_mlx, protocols
-from applier.serve.guard import Guard, Limits, Rejected, is_loopback
+from applier.serve.failures import failure_of
+from applier.serve.guard import Guard, Limits, is_loopback
 from applier.serve.protocols import Job, Json
 from applier.serve.worker import Worker
 from applier.snippet.whole import as_new_file, check_whole
 
 _Handler = Callable[[Request], Awaitable[Response]]
-_RELACE = "/v1/code/apply"
-_log = logging.getLogger("applier")
+_RELACE = "/code/apply"
+_BASE = re.compile(r"\A/(?:/|v1/|apply/)*")
 
 
 def serve(host: str, port: int, limits: Limits, policy: Policy, say: Callable[[str], None]) -> None:
@@ -47,7 +50,7 @@ def serve(host: str, port: int, limits: Limits, policy: Policy, say: Callable[[s
             path = job.file_name()
             if not job.code.strip():
                 check_whole(as_new_file(job.snippet, path), path)
-            return merge(
+            result = merge(
                 job.code,
                 job.snippet,
                 path=path,
@@ -55,7 +58,9 @@ def serve(host: str, port: int, limits: Limits, policy: Policy, say: Callable[[s
                 engine=engine,
                 decoder=decoder,
                 min_confidence=least,
+                pick=job.picks,
             )
+            return replace(result, text=job.table.answer(result.text)) if job.table else result
 
         app = _Routes(Guard(limits, on_loopback=is_loopback(host)), worker, apply).app()
         config = uvicorn.Config(app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=5)
@@ -77,14 +82,14 @@ class _Routes:
     def __init__(self, guard: Guard, worker: Worker, apply: Callable[[Job], MergeResult]) -> None:
         self._guard, self._worker, self._apply = guard, worker, apply
 
-    def app(self) -> Starlette:
+    def app(self) -> ASGIApp:
         routes = [
-            Route("/v1/chat/completions", self._guarded(self._morph), methods=["POST"]),
+            Route("/chat/completions", self._guarded(self._morph), methods=["POST"]),
             Route(_RELACE, self._guarded(self._relace), methods=["POST"]),
-            Route("/v1/models", self._guarded(self._models)),
+            Route("/models", self._guarded(self._models)),
             Route("/health", self._guarded(self._health, needs_key=False)),
         ]
-        return Starlette(routes=routes, exception_handlers={HTTPException: _failure})
+        return _under_any_base(Starlette(routes=routes, exception_handlers={HTTPException: _failure}))
 
     def _guarded(self, handler: _Handler, *, needs_key: bool = True) -> _Handler:
         async def guarded(request: Request) -> Response:
@@ -104,9 +109,8 @@ class _Routes:
         with self._guard.place_in_queue():
             data = protocols.read_json(await self._guard.body(request))
             merging = self._worker.start(lambda: self._apply(read(data)))
-            leaving: asyncio.Future[Any] = asyncio.ensure_future(
-                request.receive()
-            )  # after the body, only a disconnect comes
+            # After the body, only a disconnect comes.
+            leaving: asyncio.Future[Any] = asyncio.ensure_future(request.receive())
             try:
                 await asyncio.wait([merging, leaving], return_when=asyncio.FIRST_COMPLETED)
                 if not merging.done():
@@ -117,7 +121,8 @@ class _Routes:
                 leaving.cancel()
 
     async def _morph(self, request: Request) -> Response:
-        result, data = await self._merged(request, protocols.morph_job)
+        is_extra_long = request.headers.get("x-morph-apply-context") == "extralong"
+        result, data = await self._merged(request, partial(protocols.morph_job, is_extra_long=is_extra_long))
         return _streamed(result, data) if data.get("stream") else _json(protocols.morph_answer(result, data))
 
     async def _relace(self, request: Request) -> Response:
@@ -132,6 +137,15 @@ class _Routes:
         return _json({"status": "ok"})
 
 
+def _under_any_base(app: ASGIApp) -> ASGIApp:
+    """Morph's SDK adds `/v1` to the URL that it is given, OpenAI's adds nothing, and Relace's ends in `/v1/apply`."""
+
+    async def rebased(scope: Scope, receive: Receive, send: Send) -> None:
+        await app({**scope, "path": _BASE.sub("/", scope["path"])}, receive, send)
+
+    return rebased
+
+
 def _streamed(result: MergeResult, request: Json) -> Response:
     """It starts once the merge is verified: a stream cannot be taken back."""
     return StreamingResponse(protocols.morph_events(result, request), media_type="text/event-stream")
@@ -142,21 +156,6 @@ def _json(data: Json, status: int = 200, headers: dict[str, str] | None = None) 
 
 
 def _failure(request: Request, error: Exception) -> Response:
-    message, details = str(error), dict[str, object]()
-    if isinstance(error, Refused):
-        status, code = 422, str(error.reason)  # OpenAI's clients retry a 409, but not this
-        details = {"snippet_line": error.snippet_line, "candidates": [asdict(own) for own in error.candidates]}
-    elif isinstance(error, Rejected):
-        status, code = error.status, error.code
-    elif isinstance(error, HTTPException):
-        status, code, message = error.status_code, "no_route", f"POST to /v1/chat/completions or {_RELACE}"
-    elif isinstance(error, ApplyEditError):
-        status, code = (503, "model_unavailable") if isinstance(error, ModelError) else (400, "invalid_request")
-    else:
-        _log.error("a request failed", exc_info=error)
-        status, code, message = 500, "internal_error", "internal error; the server's log has the traceback"
-    headers = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}.get(status)
-    if request.scope["path"] == _RELACE:
-        return _json({"error": message, "code": code, **details}, status, headers)
-    kind = "server_error" if status >= 500 else "invalid_request_error"
-    return _json({"error": {"message": message, "type": kind, "code": code, "param": None, **details}}, status, headers)
+    failure = failure_of(error)
+    body = failure.for_relace() if request.scope["path"] == _RELACE else failure.for_openai()
+    return _json(body, failure.status, failure.headers)

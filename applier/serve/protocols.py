@@ -11,6 +11,7 @@ from typing import Any
 from applier.errors import InputError
 from applier.merge import MergeResult
 from applier.merged import sureness
+from applier.serve.skeleton import Table, has_table, read_table, without_notice
 from applier.snippet import names
 from applier.snippet.fences import FENCE
 from applier.syntax.guess import guess_suffix
@@ -24,8 +25,10 @@ _MESSAGE = re.compile(r"\s*(?:<instructions?>(?P<instruction>.*?)</instructions?
 _END = re.compile(
     r"</update>\s*(?:<instructions?>(?P<instruction>(?:(?!</update>).)*)</instructions?>\s*)?\Z", re.DOTALL
 )
+_NO_MESSAGE = "the user message must be <instruction>…</instruction><code>…</code><update>…</update>"
 _BOUNDARY = re.compile(r"</code>\s*<update>")
 _TAG = re.compile(r"<(/?)(code|update)>")
+_PICK = re.compile(r" ?\[pick:? ?([0-9a-f]{8})\]", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,8 @@ class Job:
     snippet: str
     instruction: str | None
     path: str | None  # neither service has it; a client of ours may send it
+    picks: tuple[str, ...]
+    table: Table | None  # if the code came as a skeleton
 
     def file_name(self) -> str:
         """Only its language matters: the snippet's own name for the file, else a guess from the code."""
@@ -59,32 +64,58 @@ def read_json(body: bytes) -> Json:
     return data
 
 
-def _text(data: Json, key: str) -> str | None:
-    if not isinstance(value := data.get(key), str | None):
-        raise InputError(f"`{key}` must be a string")
-    return value
+def _text(data: Json, *keys: str) -> str | None:
+    """Clients spell a key in several ways."""
+    if wrong := next((key for key in keys if not isinstance(data.get(key), str | None)), None):
+        raise InputError(f"`{wrong}` must be a string")
+    values = {data[key] for key in keys if data.get(key) is not None}
+    if len(values) > 1:
+        raise InputError(f"`{'` and `'.join(keys)}` differ; send one of them")
+    return values.pop() if values else None
+
+
+def _job(data: Json, code: str, snippet: str, instruction: str | None, table: Table | None = None) -> Job:
+    """An agent behind a client cannot add a key to the body, so it may pick in its instruction."""
+    pick = data.get("pick")
+    picks = [] if pick in (None, "") else pick if isinstance(pick, list) else [pick]
+    if not all(isinstance(own, str) for own in picks):
+        raise InputError("`pick` must be the id of a reading, or a list of ids")
+    picks = [*picks, *_PICK.findall(instruction or "")]
+    return Job(code, snippet, _PICK.sub("", instruction or "") or None, _text(data, "path"), tuple(picks), table)
 
 
 def relace_job(data: Json) -> Job:
-    code, snippet = _text(data, "initial_code"), _text(data, "edit_snippet")
+    code, snippet = _text(data, "initial_code", "initialCode"), _text(data, "edit_snippet", "editSnippet")
     if code is None or snippet is None:
         raise InputError("`initial_code` and `edit_snippet` are required")
-    return Job(code, snippet, _text(data, "instruction"), _text(data, "path"))
+    if not code and data.get("initial_code") is None:
+        # Continue sends this when it was not given the file, and would put the snippet in the file's place.
+        raise InputError("`initialCode` is empty: send the file's text, or for a new file an empty `initial_code`")
+    return _job(data, code, snippet, _text(data, "instruction", "instructions"))
 
 
-def morph_job(data: Json) -> Job:
+def morph_job(data: Json, *, is_extra_long: bool) -> Job:
+    """A file may look like a skeleton, so the instruction or a header (`is_extra_long`) must say that it is one."""
     message = _user_message(data.get("messages"))
     start, end = _MESSAGE.match(message), _END.search(message)
-    inside = message[start.end() : end.start()] if start and end else ""
-    cuts = list(_BOUNDARY.finditer(inside))
-    if not start or not end or not cuts:
-        raise InputError("the user message must be <instruction>…</instruction><code>…</code><update>…</update>")
+    if not start or not end:
+        raise InputError(_NO_MESSAGE)
+    inside, sent = message[start.end() : end.start()], start["instruction"] or end["instruction"] or ""
+    instruction, table = without_notice(sent), None
+    if instruction != sent or (is_extra_long and has_table(inside)):
+        table, skeleton = read_table(inside)
+        inside = table.expanded(skeleton)
+    return _job(data, *_code_and_update(inside), instruction, table)
+
+
+def _code_and_update(inside: str) -> tuple[str, str]:
+    if not (cuts := list(_BOUNDARY.finditer(inside))):
+        raise InputError(_NO_MESSAGE)
     if len(cuts) > 1:  # the code or the update holds these tags itself
         cuts = _outermost(inside, cuts)
     if len(cuts) != 1:
         raise InputError("the code holds `</code><update>` itself, so its end is unclear; use /v1/code/apply")
-    instruction = start["instruction"] or end["instruction"]
-    return Job(inside[: cuts[0].start()], inside[cuts[0].end() :], instruction, _text(data, "path"))
+    return inside[: cuts[0].start()], inside[cuts[0].end() :]
 
 
 def _outermost(inside: str, cuts: list[re.Match[str]]) -> list[re.Match[str]]:
