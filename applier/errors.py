@@ -32,6 +32,7 @@ class Reason(StrEnum):
     NOTHING_TO_UNDO = "nothing_to_undo"
     LAZY = "lazy"
     MALFORMED = "malformed"
+    TEST_FAILED = "test_failed"
 
 
 @dataclass(frozen=True)

@@ -4,16 +4,26 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Exit, Option, Typer
-from typer.core import TyperCommand, TyperGroup
 
+from applier.cli.layout import DefaultCommand, DefaultsToApply
 from applier.model.options import STRATEGIES, TOKEN_BUDGET, DecodeOptions
 
-_OF_THE_GROUP = ("--install-completion", "--show-completion")
-_COMMANDS = """\b
+_SETTINGS = ("engine", "min_confidence", "model", "model_url", "profile")  # that commands besides `apply` take
+_EPILOG = """--min-confidence and the options of the model and the decoder can also be set as APPLY_EDIT_<NAME>, and all
+but --model and --model-url under [tool.apply-edit] in pyproject.toml.
+
+\b
+Exit codes:
+  0  applied, or already applied
+  1  refused, or undone after --test; the files are as they were
+  2  bad usage, unreadable input, or the model could not be loaded
+  3  a bug in apply-edit
+
+\b
 Other commands (each takes --help):
   restore  Merge back the code of files that a snippet was written over.
   check    Only report such files.
-  undo     Revert the last apply.
+  undo     Revert the last apply, or list them.
   serve    Answer Morph's and Relace's HTTP requests.
   mcp      Offer an edit_file tool over standard input and output.
   pull     Download the model.
@@ -23,36 +33,8 @@ Shell completion: apply-edit --install-completion
 """
 
 
-class _DefaultsToApply(TyperGroup):
-    """`apply-edit FILE` is short for `apply-edit apply FILE`."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        named = args[0] in (*self.commands, *_OF_THE_GROUP) if args else ctx.resilient_parsing
-        return super().parse_args(ctx, args if named else ["apply", *args])
-
-    def shell_complete(self, ctx: Any, incomplete: str) -> list[Any]:
-        """The first word may be a command, an option of `apply`, or a file."""
-        own = super().shell_complete(ctx, incomplete)
-        if incomplete.startswith("-"):
-            return [
-                *(item for item in own if item.value != "--help"),
-                *self.commands["apply"].shell_complete(ctx, incomplete),
-            ]
-        # With no match a shell offers files by itself; with one it would hide them.
-        return own and [
-            *own,
-            *(type(own[0])(path.name) for path in Path().iterdir() if path.name.startswith(incomplete)),
-        ]
-
-
-class _DefaultCommand(TyperCommand):
-    def format_usage(self, ctx: Any, formatter: Any) -> None:
-        formatter.write_usage("apply-edit", "[OPTIONS] FILE [SNIPPET]")
-        formatter.write_usage("apply-edit", "[OPTIONS] < REPLY", prefix="   or: ")
-
-
 app = Typer(
-    cls=_DefaultsToApply,
+    cls=DefaultsToApply,
     context_settings={"help_option_names": ["-h", "--help"]},
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
@@ -78,6 +60,10 @@ def _option(metavar: str, text: str, default: object = None, among: tuple[str, .
     return Option(metavar=metavar, help=shown, autocompletion=(lambda: list(among)) if among else None)
 
 
+def _flags(arguments: dict[str, Any]) -> dict[str, Any]:
+    return {name: arguments[name] for name in _SETTINGS if name in arguments}
+
+
 _DEFAULT = DecodeOptions()
 _DryRun = Annotated[bool, Option("--dry-run", help="Print the diff, and write nothing.")]
 _Json = Annotated[bool, Option("--json", help="Print one JSON object instead.")]
@@ -95,28 +81,35 @@ _Base = Annotated[str | None, _option("REV", "Compare with the commit at which H
 _Staged = Annotated[bool, Option("--staged", help="Only what the next commit would hold.")]
 
 
-@app.command(cls=_DefaultCommand, epilog=_COMMANDS, hidden=True)
+@app.command(cls=DefaultCommand, epilog=_EPILOG, hidden=True)
 def apply(
     file: Annotated[Path | None, Argument(hidden=True, metavar="FILE", readable=False)] = None,
     snippet: Annotated[str, Argument(hidden=True, metavar="SNIPPET")] = "-",
     dry_run: _DryRun = False,
-    output: Annotated[Path | None, _option("PATCH", "Save the diff here too.")] = None,
+    interactive: Annotated[bool, Option("--interactive", help="Ask about each hunk before writing.")] = False,
+    test: Annotated[str | None, _option("CMD", "Run CMD after the write, and undo the edit if it fails.")] = None,
+    pick: Annotated[list[str] | None, _option("ID", "Apply this reading of an ambiguous edit; repeatable.")] = None,
     instruction: Annotated[str | None, _option("TEXT", "What the edit is for; it can settle a tie.")] = None,
     stage: Annotated[bool, Option("--stage", help="Stage this edit, and nothing else that the file holds.")] = False,
     create: Annotated[bool, Option("--create", help="FILE may be new.")] = False,
     base: Annotated[str | None, _option("REV", "The revision that the snippet was written against.")] = None,
+    output: Annotated[Path | None, _option("PATCH", "Save the diff here too.")] = None,
     as_json: _Json = False,
-    stats: Annotated[bool, Option("--stats", help="Show passes, acceptance, speed and memory.")] = False,
-    stream: Annotated[bool, Option("--stream", help="Show the model's text as it is accepted.")] = False,
-    engine: _Engine = None,
     min_confidence: _MinConfidence = None,
+    engine: _Engine = None,
+    model: _Model = None,
+    model_url: _ModelUrl = None,
+    profile: _Profile = None,
+    token_budget: Annotated[
+        int | None,
+        _option(
+            "N", "Most tokens that the model reads and writes for an edit.", f"{TOKEN_BUDGET}; none with --engine model"
+        ),
+    ] = None,
     guide: Annotated[
         bool | None,
         Option("--guide/--no-guide", help="Keep the model to the file's and the edit's lines, or let it write freely."),
     ] = None,
-    model: _Model = None,
-    model_url: _ModelUrl = None,
-    profile: _Profile = None,
     strategy: Annotated[
         str | None, _option("NAME", "auto, speculative, batch or beam.", _DEFAULT.strategy, STRATEGIES)
     ] = None,
@@ -124,12 +117,6 @@ def apply(
     prefill_step_size: Annotated[int | None, _option("N", "Prompt tokens a pass.", "by the device")] = None,
     kv_bits: Annotated[int | None, _option("N", "Quantize the cache to 4 or 8 bits, for large models.")] = None,
     max_tokens: Annotated[int | None, _option("N", "Refuse a region that needs more tokens.")] = None,
-    token_budget: Annotated[
-        int | None,
-        _option(
-            "N", "Most tokens that the model reads and writes for an edit.", f"{TOKEN_BUDGET}; none with --engine model"
-        ),
-    ] = None,
     batch_size: Annotated[int | None, _option("N", "Batch: rows sampled at once.", _DEFAULT.batch_size)] = None,
     temperature: Annotated[float | None, _option("X", "Batch: 0 is greedy.", _DEFAULT.temperature)] = None,
     top_p: Annotated[float | None, _option("P", "Batch: probability mass kept.", _DEFAULT.top_p)] = None,
@@ -137,23 +124,23 @@ def apply(
     repetition_penalty: Annotated[float | None, _option("X", "Batch: 1 is none.", _DEFAULT.repetition_penalty)] = None,
     seed: Annotated[int | None, _option("N", "Batch: the random seed.", _DEFAULT.seed)] = None,
     beam_width: Annotated[int | None, _option("N", "Beam: candidates kept.", _DEFAULT.beam_width)] = None,
+    stats: Annotated[bool, Option("--stats", help="Show passes, acceptance, speed and memory.")] = False,
+    stream: Annotated[bool, Option("--stream", help="Show the model's text as it is accepted.")] = False,
     version: Annotated[bool, Option("--version", callback=_version, is_eager=True, help="Show the version.")] = False,
 ) -> int:
     """Merge a lazy SNIPPET into FILE, write FILE, and print the diff.
 
+    \b
+    Examples:
+      apply-edit app.py edit.txt                     merge, and print the diff
+      cat edit.txt | apply-edit app.py --dry-run     only print it
+      apply-edit --interactive < reply.md            review a reply hunk by hunk
+      apply-edit app.py edit.txt --test 'pytest -q'  undo it if the tests fail
+      apply-edit undo                                revert the last apply
+
     SNIPPET is a file that shows what changes and marks the rest with a comment such as `# ... existing code ...`.
     It may also be a patch, SEARCH/REPLACE blocks or a JSON tool call. Without it, or as -, it is read from standard
     input. Without FILE, standard input is a whole reply or patch that names its files: all of them change, or none.
-
-    Options from --engine on can also be set as APPLY_EDIT_<NAME>, and all but --model and --model-url under
-    [tool.apply-edit] in pyproject.toml.
-
-    \b
-    Exit codes:
-      0  applied, or already applied
-      1  refused; nothing was written
-      2  bad usage, unreadable input, or the model could not be loaded
-      3  a bug in apply-edit
     """
     given = {name: value for name, value in locals().items() if name != "version"}
     from applier.cli.apply import run
@@ -180,8 +167,7 @@ def restore(
     """
     from applier.cli.restore import run
 
-    flags = {"engine": engine, "min_confidence": min_confidence, "model": model, "model_url": model_url}
-    return run(files or [], base=base, staged=staged, dry_run=dry_run, as_json=as_json, **flags)
+    return run(files or [], base=base, staged=staged, dry_run=dry_run, as_json=as_json, **_flags(locals()))
 
 
 @app.command(short_help="Report files that a snippet was written over.")
@@ -206,6 +192,7 @@ def undo(
     forget: Annotated[
         bool, Option("--forget", help="Drop the last apply from the journal, and revert nothing.")
     ] = False,
+    as_list: Annotated[bool, Option("--list", help="Show the journal, newest first, and revert nothing.")] = False,
     as_json: _Json = False,
 ) -> int:
     """Revert the last apply in all its files, and print the diff. Later edits stay; if one collides, nothing changes.
@@ -214,7 +201,7 @@ def undo(
     """
     from applier.cli.undo import run
 
-    return run(dry_run=dry_run, forget=forget, as_json=as_json)
+    return run(dry_run=dry_run, forget=forget, as_json=as_json, as_list=as_list)
 
 
 @app.command(short_help="Answer Morph's and Relace's HTTP requests.")
@@ -235,14 +222,7 @@ def serve(
     """Keep the model warm, and answer Morph's and Relace's requests. Text in, text out: it touches no file."""
     from applier.cli.serve import run
 
-    flags = {
-        "engine": engine,
-        "min_confidence": min_confidence,
-        "model": model,
-        "model_url": model_url,
-        "profile": profile,
-    }
-    return run(host, port, api_key, max_body=max_body, max_queue=max_queue, flags=flags)
+    return run(host, port, api_key, max_body=max_body, max_queue=max_queue, flags=_flags(locals()))
 
 
 @app.command(short_help="Offer an edit_file tool over standard input and output.")
@@ -257,16 +237,7 @@ def mcp(
     """Run a Model Context Protocol server with one tool, edit_file, on standard input and output."""
     from applier.cli.mcp import run
 
-    return run(
-        root,
-        flags={
-            "engine": engine,
-            "min_confidence": min_confidence,
-            "model": model,
-            "model_url": model_url,
-            "profile": profile,
-        },
-    )
+    return run(root, flags=_flags(locals()))
 
 
 @app.command(short_help="Download the model.")

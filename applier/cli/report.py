@@ -7,7 +7,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any, TextIO
 
 from applier.errors import ApplyEditError, Reason, Refused
-from applier.merged import sureness
+from applier.merged import Note, sureness
 from applier.model.stats import Stats
 from applier.patterns import lazy
 from applier.worktree.results import FileResult
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 REFUSED, USAGE, BUG, INTERRUPTED = 1, 2, 3, 130
 _EXIT_CODES = {"unchanged": 0, "applied": 0, "refused": REFUSED, "error": USAGE}  # the last that any file has counts
 _JSON_STATS = ("forward_passes", "prompt_tokens", "generated_tokens", "drafted", "accepted", "strategy", "seconds")
+_NO_GUESSES = ("unreviewed", "declined")  # kinds of note
 _COLOURS = {"+": "32", "-": "31", "@": "36"}
 _CONTROL = lazy(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")  # and those that reorder a line
 
@@ -81,27 +82,42 @@ def report(
     skipped: "Sequence[Skipped]" = (),
     unchanged: str | None = None,
     named: bool = False,
+    can_pick: bool = False,
+    test: dict[str, Any] | None = None,
 ) -> int:
     """Returns the exit code."""
     status = max((result.status for result in results), key=list(_EXIT_CODES).index, default="unchanged")
     if as_json:
-        print_json(_answer(status, results, stats or Stats(), skipped))
+        print_json(_answer(status, results, stats or Stats(), skipped) | ({"test": test} if test else {}))
         return _EXIT_CODES[status]
     held = [own for own in results if isinstance(own.error, Refused) and own.error.reason is Reason.OTHER_FILE]
+    named = named or len(results) > 1
     for result in (own for own in results if own not in held):
         if result.error:
-            _say_why(result.error, result.name, named=named or len(results) > 1)
+            alike = [other for other in results if other.error is result.error]  # a failed test is all files' failure
+            if result is alike[0]:
+                name = ", ".join(other.name or "" for other in alike)
+                _say_why(result.error, name, named=named, can_pick=can_pick)
         elif result.status == "applied":
             _print_diff(result)
-        elif unchanged:
+        elif unchanged and not is_declined(result):
             say(f"{result.name} is unchanged: {unchanged}")
         for note in result.notes:
-            aside(printable(f"{f'{result.name}: ' * (named or len(results) > 1)}guessed: {note.message}\n"))
+            aside(printable(f"{f'{result.name}: ' * named}{worded(note)}\n"))
     if held:
         say(f"all files change or none, so these were not written either: {', '.join(own.name or '' for own in held)}")
     for own in skipped:
         say(f"skipped line {own.line}: {own.what}")
     return _EXIT_CODES[status]
+
+
+def worded(note: Note) -> str:
+    return f"{note.kind if note.kind in _NO_GUESSES else 'guessed'}: {note.message}"
+
+
+def is_declined(result: FileResult) -> bool:
+    """In whole or in part."""
+    return any(note.kind == "declined" for note in result.notes)
 
 
 def report_failure(error: ApplyEditError, *, as_json: bool) -> int:
@@ -142,7 +158,7 @@ def _one_line(error: ApplyEditError) -> str:
     return " ".join(str(error).split("\n"))
 
 
-def _say_why(error: ApplyEditError, name: str | None, *, named: bool) -> None:
+def _say_why(error: ApplyEditError, name: str | None, *, named: bool, can_pick: bool) -> None:
     prefix = f"{name}: " if named and name else ""
     if not isinstance(error, Refused):
         say(prefix + _one_line(error))
@@ -150,6 +166,10 @@ def _say_why(error: ApplyEditError, name: str | None, *, named: bool) -> None:
     say(f"{prefix}refused ({error.reason}): {_one_line(error)}")
     for candidate in error.candidates:
         aside(printable(f"  {candidate.at(name or '')}\n"))
+    if can_pick and error.readings:
+        from applier.cli.readings import listed
+
+        aside("".join(f"{printable(line)}\n" for line in listed(error.readings)))
 
 
 def print_stats(stats: Stats) -> None:
@@ -171,16 +191,28 @@ def print_stats(stats: Stats) -> None:
 
 
 class Progress:
-    """One line on a terminal while the model works."""
+    """One line on a terminal while something slow works."""
 
     def __init__(self) -> None:
-        self._shown = False
+        self._shown = self._streams = False
 
     def update(self, tokens: int) -> None:
+        """The first call comes before the model is loaded, which takes seconds."""
+        if not self._streams:
+            self.show(f"decoding: {tokens} tokens" if tokens and self._shown else "running the model")
+
+    def stream(self, text: str) -> None:
+        """The model's text, which takes the line's place."""
+        self.clear()
+        self._streams = True
+        aside(printable(text))
+
+    def show(self, text: str) -> None:
         if sys.stderr.isatty():
-            aside(f"\rdecoding: {tokens} tokens\x1b[K" if tokens else "\rrunning the model\x1b[K")
+            aside(f"\r{text}\x1b[K")
             self._shown = True
 
     def clear(self) -> None:
         if self._shown:
             aside("\r\x1b[K")
+        self._shown = False

@@ -6,7 +6,8 @@ from typing import Any
 
 COMMANDS = ("apply", "restore", "check", "undo", "serve", "mcp", "pull", "doctor")
 _SWITCHES = {"--dry-run": "dry_run", "--json": "as_json", "--stage": "stage", "--stats": "stats", "--create": "create"}
-_VALUES: dict[str, Callable[[str], object]] = {"--instruction": str, "--engine": str, "--base": str, "--output": Path}
+_TEXTS = ("--instruction", "--engine", "--base", "--test")
+_VALUES: dict[str, Callable[[str], object]] = {**dict.fromkeys(_TEXTS, str), "--output": Path}
 
 
 def plain_apply(arguments: list[str]) -> dict[str, Any] | None:

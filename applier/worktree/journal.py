@@ -6,7 +6,7 @@ import json
 import os
 import time
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -40,6 +40,28 @@ class Entry(NamedTuple):
             with contextlib.suppress(OSError):
                 _prune(copy.parent)
 
+    def amend(self, changes: Sequence[Change]) -> None:
+        """With other bytes for the same files. It keeps its place, and one that has been undone stays gone."""
+        if all(change.is_empty for change in changes):
+            return self.discard()
+        for copy in filter(os.path.exists, self.copies):
+            data = json.loads(copy.read_bytes())
+            for file, change in zip(data["files"], changes):
+                file.update(before=_packed(change.before), after=_packed(change.after), entries=change.entries)
+            _store(copy, data)
+
+    def read_again(self) -> "Entry":
+        """As another process may have amended it."""
+        for copy in self.copies:
+            with contextlib.suppress(InputError):
+                stored = Journal(copy.parent, copy.parent)._read(copy).changes
+                changes = [
+                    change._replace(before=now.before, after=now.after, entries=now.entries)
+                    for change, now in zip(self.changes, stored)
+                ]
+                return self._replace(changes=changes)
+        return self
+
     def discard(self) -> None:
         for copy in self.copies:
             _remove(copy)
@@ -63,6 +85,14 @@ class Journal(NamedTuple):
             if entry := self._read_if_there(files[0]):
                 return entry
         return None
+
+    def entries(self, after: str = "") -> Iterator[Entry | InputError]:
+        """Newest first, down to the one with that name. One that cannot be read does not hide the others."""
+        for file in (file for file in _entries(self.folder) if file.name > after):
+            try:
+                yield from filter(None, [self._read_if_there(file)])
+            except InputError as error:
+                yield error
 
     def unfinished(self) -> list[Entry]:
         files = (mark.with_suffix(".json") for mark in self.folder.glob(f"*{_UNFINISHED}"))
@@ -122,15 +152,7 @@ class Journal(NamedTuple):
         data: dict[str, Any] = {"version": version, "time": entry.time, "instruction": entry.instruction}
         data |= {"staged": entry.staged, "files": files, "also_in": [str(other.folder) for other in others]}
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds copies of files that may be private
-        partial = self.folder / f"{name}{_PARTIAL}"
-        try:
-            with partial.open("wb") as file:
-                file.write(json.dumps(data).encode())
-                file.flush()
-                os.fsync(file.fileno())
-            partial.replace(self.folder / name)
-        finally:
-            partial.unlink(missing_ok=True)
+        _store(self.folder / name, data)
 
     def _stored(self, path: Path) -> str:
         return str(path.relative_to(self.root) if path.is_relative_to(self.root) else path)
@@ -152,8 +174,7 @@ def record(
     changes: Sequence[Change], folder: Path, *, staged: bool, may_tear: bool = False, instruction: str | None = None
 ) -> Entry:
     """In the journal of `folder`, and of each other worktree that the files are in: `undo` finds it from all."""
-    roots = {root for change in changes if (root := worktree_root(change.path.parent))}
-    journals = {Journal.of(place) for place in (folder, *roots)}
+    journals = _journals(changes, folder)
     stamp = max(time.time_ns(), *(journal._last_stamp() + 1 for journal in journals))  # clocks are set back
     name = f"{stamp:020}-{os.getpid()}.json"
     entry = Entry(changes, staged, [journal.folder / name for journal in journals], instruction, time.time())
@@ -166,6 +187,31 @@ def record(
         entry.discard()
         raise
     return entry
+
+
+def entries_after(entry: Entry, folder: Path) -> list[Entry]:
+    """Oldest first, from the journals that `entry` is in."""
+    journals = _journals(entry.changes, folder) if entry.copies else ()
+    found = (later for journal in journals for later in journal.entries(after=entry.copies[0].name))
+    by_name = {later.copies[0].name: later for later in found if isinstance(later, Entry)}
+    return [by_name[name] for name in sorted(by_name)]
+
+
+def _journals(changes: Sequence[Change], folder: Path) -> set[Journal]:
+    roots = {root for change in changes if (root := worktree_root(change.path.parent))}
+    return {Journal.of(place) for place in (folder, *roots)}
+
+
+def _store(path: Path, data: dict[str, Any]) -> None:
+    partial = path.with_name(f"{path.name}{_PARTIAL}")
+    try:
+        with partial.open("wb") as file:
+            file.write(json.dumps(data).encode())
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def _needs_modes(change: Change) -> bool:

@@ -32,7 +32,7 @@ def undo(folder: Path, *, dry_run: bool = False) -> list[FileResult]:
                 continue
             results = all_or_none(_all_reverted(entry))
             if not dry_run and not any(result.error for result in results):
-                _revert(entry, [result.change for result in results if result.change], folder)
+                revert(entry, [result.change for result in results if result.change], folder)
             return with_renames(results)
     raise nothing_to_undo()
 
@@ -45,7 +45,8 @@ def check_not_torn(path: Path, data: bytes) -> None:
                 raise InputError(f"a write of {path.name} was cut short; `apply-edit undo` makes it whole again")
 
 
-def _revert(entry: Entry, reverts: list[Change], folder: Path) -> None:
+def revert(entry: Entry, reverts: list[Change], folder: Path) -> None:
+    """Call it under the lock, with a change for each of the entry's. The entry then leaves the journal."""
     unstage = Staging(all_reversed(entry.changes), undoing=True).write if entry.staged else None
     needed = [change for change in reverts if not change.is_empty]
     if any(map(is_in_place, needed)):

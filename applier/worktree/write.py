@@ -23,14 +23,14 @@ def write(
     stage: bool = False,
     instruction: str | None = None,
     warn: Callable[[str], None] = lambda text: None,
-) -> None:
-    """The entry goes into the journal of `folder`, before any file is touched."""
+) -> journal.Entry | None:
+    """The entry goes into the journal of `folder`, before any file is touched. None if nothing changes."""
     changes = [change for change in changes if not change.is_empty]
     if not changes:
-        return
+        return None
     with locked(change.path for change in changes):
         changes = list(map(_with_folders, changes))
-        _check_untouched(changes)
+        check_untouched(changes)
         _check_distinct(changes)
         then = None
         if stage:
@@ -49,6 +49,7 @@ def write(
             raise
         if entry:
             entry.finish()
+        return entry or journal.Entry(changes, stage, [])
 
 
 def recorded(
@@ -80,7 +81,7 @@ def replace_files(changes: Sequence[Change], *, then: Callable[[], None] | None 
     with contextlib.ExitStack() as stack:
         in_order = sorted(changes, key=lambda change: change.after is None)  # a renamed file is never nowhere
         ready = [stack.enter_context(prepared(change)) for change in in_order]
-        _check_untouched(changes)  # an editor takes no lock
+        check_untouched(changes)  # an editor takes no lock
         try:
             for finish in ready:
                 finish()
@@ -95,7 +96,7 @@ def replace_files(changes: Sequence[Change], *, then: Callable[[], None] | None 
             raise
 
 
-def _check_untouched(changes: Sequence[Change]) -> None:
+def check_untouched(changes: Sequence[Change]) -> None:
     for change in changes:
         if read_if_there(change.path) != change.before:
             problem = f"{change.path.name} was changed by someone else during the merge"
