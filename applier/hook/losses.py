@@ -4,6 +4,7 @@ import json
 import re
 from bisect import bisect_right
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rapidfuzz.distance import Indel
@@ -51,6 +52,11 @@ def find_losses(old_text: str | None, new_text: str, path: str) -> list[Loss]:
     ]
 
 
+def has_new_markers(old_text: str, new_text: str, path: str) -> bool:
+    (old_code, _), (new_code, path) = as_code(old_text, path), as_code(new_text, path)
+    return bool(marks_in(Source(new_code, path), Source(old_code, path)))
+
+
 def _line_in(text: str, code: Source, line: int) -> int:
     """From 1. A notebook has the line as a string of its JSON."""
     if text == code.text:
@@ -62,13 +68,37 @@ def _line_in(text: str, code: Source, line: int) -> int:
     return next(iter(found[earlier:] or found), 1)
 
 
-def check_restored(whole: str, merged: str, path: str, losses: list[Loss]) -> None:
+def check_restored(whole: str, merged: str, path: str, losses: Sequence[Loss]) -> None:
     """Raises Refused if the merge read a marker as something else, and so left its code out."""
     lines = {line.strip() for line in source_lines(as_code(merged, path)[0])}
     missed = [loss for loss in losses if loss.gone and lines.isdisjoint(loss.gone)]
     for loss in (*missed, *find_losses(whole, merged, path)):
         problem = f"the merge does not bring back what `{loss.text[:80]}` stands for"
         raise Refused(Reason.UNRESOLVED_MARKER, problem, remedy="Write `... existing code ...` as a comment there")
+
+
+def dropped_work(base: str, later: Sequence[str], merged: str) -> str | None:
+    """A line that came after `base`, and that `merged` has neither as it is nor edited.
+
+    After `fetch(job)` became `fetch(job, retries=3)`, `fetch(job, retries=5)` edits it; `fetch(job, 1)` does not.
+    """
+    old, kept = _worded(base), _worded(merged)
+    versions = list(map(_worded, later))
+    for at, version in enumerate(versions):
+        replaced = old - version
+        successors = {line for own in (*versions[at + 1 :], kept) for line in own - version if line not in replaced}
+        for line in version - old - kept:
+            if not any(
+                Indel.normalized_similarity(own, line)
+                >= max(_REWRITTEN, *(Indel.normalized_similarity(own, rival) for rival in (*replaced, "")))
+                for own in successors
+            ):
+                return line
+    return None
+
+
+def _worded(text: str) -> Counter[str]:
+    return Counter(line.strip() for line in source_lines(text) if WORD.search(line) and not markers.may_elide(line))
 
 
 def _is_stray(mark: Mark, new: Source) -> bool:

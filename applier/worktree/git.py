@@ -2,13 +2,14 @@
 
 import os
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from applier.errors import InputError
 
 _FILE_MODES = ("100644", "100755")  # not a link or a submodule
+_RAW = ("--raw", "-z", "--no-abbrev", "-M", "--ignore-submodules")
 _PATHS_IN_ENVIRONMENT = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
 
@@ -72,23 +73,38 @@ class Repository:
 
     def head_or_nothing(self) -> str:
         """Before the first commit, the empty tree."""
-        return self.find_commit("HEAD") or self.run("hash-object", "-t", "tree", "--stdin").decode().strip()
+        return self.find_commit("HEAD") or self.empty_tree()
 
-    def fork_point(self, commit: str) -> str:
-        return self._line("merge-base", commit, "HEAD") or commit
+    def empty_tree(self) -> str:
+        return self.run("hash-object", "-t", "tree", "--stdin").decode().strip()
+
+    def fork_point(self, commit: str, *others: str) -> str:
+        """From HEAD, if no other is given."""
+        return self._line("merge-base", "--octopus", commit, *others or ["HEAD"]) or commit
+
+    def parents(self, commit: str) -> list[str]:
+        return self.run("rev-parse", f"{commit}^@").decode().split()
+
+    def graph(self, start: str, end: str) -> dict[str, list[str]]:
+        """The commits after `start`, each with its parents, and before them."""
+        lines = self.run("rev-list", "--topo-order", "--parents", end, f"^{start}", "--").decode().splitlines()
+        return {commit: parents for commit, *parents in map(str.split, lines)}
 
     def differences(self, tree: str, *, staged: bool, index: Path | None = None) -> list[Difference]:
         """From a tree to the index or the worktree, with git's renames."""
         environment = {"GIT_INDEX_FILE": str(index)} if index else {}
-        options = ("--raw", "-z", "--no-abbrev", "-M", "--ignore-submodules", *["--cached"] * staged)
-        fields, found = iter(_names(self.run("diff-index", *options, tree, "--", data=b"", **environment))), []
-        for record in fields:
-            old_mode, new_mode, old_id, new_id, status = record[1:].split()
-            old_name = next(fields)
-            new_name = next(fields) if status[0] in "RC" else old_name
-            if status != "U":
-                found.append(Difference(_file(old_name, old_mode, old_id), _file(new_name, new_mode, new_id)))
-        return found
+        return _differences(self.run("diff-index", *_RAW, *["--cached"] * staged, tree, "--", data=b"", **environment))
+
+    def between(self, old: str, new: str) -> list[Difference]:
+        return _differences(self.run("diff-tree", "-r", *_RAW, old, new, "--"))
+
+    def in_commits(self, commits: Collection[str], name: str) -> dict[str, Blob]:
+        """What each has under this very name. The modes are not looked up."""
+        end = "\n" if name.isprintable() else "\0"  # only git 2.38 and later take -z
+        asked = os.fsencode("".join(f"{commit}:{name}{end}" for commit in commits))
+        output = self.run("cat-file", "--batch-check", *["-z"] * (end == "\0"), data=asked)
+        answers = map(str.split, os.fsdecode(output).replace(f":{name} missing\n", " missing\n").splitlines())
+        return {commit: Blob(name, "", own[0]) for commit, own in zip(commits, answers) if own[1] == "blob"}
 
     def in_commit(self, commit: str, name: str) -> Blob | None:
         """The version of today's file, under whatever name it had."""
@@ -110,8 +126,11 @@ class Repository:
             return _file(name, mode, identity)
         return None
 
-    def is_unmerged(self, name: str) -> bool:
-        return bool(self.run("ls-files", "--unmerged", "--", name, GIT_LITERAL_PATHSPECS="1"))
+    def conflict(self, name: str, index: Path, *, resolved: bool = False) -> dict[int, str]:
+        """The ids of its sides, by stage. The index remembers a resolved one for a while."""
+        which, environment = "--resolve-undo" if resolved else "--unmerged", {"GIT_INDEX_FILE": str(index)}
+        output = self.run("ls-files", "-z", which, "--", name, data=b"", GIT_LITERAL_PATHSPECS="1", **environment)
+        return {int(stage): identity for _, identity, stage, *_ in map(str.split, _names(output))}
 
     def names(self, *, tracked: bool) -> list[str]:
         return _names(self.run("ls-files", "-z", "--cached" if tracked else "--others", "--exclude-standard"))
@@ -121,7 +140,17 @@ class Repository:
         return {record[2:]: record[0] for record in _names(self.run("ls-files", "-z", "-t"))}
 
     def filters(self, name: str) -> bool:
-        return _names(self.run("check-attr", "-z", "filter", "--", name))[2] not in ("unspecified", "unset")
+        return "filter" in self.conversions([name])[name]
+
+    def conversions(self, names: Collection[str]) -> dict[str, dict[str, str]]:
+        """Each one's `filter` and `working-tree-encoding`, where they are set."""
+        asked = os.fsencode("".join(f"{name}\0" for name in names))
+        fields = iter(_names(self.run("check-attr", "-z", "--stdin", "filter", "working-tree-encoding", data=asked)))
+        found: dict[str, dict[str, str]] = {name: {} for name in names}
+        for name, attribute, value in zip(fields, fields, fields):
+            if value not in ("unspecified", "unset"):
+                found[name][attribute] = value
+        return found
 
     def ignores(self, name: str) -> bool:
         return self.attempt("check-ignore", "--stdin", "-z", data=os.fsencode(f"./{name}\0"))[0] == 0
@@ -156,6 +185,17 @@ class Repository:
 
 def _names(output: bytes) -> list[str]:
     return os.fsdecode(output).split("\0")[:-1]
+
+
+def _differences(output: bytes) -> list[Difference]:
+    fields, found = iter(_names(output)), []
+    for record in fields:
+        old_mode, new_mode, old_id, new_id, status = record[1:].split()
+        old_name = next(fields)
+        new_name = next(fields) if status[0] in "RC" else old_name
+        if status != "U":
+            found.append(Difference(_file(old_name, old_mode, old_id), _file(new_name, new_mode, new_id)))
+    return found
 
 
 def _file(name: str, mode: str, identity: str) -> Blob | None:

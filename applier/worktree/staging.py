@@ -1,7 +1,7 @@
 """Stages an edit, and nothing else that the file holds."""
 
 from collections.abc import Sequence
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from applier.errors import InputError, Reason, Refused
 from applier.worktree.carry import carry, with_endings_of
@@ -26,12 +26,17 @@ class Staging:
         self._by_path, self._undoing = {change.path: change for change in changes}, undoing
         self._moved = {change.origin for change in changes}
         self.changes: list[Change] = []  # with their entries, for the journal
+        added: set[Path] = set()
         for change in changes:
             repository, name = repository_of(change.path, "--stage")
             staged = repository.in_index(name)
             if entry := self._entry(repository, name, staged, change):
                 self._entries.setdefault(repository.root, (repository, []))[1].append(entry)
+                added |= set() if staged else {change.path}
             self.changes.append(change._replace(entries=(_spelt(staged), _spelt(entry))))
+        for repository, entries in self._entries.values():
+            if new := {entry.name for entry in entries if repository.root / entry.name in added}:
+                _check_room(repository, new, {entry.name for entry in entries if entry.mode == "0"})
 
     def _entry(self, repository: Repository, name: str, staged: Blob | None, change: Change) -> Blob | None:
         """None leaves it as it is."""
@@ -56,6 +61,17 @@ class Staging:
     def write(self) -> None:
         for repository, entries in self._entries.values():
             repository.update_index(entries)
+
+
+def _check_room(repository: Repository, new: set[str], removed: set[str]) -> None:
+    """Without a word, git drops whatever is in a new entry's way: a submodule, a link, a file or a whole folder."""
+    needed = {str(above): name for name in new for above in (name, *PurePosixPath(name).parents)}
+    folders = tuple(f"{name}/" for name in new)
+    for held in repository.names(tracked=True):
+        if held not in removed and (held in needed or held.startswith(folders)):
+            name = needed.get(held) or next(own for own in new if held.startswith(f"{own}/"))
+            problem = f"staging {name} would drop what the index has as {held}"
+            raise Refused(Reason.CONFLICT, problem, remedy="Check that out, or remove it with `git rm --cached`")
 
 
 def _staged_source(source: Change, repository: Repository) -> Blob | None:
