@@ -37,9 +37,8 @@ def apply_steps(text: str, path: str, steps: Sequence[Step | str], lazily: Lazil
             sound = data.decode(errors="surrogateescape")
             merged = merged.then(Merged(sound))
         else:
-            merged = merged.then(
-                _as_picked(merged.text, path, partial(_applied, merged.text, path, step, lazily), picks)
-            )
+            attempt = partial(_applied, merged.text, path, step, lazily)
+            merged = merged.then(_as_picked(merged.text, path, attempt, picks))
     notes = () if merged.text in (sound, "") else check_syntax(sound, merged.text, path)
     return merged._replace(notes=merged.notes + notes)
 
@@ -55,8 +54,10 @@ def _as_picked(text: str, path: str, attempt: Callable[[Chosen], Merged], picks:
 
             readings = dict[str, Chosen]()
             for trial in ((*chosen, index) for index in range(min(several.count, MOST_CHOICES))):
-                if (result := _up_to_next_doubt(attempt, trial)) not in (None, several.so_far, text):
-                    readings.setdefault(result or "", trial)
+                result = _up_to_next_doubt(attempt, trial)
+                # One that changes nothing would have the id of the pick before it.
+                if result is not None and result not in (several.so_far, text):
+                    readings.setdefault(result, trial)
             chosen = next((trial for result, trial in readings.items() if picks and picks.meets(result)), ())
             if not chosen:
                 several.readings = offer(several.so_far or text, list(readings), path)

@@ -113,3 +113,9 @@ def test_only_the_first_places_are_offered():
 def test_a_call_that_counts_its_places_wrongly_has_no_reading():
     edit = json.dumps({"file_path": "a.py", "old_string": "start", "new_string": "begin", "expected_replacements": 2})
     assert readings(module(), edit) == ()
+
+
+def test_one_pick_does_not_settle_a_later_block_that_one_place_has_already():
+    text = module().replace("stop()\n", "stop()\n    log()\n", 1)
+    edit = blocks(BEGIN, ("stop", "stop()\n    log"))
+    assert len(readings(text, edit, readings(text, edit)[0])) == 2
