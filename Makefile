@@ -4,7 +4,7 @@ BIN := .venv/bin
 # A conda environment with llama.cpp. Name one that you have, or it is installed here.
 LLAMA ?= .llama
 
-.PHONY: demo test test-llama bench
+.PHONY: demo test test-llama test-clients bench
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -27,6 +27,16 @@ $(LLAMA)/bin/llama-server:
 
 test-llama: .venv/installed $(LLAMA)/bin/llama-server
 	LLAMA_SERVER="$(abspath $(LLAMA))/bin/llama-server" $(BIN)/pytest -q tests/remote
+
+# The date holds the clients' own dependencies still, as a lock file would.
+.clients/installed: tests/clients/package.json
+	@command -v npm >/dev/null || { echo "Install Node.js 20 or later, with npm." >&2; exit 1; }
+	rm -rf .clients && mkdir .clients && cp $< .clients
+	cd .clients && npm install --ignore-scripts --no-package-lock --no-audit --no-fund --before 2026-12-29 --loglevel error
+	touch $@
+
+test-clients: .venv/installed .clients/installed
+	CLIENTS="$(abspath .clients)" tests/clients/loopback-only $(BIN)/pytest -q tests/clients
 
 bench: .venv/installed
 	$(BIN)/python -m bench.speed
