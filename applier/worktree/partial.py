@@ -27,6 +27,8 @@ class Partial:
 
             self._split = split_cells(before, after, self._name) or self._split
         self.hunks = [self._whole()] if before is None or after is None else [*self._outside(), *self._split.hunks]
+        self._runs = [run for hunk in self.hunks for run in hunk.parts or [hunk]]
+        self._noted = [(note, self._nearest(note.line)) for note in result.notes if self._runs]
 
     def _whole(self) -> Hunk:
         is_new, hunks = self._change.before is None, self._split.hunks
@@ -42,22 +44,18 @@ class Partial:
         return hunks + ([Hunk(f"mode {old:o} becomes {new:o}", [], frozenset([MODE]))] if has_new_mode else [])
 
     def notes_of(self, hunk: Hunk) -> list[Note]:
-        """Each note belongs to the nearest run of changed lines."""
-        runs = [run for whole in self.hunks for run in whole.parts or [whole]]
-        runs = [run for run in runs if run.rows] or runs
+        return [note for note, run in self._noted if run.keys <= hunk.keys]
 
-        def nearest(line: int) -> Hunk:
-            return min(runs, key=lambda run: max(run.lines[0] - line, line - run.lines[-1], 0))
-
-        return [note for note in self._result.notes if nearest(note.line).keys <= hunk.keys]
+    def _nearest(self, line: int) -> Hunk:
+        """The run of changed lines that a note on that line is about."""
+        runs = [run for run in self._runs if run.rows] or self._runs
+        return min(runs, key=lambda run: max(run.lines[0] - line, line - run.lines[-1], 0))
 
     def result(self, accepted: Collection[Hashable]) -> FileResult:
-        runs = [run for hunk in self.hunks for run in hunk.parts or [hunk]]
-        declined = [run for run in runs if not all(key in accepted for key in run.keys)]
+        declined = [run for run in self._runs if not all(key in accepted for key in run.keys)]
         if not declined:
             return self._result
-        dropped = [note for run in declined for note in self.notes_of(run)] if self._result.notes else []
-        notes = [note for note in self._result.notes if note not in dropped]
+        notes = [note for note, run in self._noted if all(key in accepted for key in run.keys)]
         notes += [Note("declined", run.lines[0], _declined(run)) for run in declined]
         result, change, old = self._result._replace(notes=tuple(notes)), self._change, self._old
         if old.before is None or change.after is None:

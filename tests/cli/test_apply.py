@@ -110,7 +110,8 @@ def test_json(file, data, snippet, more, code, status, expected):
     [entry] = answer["files"]
     assert (done.returncode, answer["status"], entry["status"], done.stderr) == (code, status, status, b"")
     assert {key: entry[key] for key in expected} == expected
-    assert " ".join(entry) == "path status engine diff reason message candidates confidence notes"
+    keys = "path status engine diff reason message candidates confidence notes"
+    assert " ".join(entry) == keys + " readings" * (entry["reason"] == "ambiguous")
     assert (
         " ".join(answer["stats"]) == "forward_passes prompt_tokens generated_tokens drafted accepted strategy seconds"
     )
@@ -200,7 +201,7 @@ def test_without_mlx_only_the_model_is_missing(repo):
     hidden = "import sys; sys.modules['mlx'] = sys.modules['mlx_lm'] = None;"
     done = run("a.py", "edit", "--engine", "model", "--model", ".", before=hidden)
     assert (done.returncode, done.stderr.count(b"\n")) == (2, 1)
-    assert b"--engine structure works without it" in done.stderr
+    assert b"--engine structure for none" in done.stderr
     assert run("a.py", "edit", "--engine", "structure", before=hidden).stdout == DIFF
 
 

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -163,3 +164,22 @@ def test_no_bytecode_of_the_failed_edit_is_used_later(monkeypatch):
     edit = "<<<<<<< SEARCH\nLIMIT = 0\n=======\nLIMIT = 1\n>>>>>>> REPLACE\n"
     assert command("b.py", "--test", test, stdin=edit).code == 1
     assert subprocess.run(test, shell=True).returncode == 0
+
+
+@pytest.mark.parametrize("end", ["false", "true"])
+def test_outside_a_repository_and_with_a_hard_link(end, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    put("a.py", MODULE)
+    os.link("a.py", "twin.py")
+    tried(f"echo 'more()' >> a.py; {end}")
+    assert read("twin.py") == (MODULE if end == "false" else BETA + "more()\n")
+    assert (command("undo").code, read("twin.py"), journal()) == (end == "false", MODULE, [])
+
+
+def test_a_failure_is_undone_with_no_journal():
+    put(".git/apply-edit", "no folder")
+    done = tried(f"{FORMAT}; false")
+    assert (done.code, read("a.py")) == (1, MODULE)
+    copy = Path(re.search(r"kept in (\S+)\. ", done.err)[1])
+    assert read(copy) == FORMATTED
+    shutil.rmtree(copy.parent)
