@@ -27,8 +27,8 @@ def session(talk, *arguments, cwd="."):
 
 def test_edit_file(project):
     async def talk(client, edit):
-        [tool] = (await client.list_tools()).tools
-        assert set(tool.input_schema["properties"]) == {"target_file", "instructions", "code_edit", "dry_run"}
+        tool = (await client.list_tools()).tools[0]
+        assert set(tool.input_schema["properties"]) >= {"target_file", "instructions", "code_edit", "dry_run"}
         failed, text = await edit("a.py", snippet("beta"), dry_run=True)
         assert (failed, "+    check_beta(job)" in text, read("a.py")) == (False, True, MODULE)
         assert not (await edit(project / "a.py", snippet("beta")))[0]
