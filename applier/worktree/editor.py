@@ -12,7 +12,7 @@ from applier.model.stats import Stats
 from applier.patch.parts import Step
 from applier.text import BOM
 from applier.worktree.change import Change
-from applier.worktree.places import has_other_names
+from applier.worktree.places import has_other_names, worktree_root
 from applier.worktree.results import FileResult
 from applier.worktree.textfile import TextFile
 
@@ -59,7 +59,7 @@ class Editor:
             after, merged = self._since(self.base, path, name, data, file, edits)
         else:
             file = _decoded(now, name, left)
-            after, merged = self._merged(file, name, left)
+            after, merged = self._merged(file, name, left, on_disk=path if data else None)
         return after, None if data is None else file.encoding, merged
 
     def check_as_at_base(self, path: Path, data: bytes) -> None:
@@ -71,10 +71,21 @@ class Editor:
     def _engine_since(self, tokens: int) -> str:
         return "model" if self.stats.generated_tokens > tokens else "structure"
 
-    def _merged(self, file: TextFile, name: str, edits: Sequence[Edit]) -> tuple[bytes, Merged]:
+    def _merged(
+        self, file: TextFile, name: str, edits: Sequence[Edit], on_disk: Path | None = None
+    ) -> tuple[bytes, Merged]:
         steps = [file.read_snippet(own) if isinstance(own, bytes) else own for own in edits]
         edit = steps[0] if len(steps) == 1 and isinstance(steps[0], str) else steps
         merged = merged_text(file.text, edit, name, self.instruction, self.policy, self.stats)
+        if on_disk and merged.text != file.text and (root := _root_of(on_disk)):
+            from applier.worktree.stale import Attempt, without_reverts
+
+            plain = Policy(self.policy.decoder, "structure")  # a second opinion must not load or ask a model
+            merged = without_reverts(
+                Attempt(on_disk, name, file, steps, self.instruction, merged),
+                root,
+                lambda text: merged_text(text, edit, name, self.instruction, plain, self.stats),
+            )
         merged.check_confidence(self.policy.min_confidence)  # of them all together
         data = file.encode(merged.text)
         limits.check_file_size(len(data), f"{name}, once merged,")  # `undo` must be able to read it
@@ -104,6 +115,13 @@ class Editor:
             problem = f"the edit conflicts with what has changed in {name} since {base}"
             raise Refused(Reason.CONFLICT, problem, remedy="Read the file again, and make the edit for it as it is now")
         return carried, merged
+
+
+def _root_of(path: Path) -> Path | None:
+    try:
+        return worktree_root(path.parent)
+    except InputError:  # GIT_DIR is set, and git is missing
+        return None
 
 
 def _certified(data: bytes, edits: Sequence[Edit]) -> tuple[bytes, Sequence[Edit]]:

@@ -1,0 +1,137 @@
+"""Whether an edit's writer had seen an uncommitted change. Nothing records a read, so the edit must tell."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from enum import Enum, auto
+from itertools import groupby, pairwise
+
+from applier.patterns import lazy
+from applier.snippet.intent import Intent, stems
+from applier.snippet.lines import Line, Sign
+from applier.snippet.markers import may_elide
+from applier.syntax.tokens import WORD
+from applier.text import indent_of
+from applier.worktree.foreign import Foreign
+from applier.worktree.lineview import Splice
+
+_REVERTS = lazy(
+    r"(?i)\b(?:revert|undo|restor|reinstat|re-?add|re-?enabl|uncomment|roll ?back|back (?:to|in|out)\b"
+    r"|(?:put|bring|add|roll|tak|chang|set)\w* (?:\S+ ){0,4}back\b)"
+)
+_TOKEN = lazy(r"\w+|\S")
+
+
+class Verdict(Enum):
+    MEANT = auto()  # the writer knew of the change
+    LIKELY_MEANT = auto()
+    UNKNOWN = auto()  # the edit replaces the lines, whichever version it saw
+    STALE = auto()  # it only quotes the old lines
+    CONFLICT = auto()  # it changes the old lines
+
+
+def filled(lines: Iterable[str]) -> list[str]:
+    return [text for line in lines if (text := line.strip())]
+
+
+def words(lines: Iterable[str]) -> Counter[str]:
+    return Counter(WORD.findall("\n".join(lines)))
+
+
+def is_version(old: Iterable[str], new: Iterable[str]) -> bool:
+    """More than half of the old words are in the new lines."""
+    had = words(old)
+    return 2 * (had & words(new)).total() > had.total()
+
+
+class Evidence:
+    def __init__(self, rows: list[Line], intent: Intent, today: list[str], ours: set[str]) -> None:
+        """`ours` are the lines that our own edits wrote, which their writer knows without reading."""
+        self._rows, self._intent, self._today, self._ours = rows, intent, filled(today), ours
+        self._sent = filled(row.text for row in rows)
+        self._deleted, self._added, self._context = (
+            set(filled(row.text for row in rows if row.sign is sign)) for sign in (Sign.DELETE, Sign.ADD, Sign.CONTEXT)
+        )
+        # A lazy snippet may have signs of its own.
+        self._deleted |= {text[1:].strip() for text in self._sent if text[0] == "-"}
+        self._added |= {text[1:].strip() for text in self._sent if text[0] == "+"}
+
+    def quotes(self, change: Foreign) -> bool:
+        """A line that it wrote, or with a `+` one that it removed."""
+        new, old = set(filled(change.lines)), set(filled(change.undo.lines))
+        unique = {line for line in (new & set(self._sent)) - set(filled(change.older)) if WORD.search(line)}
+        return not self._claims_old(change) and bool(unique or (new - old) & self._deleted or (old - new) & self._added)
+
+    def verdict(self, change: Foreign, place: Splice, seen: list[str], own: list[Splice]) -> Verdict:
+        """`seen` is the file without the change, `place` the change in it, and `own` what the edit makes of it."""
+        beside = [splice for splice in own if splice.touches(place)]
+        collides = any(splice.collides(place) for splice in beside)
+        if self._claims_old(change):
+            return Verdict.CONFLICT if collides else Verdict.STALE
+        gained, lost = _difference(change.undo.lines, change.lines)
+        own_gained, own_lost = _difference(*_sides(own, seen))
+        near_gained, near_lost = _difference(*_sides(beside, seen))
+        coined = gained.keys() - words(change.older).keys()
+        is_redone = 2 * ((gained & near_gained) + (lost & near_lost)).total() > (gained + lost).total()
+        if is_redone or 2 * len(coined & own_gained.keys()) >= len(coined) > 0:
+            return Verdict.MEANT
+        if self._is_asked(change, coined, own_gained, removes=bool(own_lost)):
+            return Verdict.LIKELY_MEANT
+        if self._shows_later_read(change) or self._has_own_hunk(place, seen) or coined & near_gained.keys():
+            return Verdict.LIKELY_MEANT
+        if not collides:
+            return Verdict.STALE
+        if not any(splice.start <= place.start and place.stop <= splice.stop for splice in beside):
+            return Verdict.CONFLICT  # it quotes some of the old lines
+        old, new = _sides(beside, seen)
+        is_edited = filled(new) and (not words(old) or is_version(old, new))
+        # `wait(1)`, `wait(2)`, then `wait(3)`: the last would be the same after either.
+        is_set_again = lost and lost <= near_lost
+        return Verdict.CONFLICT if is_edited and not is_set_again else Verdict.UNKNOWN
+
+    def _claims_old(self, change: Foreign) -> bool:
+        """A patch says that the file has a line that only the older version had."""
+        return bool((set(filled(change.undo.lines)) - set(self._today)) & (self._context | self._deleted))
+
+    def _is_asked(self, change: Foreign, coined: set[str], own_gained: Counter[str], *, removes: bool) -> bool:
+        """By the instruction. Words that the edit's own change explains, as in "add an undo button", do not count."""
+        intent, explained = self._intent, stems(" ".join(own_gained))
+        if any(not stems(found[0]) & explained for found in _REVERTS.finditer(intent.instruction)):
+            return True
+        gained, lost = _difference(change.undo.lines, change.lines)
+        if gained and not removes and (intent.removals or intent.replaces_something):
+            return True
+        named = {word for word in stems(" ".join(coined)) if len(word) > 3} | set(filter(str.isdigit, gained + lost))
+        return bool(((named & intent.stems) | (stems(" ".join(gained)) & intent.outgoing_stems)) - explained)
+
+    def _shows_later_read(self, change: Foreign) -> bool:
+        """It quotes a line, or two neighbours, that others wrote along with the change or after it."""
+        older = filled(change.older)
+        lines = (set(self._sent) | self._deleted) & (set(self._today) - set(older) - self._ours)
+        pairs = set(pairwise(self._sent)) & (set(pairwise(self._today)) - set(pairwise(older)))
+        return any(map(WORD.search, lines)) or any(
+            all(WORD.search(line) and line not in self._ours for line in pair) for pair in pairs
+        )
+
+    def _has_own_hunk(self, place: Splice, seen: list[str]) -> bool:
+        """A hunk that does nothing but take the change back, unless it may only show the block that the next is in."""
+        runs = groupby((row.text for row in self._rows if row.text.strip()), may_elide)
+        hunks, lines = [list(run) for is_marker, run in runs if not is_marker], filled(seen)
+        start, stop = len(filled(seen[: place.start])), len(filled(seen[: place.stop]))
+        return any(
+            lines[at : at + len(hunk)] == filled(hunk)
+            for hunk, below in zip(hunks, [*hunks[1:], [""]])
+            if min(map(indent_of, hunk)) >= indent_of(below[0])
+            for at in range(max(stop - len(hunk) + 1, 0), start)
+        )
+
+
+def _sides(made: list[Splice], lines: list[str]) -> tuple[list[str], list[str]]:
+    return [line for own in made for line in lines[own.start : own.stop]], [line for own in made for line in own.lines]
+
+
+def _difference(old: Sequence[str], new: Sequence[str]) -> tuple[Counter[str], Counter[str]]:
+    """The words that are gained and those that are lost, or if there are none the signs."""
+    before, after = words(old), words(new)
+    if before == after:
+        before, after = (Counter(_TOKEN.findall("\n".join(lines))) for lines in (old, new))
+    return after - before, before - after

@@ -1,0 +1,54 @@
+"""A file's uncommitted changes that are not ours: a person's, or an agent's by other means."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from applier.diff import changes
+from applier.worktree.lineview import Splice
+
+Lines = list[str]
+
+
+class Foreign(NamedTuple):
+    undo: Splice  # of today's lines
+    lines: Lines  # what it wrote
+    older: Lines  # the whole file before it
+
+
+def foreign_changes(stored: list[Lines], ours: list[tuple[Lines, Lines]], today: Lines) -> Iterator[Foreign]:
+    """Those that still stand, the latest first. Those since HEAD and those since the index may collide."""
+    timeline = [*(version for edit in ours for version in edit), today]
+    steps = {
+        (place, tuple(older)): (older, timeline[place])
+        for version in reversed(stored)
+        for place, older in _gaps(version, timeline)
+    }
+    for _, (older, newer) in sorted(steps.items(), key=lambda step: -step[0][0]):
+        made = changes(older, newer)
+        now = _places(newer, today) if made else {}
+        for old_start, old_stop, start, stop in made:
+            at = now.get(start, now[start - 1] + 1 if start - 1 in now else None)
+            if at is not None and all(now.get(line) == at + line - start for line in range(start, stop)):
+                undo = Splice(at, at + stop - start, tuple(older[old_start:old_stop]))
+                yield Foreign(undo, newer[start:stop], older)
+
+
+def _gaps(stored: Lines, timeline: list[Lines]) -> Iterator[tuple[int, Lines]]:
+    """Each version that others led to, by its place, with the one that they started from.
+
+    The timeline is before, after, before, after, today. git's version joins it where it is most alike.
+    """
+    known = set(stored)
+    nearest = min(reversed(range(len(timeline))), key=lambda at: len(known.symmetric_difference(timeline[at])))
+    first = nearest + nearest % 2
+    yield first, stored
+    yield from ((at, timeline[at - 1]) for at in range(first + 2, len(timeline), 2))
+
+
+def _places(old: Lines, new: Lines) -> dict[int, int]:
+    """Of each line that stays, and of the end."""
+    found, position, shift = dict[int, int](), 0, 0
+    for start, stop, _, new_stop in [*changes(old, new), (len(old) + 1, 0, 0, 0)]:
+        found |= {line: line + shift for line in range(position, start)}
+        position, shift = stop, new_stop - stop
+    return found

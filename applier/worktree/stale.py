@@ -1,0 +1,197 @@
+"""Keeps an edit that was written from an old read from taking back the uncommitted changes made since."""
+
+import contextlib
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from applier.errors import ApplyEditError, Reason, Refused
+from applier.merge import exact_steps
+from applier.merged import Merged, Note
+from applier.patch.parts import Step, may_create
+from applier.snippet.intent import Intent
+from applier.snippet.lines import Line, Sign, numbered
+from applier.syntax.check import SyntaxCheck
+from applier.syntax.source import Source
+from applier.text import bare_lines
+from applier.worktree import versions
+from applier.worktree.evidence import Evidence, Verdict, filled, is_version
+from applier.worktree.files import read_if_there
+from applier.worktree.foreign import Foreign, foreign_changes
+from applier.worktree.lineview import LineView, Splice, splices
+from applier.worktree.textfile import TextFile
+
+_IS_KEPT = "is kept, as the edit seems older. To take it back, say so in the instruction, or send a diff"
+
+
+class Attempt(NamedTuple):
+    """An edit, and its merge into the file as it is."""
+
+    path: Path
+    name: str
+    file: TextFile
+    edits: Sequence[Step | str]
+    instruction: str | None
+    merged: Merged
+
+
+def without_reverts(attempt: Attempt, root: Path, merge_into: Callable[[str], Merged]) -> Merged:
+    """The merge with such changes kept, or a refusal. `merge_into` makes the same edit of another text."""
+    path, name, file, _, instruction, merged = attempt
+    today, steps = LineView(file.text, name), _steps(attempt)
+    if _is_exact(steps, merged):
+        return merged
+    rows, made = _rows(steps), splices(today.lines, LineView(merged.text, name).lines)
+    if not _may_take_back(made, rows, today.lines) or not (history := _history(path, root, file, today)):
+        return merged
+    changes, ours = history
+    evidence = Evidence(rows, Intent(instruction, [], name), today.lines, ours)
+    suspects = [own for own in _disturbed(changes, made, today.lines) if not evidence.quotes(own)]
+    if not suspects:
+        return merged
+    replay = _Replay(today, suspects, merged, merge_into)
+    if not replay.does_more:
+        return merged
+    verdicts = [evidence.verdict(*own, replay.seen.lines, replay.own) for own in zip(suspects, replay.places)]
+    # Once the read is known to be old, a change of which the edit shows nothing was not seen either.
+    is_old = Verdict.STALE in verdicts or Verdict.CONFLICT in verdicts
+    unseen = (Verdict.STALE, Verdict.CONFLICT, Verdict.UNKNOWN) if is_old else ()
+    stale = [own for own, verdict in zip(suspects, verdicts) if verdict in unseen]
+    notes = tuple(
+        Note("overwritten", today.number(own.undo.start), f"{_named(own, today)} is overwritten on purpose")
+        for own, verdict in zip(suspects, verdicts)
+        if verdict not in (*unseen, Verdict.MEANT)
+    )
+    if stale:
+        merged = (replay if stale == suspects else _Replay(today, stale, merged, merge_into)).carried()
+    return merged._replace(notes=merged.notes + notes)
+
+
+class _Replay:
+    """The edit, made of the file as it was without some changes."""
+
+    def __init__(
+        self, today: LineView, changes: list[Foreign], first: Merged, merge_into: Callable[[str], Merged]
+    ) -> None:
+        self._today, self._changes, self._first, self._merged = today, changes, first, first
+        self.seen = today.spliced(own.undo for own in changes)
+        with contextlib.suppress(ApplyEditError):  # the first result is then all that is known of the edit
+            self._merged = merge_into(self.seen.text)
+        self.own = splices(self.seen.lines, LineView(self._merged.text, today.name).lines)
+        self.places, shift = list[Splice](), 0  # the changes, made again
+        for (start, _, old), new, _ in changes:
+            self.places.append(Splice(start + shift, start + shift + len(old), tuple(new)))
+            shift += len(old) - len(new)
+
+    @property
+    def does_more(self) -> bool:
+        return any(filled([*own.lines, *self.seen.lines[own.start : own.stop]]) for own in self.own)
+
+    def carried(self) -> Merged:
+        """Onto today's file. Unlike in git, edits of neighbouring lines do not conflict."""
+        today, name = self._today, self._today.name
+        for change, place in zip(self._changes, self.places):
+            if any(own.collides(place) for own in self.own):
+                raise _conflict(change, today)
+        text = today.spliced(map(self._moved, self.own)).text
+        if text == self._first.text:
+            return self._first
+        # A notebook's lines do not show an edit of its outputs or metadata.
+        is_whole = bare_lines(self.seen.spliced(self.own).text) == bare_lines(self._merged.text)
+        if not is_whole or SyntaxCheck(Source(today.text, name)).new_error(text) is not None:
+            raise _conflict(self._changes[0], today)
+        # The first merge's notes have today's line numbers.
+        kinds, notes = {note.kind for note in self._merged.notes}, list[Note]()
+        for change in self._changes:
+            notes.append(Note("stale", today.number(change.undo.start), f"{_named(change, today)} {_IS_KEPT}"))
+        places = {note.line for note in notes}
+        notes += [note for note in self._first.notes if note.kind in kinds and note.line not in places]
+        return Merged(text, self._merged.confidence, tuple(notes))
+
+    def _moved(self, own: Splice) -> Splice:
+        shift = sum(len(new) - (stop - start) for start, stop, new in self.places if stop <= own.start)
+        return own._replace(start=own.start + shift, stop=own.stop + shift)
+
+
+def _steps(attempt: Attempt) -> list[Step | str]:
+    found: list[Step | str] = []
+    for edit in attempt.edits:
+        read = None
+        with contextlib.suppress(ApplyEditError):  # it may have needed its letters mended, or the edit before it
+            read = exact_steps(edit, attempt.file.text, attempt.name) if isinstance(edit, str) else None
+        found += read or [edit]
+    return found
+
+
+def _is_exact(steps: list[Step | str], merged: Merged) -> bool:
+    """Each step quoted the file as it is."""
+    is_guessed = any(note.kind == "misquoted" for note in merged.notes)
+    return not is_guessed and not any(isinstance(step, str) or may_create(step) for step in steps)
+
+
+def _rows(steps: list[Step | str]) -> list[Line]:
+    rows: list[Line] = []
+    for step in steps:
+        if isinstance(step, str):
+            rows += numbered(step)
+        else:  # in a whole text, a `+` says nothing of what is new
+            rows += [row._replace(sign=Sign.NONE) for row in step.rows] if may_create(step) else step.rows
+    return rows
+
+
+def _may_take_back(made: list[Splice], rows: list[Line], today: list[str]) -> bool:
+    """It removes lines, or adds some to lines that it quotes."""
+    if any(own.start < own.stop for own in made):
+        return True
+    return bool(made) and not set(filled(today)).isdisjoint(filled(row.text for row in rows))
+
+
+def _history(path: Path, root: Path, file: TextFile, today: LineView) -> tuple[list[Foreign], set[str]] | None:
+    """The foreign changes, and the lines that we wrote. None if git shows no change."""
+
+    def lines(data: bytes) -> list[str]:
+        try:
+            text = data.decode()  # git holds UTF-8 where `working-tree-encoding` is set
+        except UnicodeDecodeError:
+            text = data.decode(file.encoding, "replace" if file.errors != "surrogateescape" else file.errors)
+        return LineView(text, today.name).lines
+
+    blobs = versions.in_git(path, root)
+    stored = list(map(lines, blobs))
+    # `restore` edits an older version than the one on disk, and nobody has changed that.
+    if all(own == today.lines for own in stored) or read_if_there(path) != file.encode(file.text):
+        return None
+    edits = [(lines(before), lines(after)) for before, after in versions.our_edits(path, root, blobs[0])]
+    ours = {line for before, after in edits for own in splices(before, after) for line in filled(own.lines)}
+    return list(foreign_changes(stored, edits, today.lines)), ours
+
+
+def _disturbed(changes: list[Foreign], made: list[Splice], today: list[str]) -> list[Foreign]:
+    """Those whose lines go, or whose old lines come back in some version; in the file's order."""
+    added = {line for own in made for line in filled(own.lines)}
+    returned, found = added - set(filled(today)), list[Foreign]()
+    # Of two that collide, the one whose old lines the edit has is the version that it saw.
+    for change in sorted(changes, key=lambda own: -len(added.intersection(filled(own.undo.lines)))):
+        start, stop, old = undo = change.undo
+        beside = [own for own in made if own.touches(undo)]
+        loses = any(filled(today[max(start, own.start) : min(stop, own.stop)]) for own in beside)
+        revives = any(is_version([line], own.lines) for own in beside for line in old)
+        if (loses or revives or returned.intersection(filled(old))) and not any(
+            undo.collides(own.undo) for own in found
+        ):
+            found.append(change)
+    return sorted(found)
+
+
+def _named(change: Foreign, today: LineView) -> str:
+    start, stop, _ = change.undo
+    first, last = today.number(start), today.number(stop - 1)
+    if start == stop:
+        return f"the uncommitted deletion {'after' if start == len(today.lines) else 'above'} line {first}"
+    return f"the uncommitted change of {f'line {first}' if first == last else f'lines {first}-{last}'}"
+
+
+def _conflict(change: Foreign, today: LineView) -> Refused:
+    problem = f"the edit seems written for {today.name} as it was before {_named(change, today)}, and conflicts with it"
+    remedy = "Read the file again, and make the edit for it as it is now. To replace that change, send a diff of it"
+    return Refused(Reason.CONFLICT, problem, remedy=remedy)
