@@ -43,8 +43,8 @@ def run(
     if not dry_run:
         write([Change(own.path, own.on_disk, change.after) for own, change in made], Path.cwd(), warn=report.say)
     code = report.report(results, as_json=as_json, stats=stats, named=True)
-    for (_, own), result in zip(found, results) if not as_json else ():
-        if advice := _advice(own, result, dry_run=dry_run):
+    for (repository, own), result in zip(found, results) if not as_json else ():
+        if advice := _advice(repository, own, result, dry_run=dry_run):
             report.say(f"{result.name}: {advice}")
     return code or (report.REFUSED if dry_run or any(own.staged for _, own in found) else 0)
 
@@ -70,12 +70,12 @@ def _restored(
         return FileResult(name, error=error)
 
 
-def _advice(found: Overwritten, result: FileResult, *, dry_run: bool) -> str | None:
+def _advice(repository: Repository, found: Overwritten, result: FileResult, *, dry_run: bool) -> str | None:
     if found.on_disk is None or found.whole is None or obstacle(found):
         return None
     if result.error:
         line = found.losses[0].line
-        whole = f"git show {found.whole.id[:12]}"
+        whole = Versions(repository, ()).how_to_print(found.whole)
         return f"it is still a lazy snippet (line {line}); `{whole}` prints its last whole version. {TO_ALLOW}."
     committed = "its last whole version" if found.committed.snippets else "HEAD"
     version = committed if found.whole == found.committed.whole else "the staged version"

@@ -31,8 +31,14 @@ class Commits:
 
     @cached_property
     def parents(self) -> dict[str, list[str]]:
-        """Children come first."""
-        return self._repository.graph(self._start, self.end)
+        """Children come first. An amended commit stands as the parent of the one that took its place."""
+        graph, found = self._repository.graph(self._start, self.end), {}
+        amended = {made.commit: made.over for made in self._repository.made_here() if made.is_amend} if graph else {}
+        for commit, parents in graph.items():
+            while (over := amended.pop(commit, commit)) != commit and over not in graph and over not in found:
+                found[commit], commit = [over], over
+            found[commit] = parents
+        return found
 
     def versions_of(self, name: str) -> dict[str, Blob]:
         every = {self.end, *(parent for own in self.parents.values() for parent in own)}

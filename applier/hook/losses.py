@@ -77,28 +77,25 @@ def check_restored(whole: str, merged: str, path: str, losses: Sequence[Loss]) -
         raise Refused(Reason.UNRESOLVED_MARKER, problem, remedy="Write `... existing code ...` as a comment there")
 
 
-def dropped_work(base: str, later: Sequence[str], merged: str) -> str | None:
-    """A line that came after `base`, and that `merged` has neither as it is nor edited.
+def dropped_work(base: str, later: str, merged: str) -> str | None:
+    """A line that `later` added to `base`, and that `merged` has neither as it is nor edited in its place.
 
     After `fetch(job)` became `fetch(job, retries=3)`, `fetch(job, retries=5)` edits it; `fetch(job, 1)` does not.
     """
-    old, kept = _worded(base), _worded(merged)
-    versions = list(map(_worded, later))
-    for at, version in enumerate(versions):
-        replaced = old - version
-        successors = {line for own in (*versions[at + 1 :], kept) for line in own - version if line not in replaced}
-        for line in version - old - kept:
-            if not any(
-                Indel.normalized_similarity(own, line)
-                >= max(_REWRITTEN, *(Indel.normalized_similarity(own, rival) for rival in (*replaced, "")))
-                for own in successors
-            ):
+    old, version, kept = map(_worded, (base, later, merged))
+    dropped, replaced = Counter(version) - Counter(old) - Counter(kept), Counter(old) - Counter(version)
+    alike, here, there = Indel.normalized_similarity, 0, 0
+    for block in Indel.opcodes(version, kept).as_matching_blocks() if dropped else ():
+        for line in filter(dropped.__contains__, version[here : block.a]):
+            successors = (own for own in kept[there : block.b] if alike(own, line) >= _REWRITTEN)
+            if not any(all(alike(own, line) > alike(own, rival) for rival in replaced) for own in successors):
                 return line
+        here, there = block.a + block.size, block.b + block.size
     return None
 
 
-def _worded(text: str) -> Counter[str]:
-    return Counter(line.strip() for line in source_lines(text) if WORD.search(line) and not markers.may_elide(line))
+def _worded(text: str) -> list[str]:
+    return [line.strip() for line in source_lines(text) if WORD.search(line) and not markers.may_elide(line)]
 
 
 def _is_stray(mark: Mark, new: Source) -> bool:

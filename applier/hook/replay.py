@@ -1,6 +1,7 @@
 """Merges the snippets that were written over a file into its last whole version, in their order."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from applier.errors import Reason, Refused
@@ -16,7 +17,7 @@ from applier.worktree.git import Blob
 from applier.worktree.results import FileResult
 from applier.worktree.textfile import TextFile, decode_snippet, readable
 
-_BY_HAND = "Move the file aside, write its last whole version there, and apply each snippet with `apply-edit FILE`"
+_BY_HAND = "move the file aside, write its last whole version there, and apply each snippet with `apply-edit FILE`"
 
 
 class Replay:
@@ -65,8 +66,10 @@ class Replay:
                 raise result.error
             return result
         except Refused as refusal:
-            problem = f"an earlier snippet (`git show {blob.id[:12]}`) has lines of its own, and cannot be merged"
-            raise Refused(refusal.reason, problem, remedy=_BY_HAND) from None
+            problem = (
+                f"an earlier snippet (`{self._versions.how_to_print(blob)}`) has lines of its own, and cannot be merged"
+            )
+            raise Refused(refusal.reason, problem, remedy=f"Mend it, then {_BY_HAND}") from None
 
     def _check_smudged(self, whole: Blob, data: bytes, snippets: list[str]) -> None:
         """Where a filter is missing or lacks the content, git hands out what is stored, such as a pointer."""
@@ -78,24 +81,40 @@ class Replay:
                 raise Refused(Reason.LAZY, problem, remedy="Set the filter up or fetch its content, and restore again")
 
     def _check_commits_kept(self, merged: str) -> None:
-        """A snippet that was written for the base's version would take back what was committed since."""
-        committed, name = self._found.committed, self._name
-        if self._found.whole != committed.whole:
+        found, committed = self._found, self._found.committed
+        if committed.last in (found.base, None):
             return
-        base, *later = (
-            as_code(self._versions.text(blob) or "", name)[0]
-            for blob in (self._found.base or committed.whole, committed.whole, *committed.snippets)
-        )
-        if line := dropped_work(base, later, as_code(merged, name)[0]):
+        snippets = committed.snippets if found.whole == committed.whole else ()
+        # A snippet that was written for the base's version would take back what was committed since.
+        if line := self._dropped(found.base or found.whole, (found.whole, *snippets), merged):
             problem = f"the merge would drop `{line[:80]}`, which a commit added and the snippet may not have seen"
-            raise Refused(
-                Reason.CONFLICT, problem, remedy=f"Write that line into the snippet. If it is to go: {_BY_HAND}"
-            )
+            raise Refused(Reason.CONFLICT, problem, remedy=f"Write that line into the snippet. Or else {_BY_HAND}")
+        for fork, covered in self._covered(snippets):
+            if line := self._dropped(fork, [covered], merged):
+                problem = f"the snippet was first committed over a version with `{line[:80]}`, which this branch lacks"
+                remedy = f"`{self._versions.how_to_print(covered)}` prints that version. To go on, {_BY_HAND}"
+                raise Refused(Reason.CONFLICT, problem, remedy=remedy)
+
+    def _covered(self, snippets: Sequence[Blob]) -> Iterator[tuple[Blob | None, Blob]]:
+        """What each was first committed over, which a squash takes off the branch, and the version before that work."""
+        repository = self._versions.repository
+        made = repository.made_here() if snippets else []
+        for snippet in snippets:
+            held = repository.in_commits({own for step in made for own in (step.commit, step.over)}, snippet.name)
+            over = next((step.over for step in made if held.get(step.commit) == snippet != held.get(step.over)), "")
+            if over in held and held[over] not in (self._found.whole, *snippets):
+                fork = repository.fork_point(over)
+                yield repository.in_commits([fork], snippet.name).get(fork), held[over]
+
+    def _dropped(self, base: Blob | None, later: Sequence[Blob | None], merged: str) -> str | None:
+        texts = (merged, *(self._versions.text(blob) or "" for blob in (base, *later)))
+        kept, old, *versions = (as_code(text, self._name)[0] for text in texts)
+        return next(filter(None, (dropped_work(old, version, kept) for version in versions)), None)
 
 
 def _after(result: FileResult) -> bytes:
     return (result.change and result.change.after) or b""
 
 
-def _content(snippet: str) -> set[str]:
-    return {line.rstrip() for line in snippet.split("\n") if line.strip() and not may_elide(line)}
+def _content(snippet: str) -> Counter[str]:
+    return Counter(line.rstrip() for line in snippet.split("\n") if line.strip() and not may_elide(line))

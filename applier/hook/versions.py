@@ -1,6 +1,7 @@
 """A file's versions as text, whatever git does to them on the way to the disk."""
 
 import os
+import shlex
 from collections.abc import Iterable
 from operator import lt
 from pathlib import PurePosixPath
@@ -64,6 +65,10 @@ class Versions:
         plain = encoding.upper().replace("-", "")
         bom = BOM.encode(f"utf-{plain[3:]}") if plain in _WITHOUT_BOM else b""
         return b"" if data.startswith(bom) else bom
+
+    def how_to_print(self, blob: Blob) -> str:
+        filtered = f"cat-file --filters --path={shlex.quote(blob.name)}"
+        return f"git {filtered if self.is_filtered(blob.name) else 'show'} {blob.id[:12]}"
 
     def is_filtered(self, name: str) -> bool:
         return "filter" in self._attributes(name)

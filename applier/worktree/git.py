@@ -3,6 +3,7 @@
 import os
 import subprocess
 from collections.abc import Collection, Iterable
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,6 +25,14 @@ class Difference(NamedTuple):
 
     old: Blob | None
     new: Blob | None
+
+
+class Made(NamedTuple):
+    """A commit that was made in this worktree."""
+
+    commit: str
+    over: str  # HEAD until then
+    is_amend: bool
 
 
 class Repository:
@@ -89,6 +98,16 @@ class Repository:
         """The commits after `start`, each with its parents, and before them."""
         lines = self.run("rev-list", "--topo-order", "--parents", end, f"^{start}", "--").decode().splitlines()
         return {commit: parents for commit, *parents in map(str.split, lines)}
+
+    def made_here(self) -> list[Made]:
+        """From HEAD's reflog, oldest first."""
+        log = self._line("log", "--walk-reflogs", "--no-show-signature", "--format=%H%x00%P%x00%gs", "HEAD", "--")
+        moves = [line.split("\0") for line in reversed(log.split("\n"))] if log else []
+        return [
+            Made(commit, over, action.startswith("commit (amend)") and parents == earlier)
+            for (over, earlier, _), (commit, parents, action) in pairwise(moves)
+            if action.startswith("commit")
+        ]
 
     def differences(self, tree: str, *, staged: bool, index: Path | None = None) -> list[Difference]:
         """From a tree to the index or the worktree, with git's renames."""

@@ -145,3 +145,29 @@ def test_stage_leaves_a_file_that_git_overlooks(flag):
     git("update-index", flag, "a.py")
     before = git("ls-files", "-v", "--stage")
     assert (command("a.py", "--stage", stdin=snippet("beta")).code, git("ls-files", "-v", "--stage")) == (2, before)
+
+
+@pytest.mark.parametrize(
+    ("mode", "held", "new"),
+    [
+        ("160000", "vendor", "vendor/deep/new.py"),
+        ("160000", "vendor", "vendor"),
+        ("120000", "link.py", "link.py"),
+        ("100644", "notes", "notes/new.py"),
+        ("100644", "tool/main.py", "tool"),
+    ],
+)
+def test_stage_drops_nothing_that_is_in_a_new_files_way(project, mode, held, new):
+    identity = git("rev-parse", "HEAD" if mode == "160000" else ":a.py").strip()
+    git("update-index", "--add", "--cacheinfo", f"{mode},{identity},{held}")
+    before = git("ls-files", "--stage")
+    done = command(new, "--create", "--stage", stdin="value = 1\n")
+    assert (done.code, git("ls-files", "--stage"), (project / new).exists()) == (1, before, False)
+
+
+def test_undo_drops_nothing_that_has_taken_a_files_place():
+    assert command("--stage", stdin="*** Begin Patch\n*** Delete File: a.py\n*** End Patch\n").code == 0
+    git("update-index", "--add", "--cacheinfo", f"160000,{git('rev-parse', 'HEAD').strip()},a.py")
+    before = git("ls-files", "--stage")
+    command("undo")
+    assert git("ls-files", "--stage") == before

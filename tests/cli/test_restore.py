@@ -137,6 +137,14 @@ def test_the_code_comes_back_or_the_file_stays_flagged(body):
     assert (command("restore").code, read("a.py")) == ((1, lazy) if "*" in body else (0, MODULE))
 
 
+def test_a_name_with_a_dash_is_a_file_unless_it_could_be_an_option():
+    put("-x.py", MODULE)
+    put("--staged", "Text.\n")
+    commit()
+    put("-x.py", snippet("beta"))
+    assert [command("check", *words).code for words in (["-x.py"], ["-x.py", "--staged"], ["-y.py"])] == [1, 0, 2]
+
+
 def test_links_and_binary_files_pass(project):
     put(project.parent / "outside.py", snippet("beta"))
     os.unlink("a.py")
