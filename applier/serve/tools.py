@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from applier.errors import InputError
 from applier.text import valid_unicode
 
-_READERS = {"string": TypeAdapter(str), "boolean": TypeAdapter(bool)}  # the second takes "true" too
+_READERS: dict[str, TypeAdapter[Any]] = {"string": TypeAdapter(str), "boolean": TypeAdapter(bool)}  # takes "true" too
 
 
 class Argument(NamedTuple):

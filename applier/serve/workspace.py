@@ -17,6 +17,7 @@ from applier.patch.starts import may_hold_patch
 from applier.patch.whole import Whole
 from applier.reply.files import _Files, _Placing
 from applier.reply.routing import Skipped, read_reply
+from applier.worktree.change import Change, all_reversed
 from applier.worktree.editor import Editor
 from applier.worktree.journal import Entry, Journal
 from applier.worktree.listing import Listing
@@ -49,7 +50,8 @@ class Call:
         if create:
             return self._stepped(target_file, Whole(code_edit, 1, creates=True), len(code_edit))
         path = confined(target_file, self.root)
-        return self._landed(lambda editor: [edit_or_create(path, self._name(path), code_edit, editor)])
+        name = path.relative_to(self.root).as_posix()
+        return self._landed(lambda editor: [edit_or_create(path, name, code_edit, editor)])
 
     def replace_text(
         self, target_file: str, old_string: str, new_string: str, *, replace_all: bool = False
@@ -81,11 +83,17 @@ class Call:
                 if journal.latest() != entry:  # another process had its turn first
                     continue
                 if not self.dry_run and not any(own.error for own in results):
-                    self._check_wanted()
                     reverts = {change.path: change for own in results for change in own.changes}
-                    revert(entry, [reverts[path] for path in paths], self.root)
+                    self._revert(entry, [reverts[path] for path in paths])
                 return _named_from(self.root, results, paths)
         raise nothing_to_undo()
+
+    def _revert(self, entry: Entry, reverts: list[Change]) -> None:
+        self._check_wanted()
+        may_be_torn = entry.is_unfinished  # half a file is not worth having back
+        revert(entry, reverts, self.root)
+        if self.cancelled.is_set() and not may_be_torn:
+            self._write(all_reversed(reverts), entry.instruction, stage=entry.staged)
 
     def _check_inside(self, entry: Entry) -> None:
         """The journal is the whole worktree's, and the command writes to it too."""
@@ -123,17 +131,18 @@ class Call:
 
     def _save(self, results: list[FileResult]) -> None:
         self._check_wanted()
-        changes = [change for own in results for change in own.changes]
+        entry = self._write([change for own in results for change in own.changes], self.instructions or None)
+        if entry and self.cancelled.is_set():  # nobody will hear of this edit
+            revert(entry, all_reversed(entry.changes), self.root)
+
+    def _write(self, changes: list[Change], instruction: str | None, *, stage: bool = False) -> Entry | None:
         with contextlib.chdir(self.root):  # a deleted file takes its empty folders along, up to the current one
-            write(changes, self.root, instruction=self.instructions or None, warn=self.warnings.append)
+            return write(changes, self.root, stage=stage, instruction=instruction, warn=self.warnings.append)
 
     def _check_wanted(self) -> None:
-        """Call it under the lock, for which the wait may be long. A write that has begun is finished."""
+        """Call it under the lock, for which the wait may be long."""
         if self.cancelled.wait(_LAST_WORD):
             raise InputError("the call was cancelled")
-
-    def _name(self, path: Path) -> str:
-        return path.relative_to(self.root).as_posix()
 
 
 class _NamingPlan(Plan):

@@ -3,17 +3,18 @@
 import asyncio
 import os
 import sys
+from pathlib import Path
 
 import pytest
 from mcp import Client, StdioServerParameters
 
 from applier.worktree.journal import Journal
 from applier.worktree.lock import holding
-from tests.commands import command, read, snippet, tree
+from tests.commands import command, git, read, snippet, tree
 
 CALLS = {
     "edit_file": {"target_file": "a.py", "code_edit": snippet("beta")},
-    "apply_patch": {"patch": f"```python:a.py\n{snippet('beta')}```\n```python:b.py\nb = 1\n```\n"},
+    "apply_patch": {"patch": f"```python:a.py\n{snippet('beta')}```\n```python:new/b.py\nb = 1\n```\n"},
     "replace_text": {"target_file": "a.py", "old_string": "'beta'", "new_string": "'b'"},
     "undo_edit": {},
 }
@@ -23,7 +24,7 @@ import sys, time
 from pathlib import Path
 from applier.cli.main import run
 from applier.serve.worker import Worker
-from applier.worktree import editor, lock, undo
+from applier.worktree import editor, lock, undo, write
 
 signs, stage = Path(sys.argv[1]), sys.argv[2]
 
@@ -38,6 +39,8 @@ def pause():
 
 if stage == "lock":
     before(lock, "_wait_for", (signs / "reached").touch)
+elif stage == "write":
+    before(write, "prepared", pause)
 else:
     before(editor.Editor, "edit", pause)
     before(undo, "_reverted", pause)
@@ -46,13 +49,18 @@ before(Worker, "__exit__", (signs / "go").touch)
 """
 
 
+def state():
+    entry = Journal.of(Path.cwd()).latest()
+    return tree(), git("diff", "--cached"), [own[:3] for own in entry.changes], entry.instruction, entry.staged
+
+
 @pytest.fixture
 def signs(project, tmp_path_factory):
-    """With an edit to undo. At the end, the files and the journal must be as they were."""
-    command("a.py", "--engine", "structure", stdin=snippet("alpha"))
-    before = tree(), Journal.of(project).latest()
+    """With an edit to undo. At the end, the files, the index and the journal must be as they were."""
+    command("a.py", "--engine", "structure", "--stage", "--instruction", "Check", stdin=snippet("alpha"))
+    before = state()
     yield tmp_path_factory.mktemp("signs")
-    assert (tree(), Journal.of(project).latest()) == before
+    assert state() == before
 
 
 def connect(signs, stage):
@@ -82,17 +90,18 @@ async def drained(client):
     assert not (await client.call_tool("undo_edit", {"dry_run": True})).is_error
 
 
-@pytest.mark.parametrize("stage", ["merge", "lock"])
+@pytest.mark.parametrize("stage", ["merge", "lock", "write"])
 def test_cancelled_at_work(project, signs, stage):
     async def talk():
         async with connect(signs, stage) as client:
             for tool in CALLS:
-                before = tree()
+                before, stamp = state(), os.stat("a.py").st_ctime_ns
                 with holding({project} if stage == "lock" else set()):
                     await cancel(client, await started(client, tool, signs))
                 (signs / "go").touch()
                 await drained(client)
-                assert tree() == before, tool
+                assert state() == before, tool
+                assert stage == "write" or os.stat("a.py").st_ctime_ns == stamp, tool  # not even for a moment
 
     asyncio.run(talk())
 
