@@ -1,4 +1,4 @@
-"""Starts `apply-edit mcp`, and calls its tool as an agent does, in a dry run."""
+"""Starts `apply-edit mcp`, and calls `edit_file` as an agent does, in a dry run."""
 
 import asyncio
 from pathlib import Path
@@ -18,6 +18,7 @@ async def main():
         }
         result = await client.call_tool("edit_file", arguments)
         print(result.content[0].text)
+        print(result.structured_content["files"][0]["landed"])
 
 
 asyncio.run(main())

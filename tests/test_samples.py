@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 
@@ -17,14 +18,27 @@ ENDINGS = {
 }
 
 
-@pytest.mark.parametrize("name", ENDINGS)
-def test_sample(name, tmp_path):
+def run(name, folder):
     line = [sys.executable] * name.endswith(".py") + [PROJECT / "samples" / name]
     env = os.environ | {
         "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
         "APPLY_EDIT_ENGINE": "structure",
         "NO_PROXY": "127.0.0.1",
     }
-    done = subprocess.run(line, cwd=tmp_path, env=env, capture_output=True, text=True, timeout=120)
+    done = subprocess.run(line, cwd=folder, env=env, capture_output=True, text=True, timeout=120)
     assert (done.returncode, ADDED in done.stdout + done.stderr) == (0, True), done.stderr
-    assert done.stdout.endswith(ENDINGS[name])
+    return done.stdout
+
+
+@pytest.mark.parametrize("name", ENDINGS)
+def test_sample(name, tmp_path):
+    assert run(name, tmp_path).endswith(ENDINGS[name])
+
+
+def test_the_agents_loop_meets_each_kind_of_answer(tmp_path):
+    steps = ["no_match", "test_failed", "applied", "ambiguous", "picking", "applied", "undo"]
+    out = run("agent_loop.py", tmp_path)
+    assert re.findall(r"(?m)(?<=^refused \()\w+|^picking|^applied|^undo", out) == steps
+    assert "ValueError: not enough bolt" in out
+    assert "+    def remove(self, sku: str, amount: int = 1)" in out
+    assert out.endswith("undo: applied\n 1 file changed, 2 insertions(+)\n")
