@@ -16,8 +16,9 @@ from applier.worktree.lineview import Splice
 
 _REVERTS = lazy(
     r"(?i)\b(?:revert|undo|restor|reinstat|re-?add|re-?enabl|uncomment|roll ?back|back (?:to|in|out)\b"
-    r"|(?:put|bring|add|roll|tak|chang|set)\w* (?:\S+ ){0,4}back\b)"
+    r"|(?:put|bring|add|roll|tak|chang|set)\w* (?:\S+ ){0,4}back\b).*?(?= and | then |[,;]|\.\s|$)"
 )
+_WORD = lazy(r"\d+(?:\.\d+)+(?:-\w+)?|\w+")  # a version number is one
 _TOKEN = lazy(r"\w+|\S")
 
 
@@ -34,7 +35,7 @@ def filled(lines: Iterable[str]) -> list[str]:
 
 
 def words(lines: Iterable[str]) -> Counter[str]:
-    return Counter(WORD.findall("\n".join(lines)))
+    return Counter(_WORD.findall("\n".join(lines)))
 
 
 def is_version(old: Iterable[str], new: Iterable[str]) -> bool:
@@ -68,13 +69,14 @@ class Evidence:
         if self._claims_old(change):
             return Verdict.CONFLICT if collides else Verdict.STALE
         gained, lost = _difference(change.undo.lines, change.lines)
-        own_gained, own_lost = _difference(*_sides(own, seen))
         near_gained, near_lost = _difference(*_sides(beside, seen))
-        coined = gained.keys() - words(change.older).keys()
-        is_redone = 2 * ((gained & near_gained) + (lost & near_lost)).total() > (gained + lost).total()
-        if is_redone or 2 * len(coined & own_gained.keys()) >= len(coined) > 0:
+        coined, written = gained.keys() - words(change.older).keys(), words(_sides(own, seen)[1])
+        if 2 * len(coined & written.keys()) >= len(coined) > 0:
             return Verdict.MEANT
-        if self._is_asked(change, coined, own_gained, removes=bool(own_lost)):
+        redone = (gained & near_gained) + (lost & near_lost)
+        if 2 * redone.total() > (gained + lost).total() and (collides or (gained and not coined)):
+            return Verdict.LIKELY_MEANT if coined else Verdict.MEANT
+        if self._is_asked(change, *_sides(own, seen)):
             return Verdict.LIKELY_MEANT
         if self._shows_later_read(change) or self._has_own_hunk(place, seen) or coined & near_gained.keys():
             return Verdict.LIKELY_MEANT
@@ -92,16 +94,18 @@ class Evidence:
         """A patch says that the file has a line that only the older version had."""
         return bool((set(filled(change.undo.lines)) - set(self._today)) & (self._context | self._deleted))
 
-    def _is_asked(self, change: Foreign, coined: set[str], own_gained: Counter[str], *, removes: bool) -> bool:
-        """By the instruction. Words that the edit's own change explains, as in "add an undo button", do not count."""
-        intent, explained = self._intent, stems(" ".join(own_gained))
-        if any(not stems(found[0]) & explained for found in _REVERTS.finditer(intent.instruction)):
+    def _is_asked(self, change: Foreign, old: list[str], new: list[str]) -> bool:
+        """By the instruction. What is said of the edit's own change, as in "add an undo button", does not count."""
+        intent, (gained, lost) = self._intent, _difference(change.undo.lines, change.lines)
+        about, own = _stems(gained + lost), _stems([*old, *new])
+        phrases = (stems(phrase) for phrase in _REVERTS.findall(intent.instruction))
+        if any(phrase & (about - own) or not _telling(phrase) & own for phrase in phrases):
             return True
-        gained, lost = _difference(change.undo.lines, change.lines)
-        if gained and not removes and (intent.removals or intent.replaces_something):
+        if gained and words(old) <= words(new) and (intent.removals or intent.replaces_something):
             return True
-        named = {word for word in stems(" ".join(coined)) if len(word) > 3} | set(filter(str.isdigit, gained + lost))
-        return bool(((named & intent.stems) | (stems(" ".join(gained)) & intent.outgoing_stems)) - explained)
+        values = {word for word in gained + lost if word[0].isdigit()} - words([*old, *new]).keys()
+        named = (_telling(intent.stems) - _stems(change.older)) | intent.outgoing_stems
+        return bool(values & words([intent.instruction]).keys() or (named & _stems(gained)) - own)
 
     def _shows_later_read(self, change: Foreign) -> bool:
         """It quotes a line, or two neighbours, that others wrote along with the change or after it."""
@@ -123,6 +127,15 @@ class Evidence:
             if min(map(indent_of, hunk)) >= indent_of(below[0])
             for at in range(max(stop - len(hunk) + 1, 0), start)
         )
+
+
+def _stems(texts: Iterable[str]) -> set[str]:
+    return {stem for word in words(texts) for stem in stems(word)}
+
+
+def _telling(found: frozenset[str]) -> set[str]:
+    """Shorter words are in any sentence."""
+    return {stem for stem in found if len(stem) > 3}
 
 
 def _sides(made: list[Splice], lines: list[str]) -> tuple[list[str], list[str]]:

@@ -58,7 +58,7 @@ def without_reverts(attempt: Attempt, root: Path, merge_into: Callable[[str], Me
     unseen = (Verdict.STALE, Verdict.CONFLICT, Verdict.UNKNOWN) if is_old else ()
     stale = [own for own, verdict in zip(suspects, verdicts) if verdict in unseen]
     notes = tuple(
-        Note("overwritten", today.number(own.undo.start), f"{_named(own, today)} is overwritten on purpose")
+        Note("overwritten", today.number(own.undo.start), f"{_named(own, today)} is meant to be overwritten")
         for own, verdict in zip(suspects, verdicts)
         if verdict not in (*unseen, Verdict.MEANT)
     )

@@ -115,10 +115,13 @@ def test_a_conflict_names_the_line_and_its_remedy_works():
     assert read("a.py") == made(OLD, mine)
 
 
-def test_a_value_that_is_set_again_is_overwritten_with_a_note():
-    put("a.py", made(OLD, ("wait(10)", "wait(30)")))
-    assert "overwritten" in kinds(apply(lazy(mine := ("wait(10)", "wait(20)"))))
-    assert read("a.py") == made(OLD, mine)
+@pytest.mark.parametrize("values", [("10", "30", "20"), ("'7.1.0'", "'7.1.1'", "'7.2.0'")])
+def test_a_value_that_is_set_again_is_overwritten_with_a_note(values):
+    first, second, third = (("10", value) for value in values)
+    commit(a=made(OLD, first))
+    put("a.py", made(OLD, second))
+    assert "overwritten" in kinds(apply(lazy(third)))
+    assert read("a.py") == made(OLD, third)
 
 
 def test_two_changes_that_do_not_parse_together_are_refused():
@@ -157,7 +160,11 @@ def test_the_instruction_may_ask_for_the_lines_to_go(instruction):
 
 @pytest.mark.parametrize(
     ("mine", "instruction"),
-    [(("wait(10)", "undo(job)"), "call undo"), (("    wait(10)\n", ""), "remove the wait")],
+    [
+        (("wait(10)", "undo(job)"), "call undo"),
+        (("    wait(10)\n", ""), "remove the wait"),
+        (("wait(10)", "wait(5)"), "revert the wait to 5"),
+    ],
 )
 def test_an_instruction_about_the_edits_own_change_allows_nothing_else(mine, instruction):
     put("a.py", made(OLD, ADDED))
