@@ -27,6 +27,7 @@ class Editor:
     instruction: str | None = None
     base: str | None = None  # the revision that the snippets were written against
     stats: Stats = field(default_factory=Stats)  # of all merges so far
+    _kept: dict[Path, int] = field(default_factory=dict, init=False)  # uncommitted changes, by each file's first merge
 
     def edit(self, path: Path, name: str, data: bytes | None, edits: Sequence[Edit]) -> FileResult:
         """`data` is what the file holds, or None if it is new. Each edit is of the result of the one before."""
@@ -86,10 +87,17 @@ class Editor:
                 root,
                 lambda text: merged_text(text, edit, name, self.instruction, plain, self.stats),
             )
+            self._check_left_alone(on_disk, name, merged)
         merged.check_confidence(self.policy.min_confidence)  # of them all together
         data = file.encode(merged.text)
         limits.check_file_size(len(data), f"{name}, once merged,")  # `undo` must be able to read it
         return data, merged
+
+    def _check_left_alone(self, path: Path, name: str, merged: Merged) -> None:
+        """If a second merge has more to keep than the first, somebody is editing those very lines."""
+        kept = sum(note.kind == "stale" for note in merged.notes)
+        if kept > self._kept.setdefault(path, kept):
+            raise Refused(Reason.CHANGED, f"{name} changed during the merge", remedy="Read it again")
 
     def _at_base(self, base: str, path: Path) -> bytes | None:
         from applier.worktree.staging import repository_of

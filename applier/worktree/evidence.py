@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 from applier.patterns import lazy
 from applier.snippet.intent import Intent, stems
 from applier.snippet.lines import Line, Sign
-from applier.snippet.markers import may_elide
+from applier.snippet.markers import comment_body, may_elide, tells_of_removal
 from applier.syntax.tokens import WORD
 from applier.text import indent_of
 from applier.worktree.foreign import Foreign
@@ -18,6 +18,8 @@ _REVERTS = lazy(
     r"(?i)\b(?:revert|undo|restor|reinstat|re-?add|re-?enabl|uncomment|roll ?back|back (?:to|in|out)\b"
     r"|(?:put|bring|add|roll|tak|chang|set)\w* (?:\S+ ){0,4}back\b).*?(?= and | then |[,;]|\.\s|$)"
 )
+# "Check it, so that we drop bad jobs" removes no code.
+_ORDERS = lazy(r"(?i)(?:^\W*|[,;:.] |\b(?:and|then|also|now|I|will) |'ll )(?:remov|delet|drop|get rid|take out|replac)")
 _WORD = lazy(r"\d+(?:\.\d+)+(?:-\w+)?|\w+")  # a version number is one
 _TOKEN = lazy(r"\w+|\S")
 
@@ -45,10 +47,13 @@ def is_version(old: Iterable[str], new: Iterable[str]) -> bool:
 
 
 class Evidence:
-    def __init__(self, rows: list[Line], intent: Intent, today: list[str], ours: set[str]) -> None:
+    def __init__(self, rows: list[Line], instruction: str | None, name: str, today: list[str], ours: set[str]) -> None:
         """`ours` are the lines that our own edits wrote, which their writer knows without reading."""
-        self._rows, self._intent, self._today, self._ours = rows, intent, filled(today), ours
+        self._rows, self._today, self._ours = rows, filled(today), ours
         self._sent = filled(row.text for row in rows)
+        quoted = set(self._today)
+        comments = filter(None, (comment_body(text) for text in self._sent if text not in quoted))
+        self._intent = Intent(". ".join([instruction or "", *filter(tells_of_removal, comments)]), [], name)
         self._deleted, self._added, self._context = (
             set(filled(row.text for row in rows if row.sign is sign)) for sign in (Sign.DELETE, Sign.ADD, Sign.CONTEXT)
         )
@@ -101,7 +106,8 @@ class Evidence:
         phrases = (stems(phrase) for phrase in _REVERTS.findall(intent.instruction))
         if any(phrase & (about - own) or not _telling(phrase) & own for phrase in phrases):
             return True
-        if gained and words(old) <= words(new) and (intent.removals or intent.replaces_something):
+        is_unexplained = words(old) <= words(new) and not _telling(intent.outgoing_stems) & own
+        if is_unexplained and _ORDERS.search(intent.instruction) and (intent.replaces_something or not lost):
             return True
         values = {word for word in gained + lost if word[0].isdigit()} - words([*old, *new]).keys()
         named = (_telling(intent.stems) - _stems(change.older)) | intent.outgoing_stems

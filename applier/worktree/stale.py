@@ -9,7 +9,6 @@ from applier.errors import ApplyEditError, Reason, Refused
 from applier.merge import exact_steps
 from applier.merged import Merged, Note
 from applier.patch.parts import Step, may_create
-from applier.snippet.intent import Intent
 from applier.snippet.lines import Line, Sign, numbered
 from applier.syntax.check import SyntaxCheck
 from applier.syntax.source import Source
@@ -45,7 +44,7 @@ def without_reverts(attempt: Attempt, root: Path, merge_into: Callable[[str], Me
     if not _may_take_back(made, rows, today.lines) or not (history := _history(path, root, file, today)):
         return merged
     changes, ours = history
-    evidence = Evidence(rows, Intent(instruction, [], name), today.lines, ours)
+    evidence = Evidence(rows, instruction, name, today.lines, ours)
     suspects = [own for own in _disturbed(changes, made, today.lines) if not evidence.quotes(own)]
     if not suspects:
         return merged

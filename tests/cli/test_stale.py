@@ -10,6 +10,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
 from tests.commands import KEEP, command, commit, git, put, read
+from tests.serve.test_mcp import session
 
 HEAD = "def load(job):\n    start(job)\n    fetch(job)\n    parse(job)\n    wait(10)\n    return finish(job)\n"
 TAIL = "\n\ndef save(job):\n    lock(job)\n    store(job)\n    return unlock(job)\n"
@@ -172,6 +173,18 @@ def test_an_instruction_about_the_edits_own_change_allows_nothing_else(mine, ins
     assert read("a.py") == made(OLD, ADDED, mine)
 
 
+def test_an_instruction_about_what_the_code_does_allows_nothing():
+    put("a.py", made(OLD, ADDED))
+    apply(lazy(CHECK), "--instruction", "check it, so that we drop bad input")
+    assert read("a.py") == made(OLD, ADDED, CHECK)
+
+
+def test_a_note_in_the_snippet_may_ask_for_the_lines_to_go():
+    put("a.py", made(OLD, ADDED))
+    apply(lazy(("    parse(job)\n", "    # removed the audit call\n    parse(job)\n"), CHECK))
+    assert read("a.py") == made(OLD, CHECK)
+
+
 LOCK = ("lock(job)", "lock(job, wait=True)")
 
 
@@ -264,6 +277,15 @@ def test_in_a_whole_reply_from_a_subfolder(monkeypatch):
     put("b c.py", made(OLD, CHANGED))
     done = command("--engine", "structure", stdin=f"`src/b c.py`:\n```python\n{lazy(CHECK)}```\n")
     assert (read("b c.py"), "line 3 is kept" in done.err) == (made(OLD, CHANGED, CHECK), True)
+
+
+def test_through_the_mcp_tool():
+    async def talk(_, edit):
+        assert "line 3 is kept" in (await edit("a.py", lazy(CHECK)))[1]
+
+    put("a.py", made(OLD, CHANGED))
+    session(talk, "--engine", "structure")
+    assert read("a.py") == made(OLD, CHANGED, CHECK)
 
 
 def test_a_merge_conflict_may_be_resolved_for_head():
