@@ -20,7 +20,7 @@ _REVERTS = lazy(
 )
 # "Check it, so that we drop bad jobs" removes no code.
 _ORDERS = lazy(r"(?i)(?:^\W*|[,;:.] |\b(?:and|then|also|now|I|will) |'ll )(?:remov|delet|drop|get rid|take out|replac)")
-_WORD = lazy(r"\d+(?:\.\d+)+(?:-\w+)?|\w+")  # a version number is one
+_WORD = lazy(r"v?\d+(?:\.\d+)+(?:-\w+)?|\w+")  # a version number is one
 _TOKEN = lazy(r"\w+|\S")
 
 

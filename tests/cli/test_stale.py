@@ -116,7 +116,9 @@ def test_a_conflict_names_the_line_and_its_remedy_works():
     assert read("a.py") == made(OLD, mine)
 
 
-@pytest.mark.parametrize("values", [("10", "30", "20"), ("'7.1.0'", "'7.1.1'", "'7.2.0'")])
+@pytest.mark.parametrize(
+    "values", [("10", "30", "20"), ("'7.1.0'", "'7.1.1'", "'7.2.0'"), ("'v6'", "'v6.0.2'", "'v6.0.3'")]
+)
 def test_a_value_that_is_set_again_is_overwritten_with_a_note(values):
     first, second, third = (("10", value) for value in values)
     commit(a=made(OLD, first))
