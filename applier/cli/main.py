@@ -8,6 +8,7 @@ from importlib import import_module
 from applier.cli.report import BUG, INTERRUPTED, report_failure
 from applier.cli.shortcut import plain_apply, plain_hook
 from applier.errors import ApplyEditError, InputError
+from applier.hook.arguments import with_files_marked
 
 
 def _dispatch(arguments: list[str]) -> int:
@@ -31,6 +32,7 @@ def _dispatch(arguments: list[str]) -> int:
 
 
 def run(arguments: list[str]) -> int:
+    arguments = with_files_marked(arguments)
     as_json = "--json" in arguments
     try:
         return _dispatch(arguments)
