@@ -42,20 +42,23 @@ class Chooser:
             if self._is_forced or (isinstance(verdict, Refused) and not isinstance(error, MlxMissing)):
                 raise
             return _remarked(verdict, f"the model was not asked: {error}")
-        if self._is_forced and not self._decoder.options.guide and not all(answer for _, answer in heard):
+        is_free = self._is_forced and not self._decoder.options.guide  # the caller wants the model's own text
+        found = self.proposals(heard)
+        if is_free and not any(own.is_the_models for own in found):
             problem = "the model wrote no merge that keeps every line of the file and the snippet"
             raise Refused(Reason.UNVERIFIED, problem, remedy="Leave out --no-guide, or use --engine auto")
-        found = self.proposals(heard)
-        if is_sure and all(own.text == self._best.text for own in found):
-            return _remarked(verdict, None)
-        merged = max((own.merged for own in found), key=lambda own: own.confidence, default=None)
-        if isinstance(verdict, Refused) and (not merged or merged.confidence < THRESHOLDS["settled"]):
-            raise verdict
-        assert merged  # structure's own merge is among them
-        if merged.text != self._best.text:
-            merged.check_confidence(THRESHOLDS["settled"])
-        elif not self._is_forced:
-            merged.check_confidence(THRESHOLDS["least"])
+        # Only the model's own word, given with confidence, stands against what structure would do.
+        bar = 0 if is_free else THRESHOLDS["sure"]
+        bold = [own.merged for own in found if own.is_the_models and own.merged.confidence >= bar]
+        if isinstance(verdict, Refused):
+            return _remarked(bold[0] if bold else verdict)
+        if is_sure and len(found) == 1:
+            return verdict
+        kept = found[0].merged
+        if not found[0].is_the_models:  # what the model did not write is no surer for having been read
+            kept = kept._replace(confidence=min(kept.confidence, verdict.confidence))
+        merged = max([kept, *bold], key=lambda own: own.confidence)
+        merged.check_confidence(0 if self._is_forced else THRESHOLDS["least"])
         return merged
 
     def can_help(self, refusal: Refused) -> bool:
@@ -64,7 +67,7 @@ class Chooser:
         return refusal.reason in _MENDABLE and not is_unconvincing and not is_tie(self._readings.found)
 
     def views(self) -> list[View]:
-        """The closest calls that the budget pays for. None if that leaves out one which must be settled."""
+        """The closest calls that the budget pays for; none if that leaves out one which must be settled."""
         readings = self._readings.within(THRESHOLDS["rival"], self._checker.syntax)
         is_sound = self._passes(self._best.text)
         attempts = [(readings, True)] * (self._is_forced or not is_sound)
@@ -108,7 +111,7 @@ def _is_sure(verdict: Merged | Refused) -> bool:
     return isinstance(verdict, Merged) and verdict.confidence >= THRESHOLDS["trusted"]
 
 
-def _remarked(verdict: Merged | Refused, remark: str | None) -> Merged:
+def _remarked(verdict: Merged | Refused, remark: str | None = None) -> Merged:
     if isinstance(verdict, Refused):
         raise verdict.with_remark(remark) if remark else verdict
     line = min((note.line for note in verdict.notes), default=1)

@@ -52,7 +52,7 @@ class Decoder:
     @property
     def trust(self) -> float:
         """The weight of this model's opinion, where the default's has 1."""
-        return min(self._profile.trust, 1.0)
+        return self._profile.trust
 
     @cached_property
     def _searcher(self) -> "Searcher":

@@ -13,7 +13,7 @@ from applier.model.regions import holds
 from applier.model.task import Answer
 from applier.model.view import View
 
-_SUREST = 5.0  # log odds, beyond which neither the aligner nor the model says any more
+_SUREST = 6.0  # log odds, beyond which neither the aligner nor the model says any more
 
 Heard = list[tuple[View, Answer | None]]  # None where the model wrote nothing that could stand there
 
@@ -22,6 +22,7 @@ class Proposal(NamedTuple):
     text: str
     risk: Facts
     notes: tuple[Note, ...]
+    is_the_models: bool  # it wrote just this, in every region that it read
 
     @property
     def merged(self) -> Merged:
@@ -42,43 +43,36 @@ def proposals(best: Reading, heard: Heard, trust: float, *, is_broken: bool) -> 
     """The best reading; and the model's text, if that is another. Neither is checked yet."""
     answers = [(view, answer, view.variant_of(answer.text)) for view, answer in heard if answer]
     others = [(view, answer, variant) for view, answer, variant in answers if variant is not view.region.variants[0]]
-    has_gaps = len(answers) < len(heard)
-    if not others:
-        odds = _log_odds([answer for _, answer, _ in answers], trust)
-        risk = facts("opinion", model_agrees=trust * bool(answers), log_odds_of_agreement=odds or 0)
-        risk |= facts("opinion", agreement_has_no_odds=bool(answers) and odds is None, no_answer=has_gaps * trust)
-        yield Proposal(best.text, _by_structure(best) | risk, best.merged.notes)
-        return
-    odds = _log_odds([answer for _, answer, _ in others], trust)
+    is_complete, odds = len(answers) == len(heard), _log_odds([answer for _, answer, _ in answers], trust)
     new = [view.region.span.start for view, _, variant in others if variant is None]
-    risk = facts(
-        "opinion",
-        model_objects=trust,
-        log_odds_of_objection=odds or 0,
-        objection_has_no_odds=odds is None,
-        objection_is_no_reading=trust * bool(new),
-    )
-    yield Proposal(best.text, _by_structure(best) | risk, best.merged.notes)
+    if others:
+        against = _log_odds([answer for _, answer, _ in others], trust)
+        said = facts("opinion", model_objects=trust, objection_is_no_reading=trust * bool(new))
+        said |= facts("opinion", log_odds_of_objection=against or 0, objection_has_no_odds=trust * (against is None))
+    elif is_complete:
+        said = facts("opinion", model_agrees=1, log_odds_of_agreement=odds or 0)
+        said |= facts("opinion", agreement_has_no_odds=min(trust, 1) * (odds is None))
+    else:
+        said = facts("opinion", no_answer=trust)
+    yield Proposal(best.text, _by_structure(best) | said, best.merged.notes, is_complete and not others)
+    if not others:
+        return
 
     text = written(best, heard)
     weakest = max((variant.reading for _, _, variant in others if variant), key=lambda own: own.cost, default=best)
-    odds = _log_odds([answer for _, answer, _ in answers], trust)
     risk = facts(
         "opinion",
         model_overrules=1,
         log_odds_of_its_text=odds or 0,
         its_text_has_no_odds=odds is None,
-        no_answer=has_gaps * trust,
-        log_odds_against_overruled=_bounded(score(best.risk)),
         lead_of_overruled=weakest.cost,
         its_text_is_no_reading=bool(new),
         overruled_is_broken=is_broken,
         its_text_keeps_less=len(text.split()) < len(best.text.split()),
     )
-    notes = [
-        Note("written", min(line + 1, len(best.plan.source)), "the model wrote the merge from here on") for line in new
-    ]
-    yield Proposal(text, risk, (*notes, *(() if weakest is best else weakest.merged.notes)))
+    last = len(best.plan.source)
+    notes = [Note("written", min(line + 1, last), f"the model wrote the merge from line {line + 1} on") for line in new]
+    yield Proposal(text, risk, (*notes, *(() if weakest is best else weakest.merged.notes)), is_complete)
 
 
 def _by_structure(best: Reading) -> Facts:

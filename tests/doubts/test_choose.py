@@ -54,7 +54,7 @@ def test_a_sure_answer_settles_what_structure_refuses():
     with writing(readings(DOUBT)[0]) as server:
         result = merged(DOUBT, server.url)
     assert (result.text, result.engine, result.stats.strategy) == (DOUBT["expected"], "model", "server")
-    assert result.confidence >= THRESHOLDS["settled"]
+    assert result.confidence >= THRESHOLDS["sure"]
 
 
 @pytest.mark.parametrize(

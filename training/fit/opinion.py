@@ -1,13 +1,13 @@
 """Refits the `opinion` table of applier/align/weights.toml in place, to edits that the model was not trained on.
 
-usage: python -m training.fit.opinion CASES... --answers FILE
+usage: python -m training.fit.opinion --real CASES --generated CASES --answers FILE
 """
 
 import argparse
 import json
 import math
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import compress, pairwise
 from multiprocessing import Pool
 from pathlib import Path
 
@@ -23,12 +23,15 @@ from applier.syntax.source import Source
 from applier.verify import Checker
 from bench.casefiles import Case, is_lazy, read_cases
 from bench.judge import is_right, judge
-from training.fit.sets import FOLDS, fold_of
+from training.fit.sets import fold_of
 from training.fit.softmax import Example, Problem
 from training.fit.weightsfile import write_weights
 
 _PULL = 1.0
 _WITHOUT_ODDS = 0.25  # how much each merge also counts as from a server that gives no log probabilities
+_TAUGHT_REAL_FOLD, _UNTAUGHT_GENERATED_FOLD = 0, 4
+_REAL = "real"
+_COUNTS = {_REAL: 3.0, "tests": 1.0, "careless": 1.0, "hurried": 0.5}
 _BANDS = (0.0, 0.3, 0.6, 0.8, 0.9, 0.97, 1.0)
 
 
@@ -75,6 +78,13 @@ def examples_of(case: Case, answers: list[Answer | None]) -> list[tuple[Example,
     return found
 
 
+def _offset(example: Example, kind: str) -> Example:
+    """Other edits are wrong more or less often than real ones. They only show how much each fact says."""
+    risk = example.candidates[1]
+    name = f"{kind}.{'opinion.model_overrules' in risk}"
+    return example if kind == _REAL else example._replace(candidates=[{}, risk | {name: 1}])
+
+
 def _report(examples: list[Example]) -> Iterator[str]:
     rated = [(chance_against(own.candidates[1]), own.right[0]) for own in examples]
     for low, high in pairwise(_BANDS):
@@ -83,24 +93,35 @@ def _report(examples: list[Example]) -> Iterator[str]:
             yield f"confidence {low:.2f} to {high:.2f}: {len(band):4} merges, stated {stated:.1%}, right {right:.1%}"
 
 
+def _cases(real: Path, generated: Path) -> Iterator[tuple[str, Case]]:
+    yield from ((_REAL, case) for case in read_cases(real) if fold_of(case) != _TAUGHT_REAL_FOLD)
+    yield from (("tests", case) for case in read_cases(Path(__file__).parents[2] / "tests/cases"))
+    untaught = (case for case in read_cases(generated) if fold_of(case) == _UNTAUGHT_GENERATED_FOLD)
+    yield from (("hurried" if "hurried" in case["tags"] else "careless", case) for case in untaught)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m training.fit.opinion", description=__doc__)
-    parser.add_argument("cases", nargs="+", type=Path)
-    parser.add_argument("--folds", type=int, nargs="+", default=range(FOLDS), help="only the files of these folds")
+    parser.add_argument("--real", type=Path, required=True, help="from `python -m bench.real`")
+    parser.add_argument("--generated", type=Path, required=True, help="from `python -m bench.commits --careless`")
     parser.add_argument("--answers", type=Path, required=True, help="where the model's answers are kept")
     parser.add_argument("--model", help="in place of the default")
     arguments = parser.parse_args()
-    cases = [case for place in arguments.cases for case in read_cases(place) if fold_of(case) in arguments.folds]
+    every = list(_cases(arguments.real, arguments.generated))
     with Pool() as pool:  # before MLX starts, since it forks
-        asked = [(case, tasks) for case, tasks in zip(cases, pool.map(tasks_of, cases, chunksize=4)) if tasks]
-        cases, tasks = map(list, zip(*asked))
-        answers = answers_for(cases, tasks, arguments.model, arguments.answers)
-        counted = [own for found in pool.starmap(examples_of, zip(cases, answers), chunksize=4) for own in found]
+        tasks = pool.map(tasks_of, [case for _, case in every], chunksize=4)
+        kinds, cases = map(list, zip(*compress(every, tasks)))
+        answers = answers_for(cases, list(filter(None, tasks)), arguments.model, arguments.answers)
+        found = pool.starmap(examples_of, zip(cases, answers), chunksize=4)
+    counted = [(kind, example, count) for kind, own in zip(kinds, found) for example, count in own]
+    examples = [_offset(example, kind) for kind, example, _ in counted]
     guesses = {name: guess for name, guess in GUESSES.items() if name.startswith("opinion.")}
-    weights = Problem([example for example, _ in counted], guesses).solved([count for _, count in counted], _PULL)
+    offsets = {name: 0.0 for example in examples for name in example.candidates[1] if name not in guesses}
+    weights = Problem(examples, guesses | offsets).solved([_COUNTS[kind] * count for kind, _, count in counted], _PULL)
     write_weights(weights, WEIGHTS_FILE)
     WEIGHTS.update(weights)
-    print(f"{len(cases)} edits", *_report([example for example, count in counted if count == 1]), sep="\n")
+    for name in _COUNTS:
+        print(name, *_report([own for kind, own, count in counted if kind == name and count == 1]), sep="\n  ")
 
 
 if __name__ == "__main__":
