@@ -57,7 +57,7 @@ PAST: dict[str, Callable[[], Job]] = {
     "hunks": lambda: _hunks(50_000, 10_000 // (limits.HUNKS + 1)),
     "levels": lambda: Job("a.yaml", _stairs(limits.LEVELS + 1), "key_0:\n more: 1\n"),
     "pairs": lambda: Job("a.py", _values(50_000), _values(limits.PAIRS // 50_000 + 1, "b")),
-    "model's context": lambda: Job("a.py", _values(2000), _values(2000).replace("= 1000", "= 0"), "model"),
+    "model's context": lambda: Job("a.py", _values(2000), _values(2000).replace("0\n", "0.5\n"), "model"),
     "binary": lambda: Job("a.py", "a = 1\n\0" * 1_000_000, "a = 1\n"),
 }
 

@@ -1,5 +1,6 @@
 """The handle on a model that a merge is given. Nothing of the model is imported until a region needs it."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -7,13 +8,13 @@ from typing import TYPE_CHECKING
 from applier.model.hub import DEFAULT_MODEL, adapter_folder, model_folder
 from applier.model.options import DecodeOptions
 from applier.model.stats import Stats
+from applier.model.task import HOPELESS, Answer, Task
 
 if TYPE_CHECKING:
     from applier.model.profiles import Profile
     from applier.model.remote.server import Server
     from applier.model.runtime import Runtime
     from applier.model.searcher import Outcome, Searcher
-    from applier.model.task import Answer, Task
 
 
 def load(name: str, *, download: bool = True) -> "Runtime":
@@ -76,21 +77,26 @@ class Decoder:
             self._searcher.warm_up()
 
     def answers(
-        self, tasks: "list[Task]", outcomes: "Sequence[Outcome]", stats: Stats, spare: float
-    ) -> "list[Answer | None]":
+        self, tasks: list[Task], outcomes: "Sequence[Outcome]", stats: Stats, spare: float
+    ) -> list[Answer | None]:
         """For the regions of one edit; None where the text has no outcome. Fallbacks may cost `spare` tokens."""
         if self._on_progress:
             self._on_progress(stats.generated_tokens)
-        if not self._server:
+        answers: list[Answer | None]
+        if self._server:
+            written = self._server.write(tasks, stats, self.options.max_tokens, self._on_progress)
+            if self._on_text:
+                self._on_text("".join(answer.text for answer in written))
+            answers = [None if outcome(own.text) is None else own for own, outcome in zip(written, outcomes)]
+        else:
             self.foresee(tasks, stats, to_end=True)
             share = spare / len(tasks)
-            return [self._searcher.answer(task, outcome, stats, share) for task, outcome in zip(tasks, outcomes)]
-        answers = self._server.write(tasks, stats, self.options.max_tokens, self._on_progress)
-        if self._on_text:
-            self._on_text("".join(answer.text for answer in answers))
-        return [None if outcome(answer.text) is None else answer for answer, outcome in zip(answers, outcomes)]
+            answers = [self._searcher.answer(task, outcome, stats, share) for task, outcome in zip(tasks, outcomes)]
+        # A search gives up on these sooner or later, by the length of its drafts. All machines must end alike.
+        least = HOPELESS if self.options.guide and spare < math.inf else -math.inf
+        return [own if own and (own.log_probability or 0) >= least else None for own in answers]
 
-    def foresee(self, tasks: "list[Task]", stats: Stats, *, to_end: bool) -> None:
+    def foresee(self, tasks: list[Task], stats: Stats, *, to_end: bool) -> None:
         """These are about to be decoded on this machine."""
         if tasks and "_searcher" not in vars(self):
             from applier.model.fit import check_before_loading
@@ -100,7 +106,7 @@ class Decoder:
         if len(tasks) > 1:
             self._searcher.foresee(tasks, stats, to_end=to_end)
 
-    def decode(self, task: "Task", outcome: "Outcome", stats: Stats, *, to_end: bool) -> str | None:
+    def decode(self, task: Task, outcome: "Outcome", stats: Stats, *, to_end: bool) -> str | None:
         """The text that the model on this machine makes of a region; None if none verifies and clears the margin."""
         answer = self._searcher.answer(task, outcome, stats, to_end=to_end)
         return answer.text if answer else None

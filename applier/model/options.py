@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from applier.model.strategy import SearchStrategy
 
 STRATEGIES = ("auto", "speculative", "batch", "beam")
-TOKEN_BUDGET = 2000  # for an edit with `--engine auto`: what two cores get through in about ten seconds
+TOKEN_BUDGET = 1500  # for an edit with `--engine auto`: what two cores get through in about seven seconds
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -21,7 +21,7 @@ from applier.model.speculative import Speculative
 from applier.model.stats import Stats
 from applier.model.strategy import Hypothesis, SearchRequest, SearchStrategy
 from applier.model.stream import TextStream
-from applier.model.task import Answer, Task
+from applier.model.task import HOPELESS, Answer, Task
 
 _CLOSE = 2.5  # log odds: the lead that one free text needs over another, and the aligner's below which it is in doubt
 _STEP = 24  # tokens that a CPU gets through in the time of one step of a fallback
@@ -169,6 +169,7 @@ class Searcher:
 
     def _search(self, task: Task, request: SearchRequest, outcome: Outcome, spare: float) -> Answer | None:
         stats, doubt, hypotheses = request.stats, None, list[Hypothesis]()
+        request = replace(request, least_score=HOPELESS) if request.lines and spare < math.inf else request
         for strategy in self._strategies(guided=bool(request.guide or request.lines)):
             if doubt and not request.guide:  # it goes token by token
                 if min(map(len, request.drafts), default=0) * _STEP > spare:
@@ -185,7 +186,10 @@ class Searcher:
             if request.lines and not doubt:
                 break  # the model followed its drafts, so its second thoughts would be less likely still
             doubt = doubt or "the result failed verification"
-        if self._options.max_tokens and hypotheses and not any(found.finished or found.doubt for found in hypotheses):
+        is_cut = all(
+            not own.finished and len(own.tokens) >= (self._options.max_tokens or math.inf) for own in hypotheses
+        )
+        if hypotheses and is_cut:
             raise _out_of_tokens(request.max_tokens)
         return None
 

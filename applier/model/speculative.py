@@ -107,7 +107,7 @@ class Speculative:
             acceptance.record(draft, wanted)
             if stops or request.is_complete(output):
                 return Hypothesis(output, score, finished=True)
-            if doubt := acceptance.doubt():
+            if (doubt := acceptance.doubt()) or score < request.least_score:
                 return Hypothesis(output, score, finished=False, doubt=doubt)
             if adapts:
                 length = 2 * length if agreed == len(draft) > 0 else max(_SHORTEST_DRAFT, length // 2)

@@ -24,6 +24,7 @@ class SearchRequest:
     guide: Guide | None = None  # if set, the output must be one of its readings
     lines: LineGuide | None = None  # if set, the output must be made of its lines
     drafts: Sequence[Sequence[int]] = ()  # whole answers that may be right, likeliest first
+    least_score: float = float("-inf")  # a search may give up on an answer that falls below it
     to_end: bool = True  # if not, a guided search may stop at the last fork
     is_complete: Callable[[list[int]], bool] = lambda tokens: False  # for answers that end without a stop token
     on_tokens: Callable[[list[int]], None] = lambda tokens: None  # called with all that is accepted so far

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 MARKER = "... existing code ..."  # in an edit, however its writer spelled it
+HOPELESS = -2.5  # the log probability below which an answer settles nothing, and is not worth a budget's tokens
 
 
 class Task(NamedTuple):

@@ -94,3 +94,10 @@ def test_the_shipped_model_writes_a_merge_that_it_was_not_offered():
     assert (answer.text, stats.strategy) == (right, "speculative")
     assert -1 < answer.log_probability < 0
     assert stats.forward_passes <= 3
+
+
+def test_a_search_gives_up_below_its_least_score(model):
+    [whole] = Speculative().search(guided(model, max_tokens=30))
+    [part] = Speculative().search(guided(model, max_tokens=30, least_score=whole.score / 2))
+    assert part.tokens == whole.tokens[: len(part.tokens)] != whole.tokens
+    assert not part.finished

@@ -7,6 +7,7 @@ import argparse
 import json
 import math
 from collections.abc import Iterator
+from hashlib import sha256
 from itertools import compress, pairwise
 from multiprocessing import Pool
 from pathlib import Path
@@ -53,16 +54,16 @@ def tasks_of(case: Case) -> list[Task]:
     return [view.task for view in chooser.views()] if chooser else []
 
 
-def answers_for(cases: list[Case], tasks: list[list[Task]], model: str | None, file: Path) -> list[list[Answer | None]]:
-    """They are kept in the file, so that a GPU can make them and any machine can fit."""
+def answers_for(tasks: list[list[Task]], model: str | None, file: Path) -> Iterator[list[Answer | None]]:
+    """For each edit's tasks. They are kept in the file, so that a GPU can make them and any machine can fit."""
     known = dict(map(json.loads, file.read_bytes().splitlines())) if file.exists() else {}
     decoder = Decoder(DecodeOptions(model=model))
     with file.open("a", encoding="utf-8") as kept:
-        for case, own in zip(cases, tasks):
-            if case["id"] not in known:
-                known[case["id"]] = decoder.answers(own, [str] * len(own), Stats(), 0)
-                print(json.dumps([case["id"], known[case["id"]]]), file=kept, flush=True)
-    return [[answer and Answer(*answer) for answer in known[case["id"]]] for case in cases]
+        for own in tasks:
+            if (key := sha256(json.dumps([task[:4] for task in own]).encode()).hexdigest()) not in known:
+                known[key] = decoder.answers(own, [str] * len(own), Stats(), 0)
+                print(json.dumps([key, known[key]]), file=kept, flush=True)
+            yield [answer and Answer(*answer) for answer in known[key]]
 
 
 def examples_of(case: Case, answers: list[Answer | None]) -> list[tuple[Example, float]]:
@@ -111,7 +112,7 @@ def main() -> None:
     with Pool() as pool:  # before MLX starts, since it forks
         tasks = pool.map(tasks_of, [case for _, case in every], chunksize=4)
         kinds, cases = map(list, zip(*compress(every, tasks)))
-        answers = answers_for(cases, list(filter(None, tasks)), arguments.model, arguments.answers)
+        answers = answers_for(list(filter(None, tasks)), arguments.model, arguments.answers)
         found = pool.starmap(examples_of, zip(cases, answers), chunksize=4)
     counted = [(kind, example, count) for kind, own in zip(kinds, found) for example, count in own]
     examples = [_offset(example, kind) for kind, example, _ in counted]
