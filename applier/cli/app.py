@@ -25,7 +25,7 @@ Other commands (each takes --help):
   check    Only report such files.
   undo     Revert the last apply, or list them.
   serve    Answer Morph's and Relace's HTTP requests.
-  mcp      Offer an edit_file tool over standard input and output.
+  mcp      Offer MCP tools that edit files, over standard input and output.
   pull     Download the model.
   doctor   Show the device, BLAS, model and grammars.
 
@@ -225,7 +225,7 @@ def serve(
     return run(host, port, api_key, max_body=max_body, max_queue=max_queue, flags=_flags(locals()))
 
 
-@app.command(short_help="Offer an edit_file tool over standard input and output.")
+@app.command(short_help="Offer MCP tools that edit files, over standard input and output.")
 def mcp(
     root: Annotated[Path | None, _option("FOLDER", "Edits stay inside it.", "the current worktree")] = None,
     engine: _Engine = None,
@@ -234,7 +234,7 @@ def mcp(
     model_url: _ModelUrl = None,
     profile: _Profile = None,
 ) -> int:
-    """Run a Model Context Protocol server with one tool, edit_file, on standard input and output."""
+    """Run a Model Context Protocol server on standard input and output, with tools to edit, patch and undo."""
     from applier.cli.mcp import run
 
     return run(root, flags=_flags(locals()))

@@ -7,10 +7,10 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any, TextIO
 
 from applier.errors import ApplyEditError, Reason, Refused
-from applier.merged import Note, sureness
+from applier.merged import Note
 from applier.model.stats import Stats
 from applier.patterns import lazy
-from applier.worktree.results import FileResult
+from applier.worktree.results import FileResult, as_json, one_line
 
 if TYPE_CHECKING:
     from applier.reply.routing import Skipped
@@ -136,34 +136,12 @@ def _answer(status: str, results: Sequence[FileResult], stats: Stats, skipped: "
     return answer | ({"skipped": list(map(asdict, skipped))} if skipped else {})
 
 
-def as_json(result: FileResult) -> dict[str, Any]:
-    """One entry of `files`."""
-    refusal = result.error if isinstance(result.error, Refused) else None
-    readings = refusal.readings if refusal and refusal.reason is Reason.AMBIGUOUS else None
-    return {
-        "path": result.name,
-        "status": result.status,
-        "engine": result.engine,
-        "diff": result.diff,
-        "reason": refusal and refusal.reason,
-        "message": result.error and _one_line(result.error),
-        "candidates": list(map(asdict, refusal.candidates if refusal else ())),
-        **sureness(0.0 if result.error else result.confidence, result.notes),
-        **({} if readings is None else {"readings": list(map(asdict, readings))}),
-        **({"renamed_from": result.source.name} if result.source else {}),
-    }
-
-
-def _one_line(error: ApplyEditError) -> str:
-    return " ".join(str(error).split("\n"))
-
-
 def _say_why(error: ApplyEditError, name: str | None, *, named: bool, can_pick: bool) -> None:
     prefix = f"{name}: " if named and name else ""
     if not isinstance(error, Refused):
-        say(prefix + _one_line(error))
+        say(prefix + one_line(error))
         return
-    say(f"{prefix}refused ({error.reason}): {_one_line(error)}")
+    say(f"{prefix}refused ({error.reason}): {one_line(error)}")
     for candidate in error.candidates:
         aside(printable(f"  {candidate.at(name or '')}\n"))
     if can_pick and error.readings:

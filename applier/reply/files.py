@@ -64,9 +64,22 @@ def edit_by_reply(given: str | bytes, folder: Path, editor: Editor) -> tuple[lis
         if not any(own.error for own in results):
             return results, skipped
     listing, text = Listing(root_or_folder(folder)), TextFile("").read_snippet(given)
+    reply = _read(text, listing, folder)
+    return _placed(reply, text, Plan(listing, editor), listing.root, _start_of(reply, listing.root, folder))
+
+
+def edit_within(text: str, root: Path, plan: Plan) -> tuple[list[FileResult], list[Skipped]]:
+    """The reply's paths start and end at the root, which may be a part of a worktree."""
+    return _placed(_read(text, Listing(root), root), text, plan, root, root)
+
+
+def _read(text: str, listing: Listing, folder: Path) -> Reply:
     limits.check_snippet(text, is_patch=may_hold_patch(text))
-    reply = read_reply(text, _Files(listing, folder, text))
-    placing = _Placing(Plan(listing, editor), listing.root, _start_of(reply, listing.root, folder), text)
+    return read_reply(text, _Files(listing, folder, text))
+
+
+def _placed(reply: Reply, text: str, plan: Plan, root: Path, start: Path) -> tuple[list[FileResult], list[Skipped]]:
+    placing = _Placing(plan, root, start, text)
     for _, blocks in groupby(reply.blocks, lambda block: block.patch and (block.patch.group or -id(block))):
         placing.add(list(blocks))
     return all_or_none(placing.results()), reply.skipped

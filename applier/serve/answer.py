@@ -7,13 +7,12 @@ from typing import Any
 
 from mcp import types
 
-from applier.cli.report import as_json
 from applier.errors import ApplyEditError, Reason, Refused
 from applier.merged import rounded
 from applier.reply.routing import Skipped
 from applier.serve.landing import Place, places_of
 from applier.text import valid_unicode
-from applier.worktree.results import FileResult
+from applier.worktree.results import FileResult, as_json
 
 _STATUSES = ("unchanged", "applied", "refused", "error")  # the last that any file has counts
 _MOST_PLACES = 10  # in the text

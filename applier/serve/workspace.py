@@ -5,7 +5,6 @@ import re
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
 from pathlib import Path
 
 from applier import limits
@@ -13,10 +12,9 @@ from applier.errors import InputError, Reason, Refused
 from applier.merge import Policy, picks_of
 from applier.patch.parts import FilePatch, Step
 from applier.patch.replacement import Replacement
-from applier.patch.starts import may_hold_patch
 from applier.patch.whole import Whole
-from applier.reply.files import _Files, _Placing
-from applier.reply.routing import Skipped, read_reply
+from applier.reply.files import edit_within
+from applier.reply.routing import Skipped
 from applier.worktree.change import Change, all_reversed
 from applier.worktree.editor import Editor
 from applier.worktree.journal import Entry, Journal
@@ -25,7 +23,7 @@ from applier.worktree.lock import locked
 from applier.worktree.places import confined, diff_name, root_or_folder
 from applier.worktree.plan import Located, Plan
 from applier.worktree.race import land
-from applier.worktree.results import FileResult, all_or_none
+from applier.worktree.results import FileResult
 from applier.worktree.sent import edit_or_create
 from applier.worktree.undo import nothing_to_undo, revert, undo
 from applier.worktree.write import write
@@ -60,16 +58,9 @@ class Call:
         return self._stepped(target_file, step, len(old_string) + len(new_string))
 
     def apply_patch(self, patch: str) -> list[FileResult]:
-        """Unlike the command's, its paths start and end at the root, which may be a part of a worktree."""
-        limits.check_snippet(patch, is_patch=may_hold_patch(patch))
-
         def merged(editor: Editor) -> list[FileResult]:
-            reply = read_reply(patch, _Files(Listing(self.root), self.root, patch))
-            self.skipped, plan = reply.skipped, _NamingPlan(self.root, editor)
-            placing = _Placing(plan, self.root, self.root, patch)
-            for _, blocks in groupby(reply.blocks, lambda block: block.patch and (block.patch.group or -id(block))):
-                placing.add(list(blocks))
-            return all_or_none(placing.results())
+            results, self.skipped = edit_within(patch, self.root, _NamingPlan(self.root, editor))
+            return results
 
         return self._landed(merged)
 

@@ -1,9 +1,10 @@
 """How a command ended for each file."""
 
-from typing import Literal, NamedTuple
+from dataclasses import asdict
+from typing import Any, Literal, NamedTuple
 
 from applier.errors import ApplyEditError, Reason, Refused
-from applier.merged import Note
+from applier.merged import Note, sureness
 from applier.worktree.change import Change
 from applier.worktree.shown import Shown
 
@@ -75,3 +76,25 @@ def all_or_none(results: list[FileResult]) -> list[FileResult]:
     problem = f"this file was not written, because {failed.name or 'another block'} failed"
     held = Refused(Reason.OTHER_FILE, problem, remedy="All files change or none: mend that one, and send all again")
     return [FileResult(own.name, None, own.engine, held) if own.status == "applied" else own for own in results]
+
+
+def as_json(result: FileResult) -> dict[str, Any]:
+    """One entry of `files`."""
+    refusal = result.error if isinstance(result.error, Refused) else None
+    readings = refusal.readings if refusal and refusal.reason is Reason.AMBIGUOUS else None
+    return {
+        "path": result.name,
+        "status": result.status,
+        "engine": result.engine,
+        "diff": result.diff,
+        "reason": refusal and refusal.reason,
+        "message": result.error and one_line(result.error),
+        "candidates": list(map(asdict, refusal.candidates if refusal else ())),
+        **sureness(0.0 if result.error else result.confidence, result.notes),
+        **({} if readings is None else {"readings": list(map(asdict, readings))}),
+        **({"renamed_from": result.source.name} if result.source else {}),
+    }
+
+
+def one_line(error: ApplyEditError) -> str:
+    return " ".join(str(error).split("\n"))
