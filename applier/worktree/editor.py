@@ -77,13 +77,18 @@ class Editor:
     ) -> tuple[bytes, Merged]:
         steps = [file.read_snippet(own) if isinstance(own, bytes) else own for own in edits]
         edit = steps[0] if len(steps) == 1 and isinstance(steps[0], str) else steps
-        merged = merged_text(file.text, edit, name, self.instruction, self.policy, self.stats)
+        picks = None
+        if self.policy.picks:
+            from applier.worktree.picked import FilePicks
+
+            picks = FilePicks(self.policy.picks)
+        merged = merged_text(file.text, edit, name, self.instruction, self.policy._replace(picks=picks), self.stats)
         if on_disk and merged.text != file.text and (root := _root_of(on_disk)):
             from applier.worktree.stale import Attempt, without_reverts
 
             plain = Policy(self.policy.decoder, "structure")  # a second opinion must not load or ask a model
             merged = without_reverts(
-                Attempt(on_disk, name, file, steps, self.instruction, merged),
+                Attempt(on_disk, name, file, steps, self.instruction, merged, picks),
                 root,
                 lambda text: merged_text(text, edit, name, self.instruction, plain, self.stats),
             )

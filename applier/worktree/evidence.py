@@ -12,7 +12,7 @@ from applier.snippet.markers import comment_body, may_elide, tells_of_removal
 from applier.syntax.tokens import WORD
 from applier.text import indent_of
 from applier.worktree.foreign import Foreign
-from applier.worktree.lineview import Splice
+from applier.worktree.lineview import Splice, splices
 
 _REVERTS = lazy(
     r"(?i)\b(?:revert|undo|restor|reinstat|re-?add|re-?enabl|uncomment|roll ?back|back (?:to|in|out)\b"
@@ -46,6 +46,10 @@ def is_version(old: Iterable[str], new: Iterable[str]) -> bool:
     return 2 * (had & words(new)).total() > had.total()
 
 
+def changes_text(made: list[Splice], lines: list[str]) -> bool:
+    return any(map(filled, _sides(made, lines)))
+
+
 class Evidence:
     def __init__(self, rows: list[Line], instruction: str | None, name: str, today: list[str], ours: set[str]) -> None:
         """`ours` are the lines that our own edits wrote, which their writer knows without reading."""
@@ -67,6 +71,16 @@ class Evidence:
         unique = {line for line in (new & set(self._sent)) - set(filled(change.older)) if WORD.search(line)}
         return not self._claims_old(change) and bool(unique or (new - old) & self._deleted or (old - new) & self._added)
 
+    def quotes_older(self, change: Foreign) -> bool:
+        """A line that only the version before it has, which shows that the read is old."""
+        gone = set(filled(change.undo.lines)) - set(self._today)
+        return any(map(WORD.search, gone & {*self._sent, *self._deleted}))
+
+    def verdict_again(self, change: Foreign, before: list[str], after: list[str]) -> Verdict:
+        """Of an edit that has been made already, from `before` to `after`. Only the instruction can be new."""
+        is_asked = self._is_asked(change, *_sides(splices(before, after), before))
+        return Verdict.LIKELY_MEANT if is_asked else Verdict.STALE
+
     def verdict(self, change: Foreign, place: Splice, seen: list[str], own: list[Splice]) -> Verdict:
         """`seen` is the file without the change, `place` the change in it, and `own` what the edit makes of it."""
         beside = [splice for splice in own if splice.touches(place)]
@@ -83,7 +97,9 @@ class Evidence:
             return Verdict.LIKELY_MEANT if coined else Verdict.MEANT
         if self._is_asked(change, *_sides(own, seen)):
             return Verdict.LIKELY_MEANT
-        if self._shows_later_read(change) or self._has_own_hunk(place, seen) or coined & near_gained.keys():
+        if self._shows_later_read(change) or coined & near_gained.keys():
+            return Verdict.LIKELY_MEANT
+        if changes_text(own, seen) and self._has_own_hunk(place, seen):  # alone, it may be a mere quotation
             return Verdict.LIKELY_MEANT
         if not collides:
             return Verdict.STALE
@@ -111,6 +127,7 @@ class Evidence:
             return True
         values = {word for word in gained + lost if word[0].isdigit()} - words([*old, *new]).keys()
         named = (_telling(intent.stems) - _stems(change.older)) | intent.outgoing_stems
+        named |= _telling(stems(" ".join(removal.text for removal in intent.removals)))  # "the print"
         return bool(values & words([intent.instruction]).keys() or (named & _stems(gained)) - own)
 
     def _shows_later_read(self, change: Foreign) -> bool:
@@ -123,7 +140,7 @@ class Evidence:
         )
 
     def _has_own_hunk(self, place: Splice, seen: list[str]) -> bool:
-        """A hunk that does nothing but take the change back, unless it may only show the block that the next is in."""
+        """A hunk that only takes the change back, unless it may show the next one's block, or repeats our edit."""
         runs = groupby((row.text for row in self._rows if row.text.strip()), may_elide)
         hunks, lines = [list(run) for is_marker, run in runs if not is_marker], filled(seen)
         start, stop = len(filled(seen[: place.start])), len(filled(seen[: place.stop]))
@@ -131,6 +148,7 @@ class Evidence:
             lines[at : at + len(hunk)] == filled(hunk)
             for hunk, below in zip(hunks, [*hunks[1:], [""]])
             if min(map(indent_of, hunk)) >= indent_of(below[0])
+            if not any(map(WORD.search, self._ours.intersection(filled(hunk))))
             for at in range(max(stop - len(hunk) + 1, 0), start)
         )
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from applier.diff import changes
-from applier.worktree.lineview import Splice
+from applier.syntax.tokens import WORD
+from applier.worktree.lineview import Splice, splices
 
 Lines = list[str]
 
@@ -31,6 +32,28 @@ def foreign_changes(stored: list[Lines], ours: list[tuple[Lines, Lines]], today:
             if at is not None and all(now.get(line) == at + line - start for line in range(start, stop)):
                 undo = Splice(at, at + stop - start, tuple(older[old_start:old_stop]))
                 yield Foreign(undo, newer[start:stop], older)
+
+
+def surviving(stored: list[Lines], ours: list[tuple[Lines, Lines]], today: Lines) -> list[tuple[Lines, Lines]]:
+    """Our edits, without those that were thrown away. Edits with no other change between them count as one."""
+    found, later, stop = list[tuple[Lines, Lines]](), today, len(ours)
+    for start in reversed(range(len(ours))):
+        if start and ours[start - 1][1] == ours[start][0]:
+            continue
+        if _survives(ours[start][0], ours[stop - 1][1], later, stored):
+            found[:0], later = ours[start:stop], ours[start][0]
+        stop = start
+    return found
+
+
+def _survives(before: Lines, after: Lines, later: Lines, stored: list[Lines]) -> bool:
+    """A line that it wrote stays or was rewritten, or one of git's that it removed is still gone."""
+    if after == later or set(before).difference(after, later) & {line for version in stored for line in version}:
+        return True
+    restored, known = set(stored[0]) - set(before), {*stored[0], *before}
+    written = (at for _, _, start, stop in changes(before, after) for at in range(start, stop))
+    dropped = {at for own in splices(after, later) if known.issuperset(own.lines) for at in range(own.start, own.stop)}
+    return any(at not in dropped and after[at] not in restored and WORD.search(after[at]) for at in written)
 
 
 def _gaps(stored: Lines, timeline: list[Lines]) -> Iterator[tuple[int, Lines]]:

@@ -1,9 +1,10 @@
 """Keeps an edit that was written from an old read from taking back the uncommitted changes made since."""
 
 import contextlib
+from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from applier.errors import ApplyEditError, Reason, Refused
 from applier.merge import exact_steps
@@ -14,13 +15,17 @@ from applier.syntax.check import SyntaxCheck
 from applier.syntax.source import Source
 from applier.text import bare_lines
 from applier.worktree import versions
-from applier.worktree.evidence import Evidence, Verdict, filled, is_version
+from applier.worktree.evidence import Evidence, Verdict, changes_text, filled, is_version
 from applier.worktree.files import read_if_there
-from applier.worktree.foreign import Foreign, foreign_changes
+from applier.worktree.foreign import Foreign, Lines, foreign_changes, surviving
 from applier.worktree.lineview import LineView, Splice, splices
 from applier.worktree.textfile import TextFile
 
+if TYPE_CHECKING:
+    from applier.worktree.picked import FilePicks
+
 _IS_KEPT = "is kept, as the edit seems older. To take it back, say so in the instruction, or send a diff"
+_GOES = "is meant to be overwritten"
 
 
 class Attempt(NamedTuple):
@@ -32,38 +37,84 @@ class Attempt(NamedTuple):
     edits: Sequence[Step | str]
     instruction: str | None
     merged: Merged
+    picks: "FilePicks | None"
 
 
 def without_reverts(attempt: Attempt, root: Path, merge_into: Callable[[str], Merged]) -> Merged:
     """The merge with such changes kept, or a refusal. `merge_into` makes the same edit of another text."""
-    path, name, file, _, instruction, merged = attempt
+    path, name, file, _, instruction, merged, picks = attempt
     today, steps = LineView(file.text, name), _steps(attempt)
     if _is_exact(steps, merged):
         return merged
     rows, made = _rows(steps), splices(today.lines, LineView(merged.text, name).lines)
     if not _may_take_back(made, rows, today.lines) or not (history := _history(path, root, file, today)):
         return merged
-    changes, ours = history
+    changes, edits = history
+    ours = {line for before, after in edits for own in splices(before, after) for line in filled(own.lines)}
     evidence = Evidence(rows, instruction, name, today.lines, ours)
-    suspects = [own for own in _disturbed(changes, made, today.lines) if not evidence.quotes(own)]
-    if not suspects:
-        return merged
+    disturbed = _disturbed(changes, made, today.lines)
+    suspects = [own for own in disturbed if not evidence.quotes(own)]
+    lost = [own for own in disturbed if _is_taken_back(own, made, today.lines)]
+    if not suspects or (picks and picks.was_met):  # a reading that was picked is written as it was shown
+        return _with_overwritten(merged, [own for own in disturbed if own in lost or own in suspects], today)
     replay = _Replay(today, suspects, merged, merge_into)
-    if not replay.does_more:
-        return merged
-    verdicts = [evidence.verdict(*own, replay.seen.lines, replay.own) for own in zip(suspects, replay.places)]
-    # Once the read is known to be old, a change of which the edit shows nothing was not seen either.
+    is_resent = not replay.does_more and bool(edits) and _repeats(*edits[-1], today, merge_into)
+    verdicts = [
+        evidence.verdict_again(own, *edits[-1])
+        if is_resent
+        else evidence.verdict(own, place, replay.seen.lines, replay.own)
+        for own, place in zip(suspects, replay.places)
+    ]
+    # If the read seems old, a change of which the edit shows nothing was not seen either.
     is_old = Verdict.STALE in verdicts or Verdict.CONFLICT in verdicts
     unseen = (Verdict.STALE, Verdict.CONFLICT, Verdict.UNKNOWN) if is_old else ()
     stale = [own for own, verdict in zip(suspects, verdicts) if verdict in unseen]
-    notes = tuple(
-        Note("overwritten", today.number(own.undo.start), f"{_named(own, today)} is meant to be overwritten")
-        for own, verdict in zip(suspects, verdicts)
-        if verdict not in (*unseen, Verdict.MEANT)
-    )
-    if stale:
-        merged = (replay if stale == suspects else _Replay(today, stale, merged, merge_into)).carried()
-    return merged._replace(notes=merged.notes + notes)
+    doubted = [own for own, verdict in zip(suspects, verdicts) if verdict is not Verdict.MEANT]
+    going = [own for own in disturbed if own in lost or own in doubted]
+    if not stale:
+        return _with_overwritten(merged, going, today)
+    if stale != suspects:
+        replay = _Replay(today, stale, merged, merge_into)
+    others = [own for own in going if own not in stale]
+    if (is_resent or replay.does_more) and any(map(evidence.quotes_older, stale)):
+        return _with_overwritten(replay.carried(), others, today)
+    kept = [_with_overwritten(own, others, today) for own in filter(None, [replay.giving_way()])]
+    return _picked([*kept, _with_overwritten(merged, going, today)], stale[0], today, picks)
+
+
+def _with_overwritten(merged: Merged, changes: list[Foreign], today: LineView) -> Merged:
+    notes = (Note("overwritten", today.number(own.undo.start), f"{_named(own, today)} {_GOES}") for own in changes)
+    return merged._replace(notes=(*merged.notes, *notes))
+
+
+def _picked(readings: list[Merged], change: Foreign, today: LineView, picks: "FilePicks | None") -> Merged:
+    """The last is the edit as it was sent."""
+    from applier.choices import offer
+
+    texts = {own.text: own for own in readings}
+    for text, reading in texts.items():
+        if picks and picks.meets(text):
+            return reading._replace(confidence=1.0)
+    if len(texts) == 1:
+        remedy = "To overwrite it, pick the reading or send a diff. To keep it, make the edit for the file as it is now"
+    else:
+        remedy = "Pick the first reading to keep it, or the second to make the edit as sent, or send a diff"
+    problem = f"the edit would take back {_named(change, today)}, which its writer may not have seen"
+    refusal = Refused(Reason.AMBIGUOUS, problem, remedy=remedy)
+    refusal.readings = offer(today.text, list(texts), today.name)
+    raise refusal
+
+
+def _repeats(before: Lines, after: Lines, today: LineView, merge_into: Callable[[str], Merged]) -> bool:
+    """The edit would make all of that change again."""
+    try:
+        again = LineView(merge_into(today.spliced(splices(today.lines, before)).text).text, today.name).lines
+    except ApplyEditError:
+        return False
+    old, new, redone = map(Counter, (before, after, again))
+    if old == new:  # lines were moved
+        return all(own in splices(before, again) for own in splices(before, after))
+    return new - old <= redone - old and old - new <= old - redone
 
 
 class _Replay:
@@ -84,21 +135,34 @@ class _Replay:
 
     @property
     def does_more(self) -> bool:
-        return any(filled([*own.lines, *self.seen.lines[own.start : own.stop]]) for own in self.own)
+        return changes_text(self.own, self.seen.lines)
 
     def carried(self) -> Merged:
         """Onto today's file. Unlike in git, edits of neighbouring lines do not conflict."""
-        today, name = self._today, self._today.name
         for change, place in zip(self._changes, self.places):
             if any(own.collides(place) for own in self.own):
-                raise _conflict(change, today)
-        text = today.spliced(map(self._moved, self.own)).text
+                raise _conflict(change, self._today)
+        if (merged := self._with(self.own)) is None:
+            raise _conflict(self._changes[0], self._today)
+        return merged
+
+    def giving_way(self) -> Merged | None:
+        """Without what collides with the changes. Where both only insert, the edit's lines come second."""
+
+        def fits(own: Splice, place: Splice) -> bool:
+            return not own.collides(place) or own.start == own.stop == place.start == place.stop
+
+        return self._with([own for own in self.own if all(fits(own, place) for place in self.places)])
+
+    def _with(self, made: list[Splice]) -> Merged | None:
+        today, name = self._today, self._today.name
+        text = today.spliced(map(self._moved, made)).text
         if text == self._first.text:
             return self._first
         # A notebook's lines do not show an edit of its outputs or metadata.
         is_whole = bare_lines(self.seen.spliced(self.own).text) == bare_lines(self._merged.text)
         if not is_whole or SyntaxCheck(Source(today.text, name)).new_error(text) is not None:
-            raise _conflict(self._changes[0], today)
+            return None
         # The first merge's notes have today's line numbers.
         kinds, notes = {note.kind for note in self._merged.notes}, list[Note]()
         for change in self._changes:
@@ -145,8 +209,10 @@ def _may_take_back(made: list[Splice], rows: list[Line], today: list[str]) -> bo
     return bool(made) and not set(filled(today)).isdisjoint(filled(row.text for row in rows))
 
 
-def _history(path: Path, root: Path, file: TextFile, today: LineView) -> tuple[list[Foreign], set[str]] | None:
-    """The foreign changes, and the lines that we wrote. None if git shows no change."""
+def _history(
+    path: Path, root: Path, file: TextFile, today: LineView
+) -> tuple[list[Foreign], list[tuple[Lines, Lines]]] | None:
+    """The foreign changes, and the file before and after each of our edits. None if git shows no change."""
 
     def lines(data: bytes) -> list[str]:
         try:
@@ -161,8 +227,8 @@ def _history(path: Path, root: Path, file: TextFile, today: LineView) -> tuple[l
     if all(own == today.lines for own in stored) or read_if_there(path) != file.encode(file.text):
         return None
     edits = [(lines(before), lines(after)) for before, after in versions.our_edits(path, root, blobs[0])]
-    ours = {line for before, after in edits for own in splices(before, after) for line in filled(own.lines)}
-    return list(foreign_changes(stored, edits, today.lines)), ours
+    edits = surviving(stored, edits, today.lines)
+    return list(foreign_changes(stored, edits, today.lines)), edits
 
 
 def _disturbed(changes: list[Foreign], made: list[Splice], today: list[str]) -> list[Foreign]:
@@ -182,6 +248,17 @@ def _disturbed(changes: list[Foreign], made: list[Splice], today: list[str]) -> 
     return sorted(found)
 
 
+def _is_taken_back(change: Foreign, made: list[Splice], today: list[str]) -> bool:
+    """One of its lines goes with no version left, or an old one comes back."""
+    start, stop, old = change.undo
+    added = [line for own in made for line in filled(own.lines)]
+    return bool(set(filled(old)).intersection(added).difference(filled(change.lines))) or any(
+        line not in added and not is_version([line], own.lines)
+        for own in made
+        for line in filled(today[max(start, own.start) : min(stop, own.stop)])
+    )
+
+
 def _named(change: Foreign, today: LineView) -> str:
     start, stop, _ = change.undo
     first, last = today.number(start), today.number(stop - 1)
@@ -192,5 +269,5 @@ def _named(change: Foreign, today: LineView) -> str:
 
 def _conflict(change: Foreign, today: LineView) -> Refused:
     problem = f"the edit seems written for {today.name} as it was before {_named(change, today)}, and conflicts with it"
-    remedy = "Read the file again, and make the edit for it as it is now. To replace that change, send a diff of it"
+    remedy = "To keep that change, read the file again and redo the edit. To replace it, send a diff of today's lines"
     return Refused(Reason.CONFLICT, problem, remedy=remedy)

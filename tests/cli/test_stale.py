@@ -46,6 +46,13 @@ def apply(edit, *options, name="a.py"):
     return command(name, "--engine", "structure", "--json", *options, stdin=edit).json["files"][0]
 
 
+def keeping(person, edit, *options, name="a.py"):
+    """An edit that only omits an added line may be fresh, so the first reading has to be picked."""
+    result = apply(edit, *options, name=name)
+    assert (result["reason"] == "ambiguous") == (person is ADDED)
+    return apply(edit, *options, "--pick", result["readings"][0]["id"], name=name) if person is ADDED else result
+
+
 def kinds(result):
     return [note["kind"] for note in result["notes"]]
 
@@ -63,7 +70,7 @@ FORMS = {
 def test_the_persons_change_is_kept(person, form, is_staged):
     put("a.py", made(OLD, person))
     git("add", "a.py", *["--dry-run"] * (not is_staged))
-    result = apply(FORMS[form], "--instruction", "add a check")
+    result = keeping(person, FORMS[form], "--instruction", "add a check")
     assert read("a.py") == made(OLD, person, CHECK)
     assert [(note["kind"], note["line"]) for note in result["notes"]] == [("stale", 4 if person is ADDED else 3)]
 
@@ -87,7 +94,7 @@ def test_a_diff_with_stale_context_takes_nothing_back(person):
 )
 def test_changes_of_neighbouring_lines_are_both_made(person, agent):
     put("a.py", made(OLD, person))
-    apply(lazy(agent))
+    keeping(person, lazy(agent))
     assert read("a.py") == made(OLD, person, agent)
 
 
@@ -109,7 +116,7 @@ def test_two_changes_of_one_place_are_refused(person, edit):
 
 
 def test_a_conflict_names_the_line_and_its_remedy_works():
-    put("a.py", today := made(OLD, CHANGED))
+    put("a.py", today := made(OLD, CHANGED, ("wait(10)", "wait(30)")))
     result = apply(lazy(mine := ("fetch(job)", "fetch(job, timeout=5)")))
     assert (result["reason"], "line 3" in result["message"]) == ("conflict", True)
     apply(diff(today, made(OLD, mine)))
@@ -137,11 +144,11 @@ def test_two_changes_that_do_not_parse_together_are_refused():
 @PEOPLE
 @pytest.mark.parametrize(
     ("edit", "instruction", "mine"),
-    [(lazy(), "", ()), (lazy(CHECK), "revert my change and add a check", (CHECK,))],
+    [(lazy(), "undo that", ()), (lazy(CHECK), "revert my change and add a check", (CHECK,))],
 )
 def test_a_revert_that_is_meant_is_made(person, edit, instruction, mine):
     put("a.py", made(OLD, person))
-    apply(edit, "--instruction", instruction)
+    assert "overwritten" in kinds(apply(edit, "--instruction", instruction))
     assert read("a.py") == made(OLD, *mine)
 
 
@@ -171,13 +178,14 @@ def test_the_instruction_may_ask_for_the_lines_to_go(instruction):
 )
 def test_an_instruction_about_the_edits_own_change_allows_nothing_else(mine, instruction):
     put("a.py", made(OLD, ADDED))
-    apply(lazy(mine), "--instruction", instruction)
-    assert read("a.py") == made(OLD, ADDED, mine)
+    for _ in range(2):  # nor when it is sent again
+        keeping(ADDED, lazy(mine), "--instruction", instruction)
+        assert read("a.py") == made(OLD, ADDED, mine)
 
 
 def test_an_instruction_about_what_the_code_does_allows_nothing():
     put("a.py", made(OLD, ADDED))
-    apply(lazy(CHECK), "--instruction", "check it, so that we drop bad input")
+    keeping(ADDED, lazy(CHECK), "--instruction", "check it, so that we drop bad input")
     assert read("a.py") == made(OLD, ADDED, CHECK)
 
 
@@ -222,7 +230,7 @@ def test_a_change_between_two_edits_is_kept(person, edits_since):
     put("a.py", made(read("a.py"), person))
     for _ in range(edits_since):
         apply(KEEP + made(TAIL, LOCK).lstrip())
-    apply(lazy(first, CHECK))
+    keeping(person, lazy(first, CHECK))
     assert read("a.py") == made(OLD, first, person, CHECK, *[LOCK] * edits_since)
 
 
@@ -268,7 +276,7 @@ def test_in_a_notebook(person):
     put("n.ipynb", notebook(HEAD, "1\n"))
     commit()
     put("n.ipynb", today := notebook(made(HEAD, person), "2\n"))
-    [note] = apply(lazy(CHECK), name="n.ipynb")["notes"]
+    [note] = keeping(person, lazy(CHECK), name="n.ipynb")["notes"]
     assert read("n.ipynb") == notebook(made(HEAD, person, CHECK), "2\n")
     assert {CHANGED: "retries", ADDED: "audit", DELETED: "parse"}[person] in today.split("\n")[note["line"] - 1]
 
