@@ -1,12 +1,12 @@
 """Keeps or takes back an edit once its test has run. The test, or anyone else, may have changed its files meanwhile.
 
 Another apply is known by its entry in the journal, and stays. Any other change counts as the test's, since a
-formatter's cannot be told from an editor's: it joins an edit that passed, and is set aside with one that failed.
+formatter's cannot be told from an editor's: it joins an edit that passed, and goes with one that failed.
+Either way it may be taken back with the edit, so a copy is kept.
 """
 
 import contextlib
 import stat
-import tempfile
 import time
 from collections.abc import Callable
 from itertools import pairwise
@@ -16,7 +16,8 @@ from applier.errors import ApplyEditError, InputError
 from applier.worktree.carry import carry
 from applier.worktree.change import Change, all_reversed
 from applier.worktree.files import read_if_there
-from applier.worktree.journal import MOST_ENTRIES, Entry, Journal, entries_after
+from applier.worktree.journal import Entry, entries_after
+from applier.worktree.kept import set_aside
 from applier.worktree.lock import locked
 from applier.worktree.places import diff_name, real
 from applier.worktree.staging import Staging, repository_of
@@ -38,8 +39,7 @@ class OnTrial:
         with locked(self._modes):
             entry, final, versions = self._as_recorded(), [], {}
             for change in entry.changes:
-                if found := self._rewritten(change):
-                    self._warn(f"{diff_name(change.path)} was changed during the test, and the diff includes that")
+                if (found := self._rewritten(change)) and self._may_join(change, found[0]):
                     versions[change.path] = found
                     change = self._followed(change, found[0])
                 final.append(change)
@@ -58,7 +58,7 @@ class OnTrial:
             versions = {change.path: self._without(change) for change in entry.changes}
             backs = [self._back(back, versions[back.path][-1]) for back in all_reversed(entry.changes)]
             copies = [
-                self._set_aside(back.path, back.before)
+                set_aside(back.path, back.before, self._folder)
                 for change, back in zip(entry.changes, backs)
                 if back.before is not None and back.before != back.after and not self._is_on_record(change, back.before)
             ]
@@ -93,6 +93,18 @@ class OnTrial:
                 return versions
         self._warn(f"{diff_name(change.path)} was changed during the test, and the diff does not show that")
         return None
+
+    def _may_join(self, change: Change, now: bytes | None) -> bool:
+        """Only with a copy, since `undo` will delete what has joined."""
+        changed, kept = f"{diff_name(change.path)} was changed during the test", ""
+        if now is not None and now not in (change.before, change.after):
+            try:
+                kept = f". `undo` takes it back too, so it is kept in {set_aside(change.path, now, self._folder)}"
+            except OSError:
+                self._warn(f"{changed}, and the diff does not show that")
+                return False
+        self._warn(f"{changed}, and the diff includes that{kept}")
+        return True
 
     def _followed(self, change: Change, now: bytes | None) -> Change:
         entries = change.entries
@@ -137,17 +149,6 @@ class OnTrial:
                     changes[at] = change._replace(before=before, after=after, entries=None)
             if changes != entry.changes:
                 entry.amend(changes)
-
-    def _set_aside(self, path: Path, data: bytes) -> Path:
-        folder = Journal.of(self._folder).folder / "kept"
-        try:
-            folder.mkdir(mode=0o700, exist_ok=True)
-            for old in sorted(folder.iterdir())[:-MOST_ENTRIES]:
-                old.unlink()
-            (copy := folder / f"{time.time_ns()}-{path.name}").write_bytes(data)
-        except OSError:
-            (copy := Path(tempfile.mkdtemp(prefix="apply-edit-"), path.name)).write_bytes(data)
-        return copy
 
 
 def _read(path: Path) -> bytes | None:

@@ -105,7 +105,8 @@ def test_all_files_of_a_patch_go_back_with_one_message():
 def test_an_apply_during_the_test_stays_its_own(end, left):
     done = tried(f"{applying('delta')} && {end}")
     left = left or BETA.replace("check_b", "verify_")
-    assert (read("a.py"), b"check_delta" in done.out, "kept in" in done.err) == (edited(left, "delta"), False, False)
+    assert (read("a.py"), b"check_delta" in done.out) == (edited(left, "delta"), False)
+    assert list(map(read, re.findall(r"kept in (\S+)", done.err))) == ([left] if "verify_" in left else [])
     assert (command("undo").code, read("a.py")) == (0, left)
     command("undo")
     assert (read("a.py"), journal()) == (MODULE, [])
@@ -183,3 +184,18 @@ def test_a_failure_is_undone_with_no_journal():
     copy = Path(re.search(r"kept in (\S+)\. ", done.err)[1])
     assert read(copy) == FORMATTED
     shutil.rmtree(copy.parent)
+
+
+def test_a_save_during_a_pass_outlasts_undo():
+    done = tried("echo 'precious = 1' >> a.py")
+    assert (done.code, command("undo").code, read("a.py")) == (0, 0, MODULE)
+    assert read(re.search(r"kept in (\S+)", done.err)[1]) == BETA + "precious = 1\n"
+
+
+@pytest.mark.parametrize("ending", ["true", "false"])
+def test_copies_of_many_files_do_not_push_each_other_out(ending):
+    patch = "".join(f"*** Add File: f{at}.txt\n+{at}\n" for at in range(105))
+    test = f"for f in *.txt; do echo mine >> $f; done; {ending}"
+    done = command("--test", test, stdin=f"*** Begin Patch\n{patch}*** End Patch\n")
+    copies = set(re.findall(r"/\S+/kept/\S+\.txt", done.err))
+    assert set(map(read, copies)) == {f"{at}\nmine\n" for at in range(105)}
