@@ -9,7 +9,8 @@ from applier.errors import Reason, Refused
 from applier.worktree.change import Change
 from applier.worktree.hunks import Hunk
 from applier.worktree.partial import MODE, RENAME, WHOLE, Partial
-from applier.worktree.results import FileResult
+from applier.worktree.places import diff_name
+from applier.worktree.results import FileResult, linked
 from applier.worktree.write import check_untouched
 
 _ANSWERS = {
@@ -20,6 +21,7 @@ _ANSWERS = {
     "quit": "apply nothing more, and write what is accepted so far",
 }
 _SPLIT = {"split": "ask about each part of this hunk"}
+_TOGETHER = {"yes": "apply all of these", "no": "apply none of these", "quit": _ANSWERS["quit"]}
 _IF_BROKEN = {"yes": "write it all the same", "no": "leave this file as it is", "review": "go through this file again"}
 _QUESTIONS: dict[Hashable, str] = {RENAME: "Rename it", MODE: "Change its mode"}
 
@@ -29,7 +31,7 @@ Merge = Callable[[Sequence[str]], list[FileResult]]  # with these picks
 class Review:
     def __init__(self, terminal: Terminal) -> None:
         self._terminal, self._has_quit = terminal, False
-        self._decided: dict[tuple[Change, ...], FileResult] = {}
+        self._decided: dict[tuple[Change, ...], list[FileResult]] = {}
 
     def land(self, merge: Merge, save: Callable[[list[FileResult]], None]) -> list[FileResult]:
         """Returns what was saved. No lock is held while the user thinks, so a file that changes is shown anew."""
@@ -38,7 +40,7 @@ class Review:
             if any(result.error for result in results):
                 return results
             self._has_quit = False
-            results = list(map(self._reviewed, results))
+            results = [result for group in linked(results) for result in self._reviewed(group)]
             try:
                 check_untouched([change for result in results for change in result.changes if not change.is_empty])
                 save(results)
@@ -73,12 +75,24 @@ class Review:
         answers |= {"no": "none of these: refuse the edit", "quit": "the same"}
         return ids.get(self._terminal.ask("Which reading", answers))
 
-    def _reviewed(self, result: FileResult) -> FileResult:
-        if result.change is None or result.status != "applied":
-            return result
-        if (key := tuple(result.changes)) not in self._decided:
-            self._decided[key] = self._sound_part(Partial(result, result.change), result)
-        return self._decided[key]
+    def _reviewed(self, group: list[FileResult]) -> list[FileResult]:
+        files = [(Partial(own, own.change), own) for own in group if own.change and own.status == "applied"]
+        if files and (key := tuple(change for own in group for change in own.changes)) not in self._decided:
+            self._decided[key] = [self._sound_part(*files[0])] if len(group) == 1 else self._together(files)
+        return [*(self._decided[key] if files else ()), *(own for own in group if own.status != "applied")]
+
+    def _together(self, files: list[tuple[Partial, FileResult]]) -> list[FileResult]:
+        if not self._has_quit:
+            for file, result in files:
+                for hunk in file.hunks:
+                    self._show(hunk, file, result)
+            moves = ", ".join(f"{diff_name(own.takes_from)} to {own.name}" for _, own in files if own.takes_from)
+            self._terminal.show(f"\nThese changes depend on each other{moves and f': they move {moves}'}.", YELLOW)
+            answer = self._terminal.ask("Apply them together", _TOGETHER)
+            if answer == "yes":
+                return [result for _, result in files]
+            self._has_quit = answer == "quit"
+        return [file.result(()) for file, _ in files]
 
     def _sound_part(self, file: Partial, whole: FileResult) -> FileResult:
         had_quit = self._has_quit

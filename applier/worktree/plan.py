@@ -169,7 +169,9 @@ class Plan:
             modes=(None, None) if old == new else (old, new),
             origin=file.origin if is_rename else None,
         )
-        return result._replace(change=change)
+        has_left = file.origin and (self._files[file.origin] or _File(None)).origin != file.origin
+        takes_from = file.origin if has_left and file.origin not in renamed else None
+        return result._replace(change=change, takes_from=takes_from)
 
     def _check_place(self, path: Path) -> None:
         newfile.check_no_twin(self._listing, path, lambda twin: self._files.get(twin, True) is not None)

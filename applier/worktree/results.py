@@ -1,6 +1,7 @@
 """How a command ended for each file."""
 
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from applier.errors import ApplyEditError, Reason, Refused
@@ -19,6 +20,7 @@ class FileResult(NamedTuple):
     confidence: float = 1.0
     notes: tuple[Note, ...] = ()
     source: "FileResult | None" = None  # of the name that it had before a rename
+    takes_from: Path | None = None  # the file whose content moves here, where that is no plain rename
 
     @property
     def status(self) -> Status:
@@ -67,6 +69,23 @@ def with_renames(results: list[FileResult]) -> list[FileResult]:
     return [
         own._replace(source=source) for own, source in zip(results, sources) if not any(own is one for one in sources)
     ]
+
+
+def linked(results: list[FileResult]) -> list[list[FileResult]]:
+    """In groups between which no content moves. A part of a group could drop a file that was only to move."""
+    groups: list[list[FileResult]] = []
+    for result in results:
+        joined = [group for group in groups if any(_paths(own) & _paths(result) for own in group)]
+        at = groups.index(joined[0]) if joined else len(groups)
+        groups[at:] = [
+            [*(own for group in joined for own in group), result],
+            *(group for group in groups[at:] if group not in joined),
+        ]
+    return groups
+
+
+def _paths(result: FileResult) -> set[Path]:
+    return set(filter(None, [result.takes_from, *(change.path for change in result.changes)]))
 
 
 def all_or_none(results: list[FileResult]) -> list[FileResult]:

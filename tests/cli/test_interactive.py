@@ -141,3 +141,21 @@ def test_with_the_other_flags(tmp_path):
     assert (command("undo").code, git("status", "--short")) == (0, "")
     converse("a.py", "--test", "touch ran", stdin=TWO, answers="q")
     assert not Path("ran").exists()
+
+
+@pytest.mark.parametrize("answer", "ynq")
+@pytest.mark.parametrize(
+    ("moves", "new", "left"),
+    [
+        ("git mv b.py c.py", "*** Begin Patch\n*** Add File: b.py\n+new = 1\n*** End Patch\n", {"a": "a", "c": "b"}),
+        ("git mv b.py c.py\ngit mv a.py b.py", "", {"b": "a", "c": "b"}),
+        ("git rm a.py\ngit mv b.py a.py", "", {"a": "b"}),
+    ],
+)
+def test_moves_that_depend_on_each_other_are_one_question(moves, new, left, answer):
+    commit(b="x = 1\n")
+    put("b.py", "x = 1\nmine = 1\n")
+    before = tree()
+    after = {f"{to}.py": before[f"{was}.py"] for to, was in left.items()} | ({"b.py": b"new = 1\n"} if new else {})
+    done = converse(stdin=f"```bash\n{moves}\n```\n\n{new}", answers=answer)
+    assert (done.code, tree(), "b.py to " in done.err) == (0, after if answer == "y" else before, True)
