@@ -24,12 +24,15 @@ class Replay:
     def __init__(self, found: Overwritten, name: str, versions: Versions, editor: Editor) -> None:
         self._found, self._name, self._versions, self._editor = found, name, versions, editor
 
-    def restored(self, whole: Blob, on_disk: bytes) -> FileResult:
-        """Its change starts at the last whole version, since that is the diff to review."""
+    def restored(self, whole: Blob, on_disk: bytes, newer: bytes | None = None) -> FileResult:
+        """Its change starts at the last whole version, since that is the diff to review.
+
+        `newer` is a version that came after all of git's, and takes their place.
+        """
         found, checked_out = self._found, self._versions.repository.checked_out
-        before = checked_out(whole)
+        before = checked_out(whole) if newer is None else newer
         bom = self._versions.missing_bom(before, found.name)
-        blobs = found.lineage.snippets
+        blobs = found.lineage.snippets if newer is None else ()
         snippets = [self._decoded(data, bom + before) for data in (*map(checked_out, blobs), on_disk)]
         self._check_smudged(whole, before, snippets)
         steps, data = [], bom + before
@@ -37,7 +40,7 @@ class Replay:
             if not _content(snippet) <= _content(successor):
                 steps.append(self._earlier_step(data, snippet, blob))
                 data = _after(steps[-1])
-        steps.append(self._step(data, snippets[-1], found.losses))
+        steps.append(self._step(data, snippets[-1], found.losses if newer is None else None))
         if (change := steps[-1].change) is None:
             return steps[-1]
         self._check_commits_kept(readable(_after(steps[-1]), change.encoding))
