@@ -80,7 +80,8 @@ def _exactly(job: Job, steps: list[Step]) -> Merged:
     if any(map(may_create, steps)):
         raise Refused(Reason.NO_MATCH, "the edit quotes no line of a cell", remedy="Quote the line above it")
     script = Script(job.notebook.cells)
-    merged = renumbered(partial(job.merge, script.text, file_in(PLAIN_TEXT, "cells"), steps), job.notebook, script)
+    merge = partial(job.merge, script.text, file_in(PLAIN_TEXT, "cells"), steps)
+    merged = renumbered(merge, job.notebook, script, job.path)
     cells = script.cells(merged.text)
     for cell in cells:
         job.check_syntax(cell)

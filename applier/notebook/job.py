@@ -36,5 +36,5 @@ class Job(NamedTuple):
         language = self.language(like)
         script, mask = Script(cells, language), masked if language.strict_parser else str
         merge = partial(self.merge, mask(script.text), file_in(language, "cells"), mask(snippet))
-        merged = renumbered(merge, self.notebook, script)
+        merged = renumbered(merge, self.notebook, script, self.path)
         return merged, script.cells(unmasked(merged.text))

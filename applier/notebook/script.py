@@ -70,6 +70,12 @@ class Script:
             line -= size
         return cell.place or 0, max(line - 2, 0)
 
+    def spelt(self, line: str) -> str:
+        """A line of `text` as people read it."""
+        if not (cell := self._headings.get(line.strip())):
+            return unmasked(line)
+        return f"# %%{f' [{cell.kind}]' * (cell.kind != CODE)} cell {(cell.place or 0) + 1}"
+
     def cells(self, text: str) -> list[Cell]:
         """What an edited version of `text` makes of them."""
         parts, found = self._identified(self._parts(text)), list[Cell]()

@@ -138,3 +138,21 @@ def test_the_hook_sees_a_marker_in_a_cell_and_restores_it():
     assert (done.code, KEEP.strip() in read("n.ipynb").split("\n")[place["line"] - 1]) == (1, True)
     restored = notebook([own.replace("show(rows)", "show(rows, grid=True)") for own in SOURCES])
     assert (command("restore").code, read("n.ipynb"), command("check").code) == (0, restored, 0)
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        f"{KEEP}start(job)\ncheck(job)\nfinish(job)\n{KEEP}",
+        "<<<<<<< SEARCH\nstart(job)\n=======\nstart(job)\ncheck(job)\n>>>>>>> REPLACE\n",
+    ],
+)
+def test_readings_are_the_notebooks_and_can_be_picked(edit):
+    twins = [f"%time load({at})\nstart(job)\nfinish(job)\nshow({at})" for at in (1, 2)]
+    put("n.ipynb", notebook(["# Tides", *twins]))
+    flags = ("n.ipynb", "--engine", "structure")
+    readings = command(*flags, "--json", stdin=edit).json["files"][0]["readings"]
+    assert all(own["diff"].isascii() and own["diff"].startswith("--- a/n.ipynb\n+++ b/n.ipynb\n") for own in readings)
+    last = next(own for own in readings if " # %% cell 3\n %time load(2)\n start(job)\n+check" in own["diff"])
+    assert command(*flags, "--pick", last["id"], stdin=edit).code == 0
+    assert ["check" in source for _, source in cells()] == [False, False, True]
