@@ -20,21 +20,19 @@ def id_of(result: str) -> str:
 
 
 def offer(original: str, results: list[str], path: str) -> tuple[Choice, ...]:
-    """The results are best first."""
+    """The first few of the results, which are best first."""
     diffs = [split_lines(diff_body(original, result, path, path)) for result in results]
-    # The best is set against the next, and each other against the best.
-    others = [*(diffs[1:2] or [[]]), *diffs[:1] * len(diffs)]
-    return tuple(Choice(id_of(result), _short(rows, other)) for result, rows, other in zip(results, diffs, others))
+    return tuple(Choice(id_of(result), _short(rows, diffs)) for result, rows in zip(results[:MOST_CHOICES], diffs))
 
 
-def _short(rows: list[str], other: list[str]) -> str:
-    """A long diff is cut down to where it parts from the other."""
+def _short(rows: list[str], others: list[list[str]]) -> str:
+    """A long diff is cut down to each place where it parts from another, since a pick settles them all."""
     if len(rows) <= _LONGEST_WHOLE:
         return "".join(rows)
-    bare = (["@@" if row.startswith("@@") else row for row in own] for own in (rows, other))
-    edges = {edge for start, stop, _, _ in changes(*bare) for edge in (start, stop)}
-    shown = sorted({0, 1, *(at for edge in edges for at in range(edge - _CONTEXT, edge + _CONTEXT) if at >= 0)})
-    kept = set(shown[:_LONGEST_WHOLE])
+    own, *rest = (["@@" if row.startswith("@@") else row for row in diff] for diff in (rows, *others))
+    edges = {edge for other in rest for start, stop, _, _ in changes(own, other) for edge in (start, stop)}
+    kept = {0, 1, *(at for edge in edges for at in range(edge - _CONTEXT, edge + _CONTEXT) if at >= 0)}
+    kept |= set() if edges else set(range(_LONGEST_WHOLE))
     headers = [at for at, row in enumerate(rows) if row.startswith("@@")]
     kept |= {max((header for header in headers if header <= at), default=0) for at in kept if at < len(rows)}
     runs = groupby(range(len(rows)), kept.__contains__)

@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import islice
 from time import perf_counter
 from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
 from applier import limits
 from applier.align.decide import THRESHOLDS
-from applier.align.readings import Readings, find_readings
+from applier.align.readings import Reading, Readings, find_readings
 from applier.diff import unified_diff
 from applier.errors import InputError, Reason, Refused
 from applier.merged import Merged, Note
@@ -160,22 +159,27 @@ def _aligned(source: Source, text: str | list[Line], instruction: str | None, po
     limits.check_snippet(text if isinstance(text, str) else "\n".join(row.text for row in text))
     checker = Checker(source, read_snippet(text, source, instruction), SyntaxCheck(source))
     readings = find_readings(source, checker.snippet, checker.syntax)
-    for result in _offered(readings, checker) if policy.picks else ():
-        if policy.picks and policy.picks.meets(result):
-            return Merged(result)  # its caller has seen it, so nothing is guessed
+    for reading in _offered(readings, checker) if policy.picks else ():
+        if policy.picks and policy.picks.meets(reading.text):
+            # Its caller chose at one place. Where there were several, the guesses still count.
+            places = {own.pick[0] for own in readings.found if own.pick}
+            return Merged(reading.text, notes=reading.merged.notes * (len(places) > 1))
     try:
         return _settled(readings, checker, policy, stats)
     except Refused as refusal:
         if refusal.reason is Reason.AMBIGUOUS:
-            from applier.choices import MOST_CHOICES, offer
+            from applier.choices import offer
 
-            refusal.readings = offer(source.text, list(islice(_offered(readings, checker), MOST_CHOICES)), source.path)
+            refusal.readings = offer(source.text, [own.text for own in _offered(readings, checker)], source.path)
         raise
 
 
-def _offered(readings: Readings, checker: Checker) -> Iterator[str]:
-    texts = dict.fromkeys(reading.text for reading in readings.worth_offering(checker.syntax))
-    return (text for text in texts if checker.violation(text) is None)
+def _offered(readings: Readings, checker: Checker) -> Iterator[Reading]:
+    seen = set[str]()
+    for reading in readings.worth_offering(checker.syntax):
+        if reading.text not in seen and checker.violation(reading.text) is None:
+            yield reading
+        seen.add(reading.text)
 
 
 def _settled(readings: Readings, checker: Checker, policy: Policy, stats: Stats) -> Merged:

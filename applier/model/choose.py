@@ -11,7 +11,7 @@ from applier.merged import Merged, Note
 from applier.model.decoder import Decoder
 from applier.model.opinion import Heard, Proposal, proposals, written
 from applier.model.options import TOKEN_BUDGET
-from applier.model.regions import find_regions
+from applier.model.regions import find_regions, holds
 from applier.model.stats import Stats
 from applier.model.task import Answer
 from applier.model.view import View
@@ -26,6 +26,7 @@ class Chooser:
         self._checker, self._readings, self._best = checker, readings, readings.found[0]
         self._is_forced, self._decoder, self._stats = engine == "model", decoder, stats
         self._budget = decoder.options.token_budget or (math.inf if self._is_forced else TOKEN_BUDGET)
+        self._near = cache(lambda: readings.within(THRESHOLDS["rival"], checker.syntax))
         self._passes = cache(lambda text: checker.violation(text) is None)
 
     def settle(self, verdict: Merged | Refused) -> Merged:
@@ -49,17 +50,27 @@ class Chooser:
             raise Refused(Reason.UNVERIFIED, problem, remedy="Leave out --no-guide, or use --engine auto")
         # Only the model's own word, given with confidence, stands against what structure would do.
         bar = 0 if is_free else THRESHOLDS["sure"]
-        bold = [own.merged for own in found if own.is_the_models and own.merged.confidence >= bar]
+        share = self._chance_of_the_unread(views)
+        rated = [own.merged._replace(confidence=own.merged.confidence * share) for own in found]
+        bold = [merged for own, merged in zip(found, rated) if own.is_the_models and merged.confidence >= bar]
         if isinstance(verdict, Refused):
             return _remarked(bold[0] if bold else verdict)
         if is_sure and len(found) == 1:
             return verdict
-        kept = found[0].merged
+        kept = rated[0]
         if not found[0].is_the_models:  # what the model did not write is no surer for having been read
             kept = kept._replace(confidence=min(kept.confidence, verdict.confidence))
         merged = max([kept, *bold], key=lambda own: own.confidence)
         merged.check_confidence(0 if self._is_forced else THRESHOLDS["least"])
         return merged
+
+    def _chance_of_the_unread(self, views: list[View]) -> float:
+        """That the best reading is right where the budget kept a rival from the model."""
+        spans, odds = [view.region.span for view in views], 0.0
+        for rival in self._near()[1:]:
+            differences = set(rival.splices) ^ set(self._best.splices)
+            odds += math.exp(-rival.cost) * any(not any(holds(span, own) for span in spans) for own in differences)
+        return 1 / (1 + odds)
 
     def can_help(self, refusal: Refused) -> bool:
         """Not where the aligner finds no reading convincing: the model would put the edit somewhere all the same."""
@@ -68,10 +79,13 @@ class Chooser:
 
     def views(self) -> list[View]:
         """The closest calls that the budget pays for; none if that leaves out one which must be settled."""
-        readings = self._readings.within(THRESHOLDS["rival"], self._checker.syntax)
+        readings = self._near()
         is_sound = self._passes(self._best.text)
         attempts = [(readings, True)] * (self._is_forced or not is_sound)
-        attempts += [(readings[:count], False) for count in sorted({len(readings), 3, 2}, reverse=True)]
+        # Far rivals give way first, but each doubt that is not sure keeps its nearest.
+        needed = {own.pick[0]: own for own in reversed(self._readings.found) if own.pick}.values()
+        counts = sorted({len(readings), 3, 2}, reverse=True)
+        attempts += [([own for own in readings if own in readings[:count] or own in needed], False) for count in counts]
         for shown, whole in attempts:
             views, left = list[View](), self._budget
             regions = sorted(find_regions(shown, whole=whole), key=lambda region: region.lead)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from applier.diff import changes
 from applier.model.folds import SIGN, Folds
+from applier.model.liberties import strays
 from applier.model.regions import Region, Variant
 from applier.model.task import MARKER, Task
 from applier.patterns import lazy
@@ -78,14 +79,17 @@ class View:
         return None
 
     def lines_of(self, text: str) -> list[str] | None:
-        """With endings and blank lines. None if the text changes the headers around the region."""
+        """With endings and blank lines. None if the text changes the headers around the region, or strays."""
         if variant := self.variant_of(text):
             return variant.lines
         lines = _filled(bare_lines(text))
         start, stop = len(self._above), len(lines) - len(self._below)
         if stop < start or lines[:start] + lines[stop:] != self._above + self._below:
             return None
-        return _restored(self._folds.unfolded(lines[start:stop]), self.region)
+        lines, region = self._folds.unfolded(lines[start:stop]), self.region
+        texts = (lines, region.code, region.edit, *(variant.lines for variant in region.variants))
+        own, code, edit, *readings = ([line.strip() for line in _filled(text)] for text in texts)
+        return None if strays(own, code, edit, readings) else _restored(lines, region)
 
 
 def _joined(lines: list[str]) -> str:

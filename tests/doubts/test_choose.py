@@ -18,10 +18,10 @@ DOUBT = CASES["client_go:not-found"]
 SURE = {"path": "a.py", "original": "a = 1\nb = 2\nc = 3\n", "snippet": "a = 1\nb = 5\nc = 3\n", "instruction": None}
 
 
-def merged(case, url=None, engine="auto", **options):
+def merged(case, url=None, engine="auto", least=0, **options):
     decoder = Decoder(DecodeOptions(model_url=url, **options))
     told = {"path": case["path"], "instruction": case["instruction"], "engine": engine, "decoder": decoder}
-    return merge(case["original"], case["snippet"], **told)
+    return merge(case["original"], case["snippet"], min_confidence=least, **told)
 
 
 @cache
@@ -82,7 +82,7 @@ def test_a_second_opinion_moves_the_confidence_both_ways():
     assert agreed.text == alone.text
     assert agreed.confidence > alone.confidence
     with writing(readings(case)[1], -0.3) as server, pytest.raises(Refused, match="confidence"):
-        merged(case, server.url)
+        merged(case, server.url, least=alone.confidence)
 
 
 def test_a_sure_merge_sends_nothing():
@@ -101,7 +101,7 @@ def test_past_the_budget_structure_decides_and_says_so():
     assert server.requests == []
 
 
-def test_a_second_opinion_is_no_reason_to_need_the_model(monkeypatch, tmp_path):
+def test_a_second_opinion_is_no_reason_to_need_the_model():
     result = merged(unsure(), model="nobody/nothing", download=False)
     assert result.text == merged(unsure(), engine="structure").text
     assert "not on this machine" in result.notes[-1].message
@@ -136,3 +136,43 @@ def test_a_dead_server_is_an_error_with_nothing_written(doubt, project):
     outcome = command(*doubt, "--model-url", server.url)
     assert (outcome.code, outcome.json["status"]) == (2, "error")
     assert (project / "client.go").read_bytes().decode() == DOUBT["original"]
+
+
+PAY = {
+    "path": "a.go",
+    "instruction": None,
+    "original": "package a\n\nfunc Pay(u User) error {\n\tif !u.OK {\n\t\treturn errDenied\n\t}\n\tlock()\n\tcharge(u)\n"
+    "\tunlock()\n\treturn nil\n}\n\nfunc B() {\n\tb()\n}\n",
+    "snippet": "// ...\n\tcharge(u)\n\tlog(u)\n\tunlock()\n\treturn nil\n}\n}\n\nfunc B() {\n// ...\n",
+}
+
+
+@pytest.mark.parametrize("options", [{}, {"engine": "model", "guide": False}], ids=str)
+def test_a_stray_bracket_is_not_paid_for_with_one_of_the_files(options):
+    with writing(readings(PAY)[0].replace("\t}\n", "", 1)) as server, pytest.raises(Refused):
+        merged(PAY, server.url, **options)
+    assert len(server.requests) == 1
+
+
+def test_doubts_that_the_model_has_not_read_stay_open():
+    names = "alpha bravo carol delta echo fox golf hotel".split()
+    filler = "".join(f"def {{0}}_{at}(x):\n    return x + {at}\n\n\n" for at in range(5))
+    function = "def run_{0}(job):\n    start_{0}(job)\n    fetch_{0}(job)\n    finish_{0}(job)\n\n\n" + filler
+    hunk = "def run_{0}(job):\n    assert job.ready_{0}\n# ... existing code ...\n\n"
+    case = SURE | {
+        "original": "".join(map(function.format, names)),
+        "snippet": "# ...\n" + "".join(map(hunk.format, names)),
+    }
+
+    def agrees(request):
+        code = request.prompt.partition("<code>\n")[2].partition("</code>")[0]
+        name = re.search(r"ready_(\w+)", request.prompt)[1]
+        request.complete(
+            code.replace(f"    start_{name}", f"    assert job.ready_{name}\n    start_{name}") + "</merged>"
+        )
+
+    with running(agrees) as server:
+        assert merged(case, server.url, token_budget=9000).text.count("assert") == len(server.requests) == 8
+        with pytest.raises(Refused):
+            merged(case, server.url, token_budget=500)
+    assert len(server.requests) > 8

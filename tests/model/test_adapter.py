@@ -52,7 +52,7 @@ def merge(case, **options):
 
 
 def test_default_model_settles_what_structure_refuses():
-    case = CASES["client_go:not-found"]
+    case = CASES["Makefile:boot-size-check"]
     with pytest.raises(applier.Refused):
         merge(case, engine="structure")
     result = merge(case)
@@ -63,3 +63,10 @@ def test_default_model_merges_unguided():
     case = CASES["basket_js:markers-inside-body"]
     result = merge(case, engine="model", decoder=applier.Decoder(applier.DecodeOptions(guide=False)))
     assert (result.text, result.stats.strategy) == (case["expected"], "speculative")
+
+
+def test_default_model_writes_a_merge_that_is_no_reading():
+    case = CASES["tally_py:except-gains-name"]
+    result = merge(case, engine="model", decoder=applier.Decoder(applier.DecodeOptions(guide=False)))
+    assert result.text == case["expected"]
+    assert "written" in [note.kind for note in result.notes]
