@@ -14,15 +14,17 @@ _CONTEXT = 4
 _CUT = "...\n"
 
 
-def id_of(result: str) -> str:
-    """From the whole result, so that it fits no other file or edit."""
-    return sha256(result.encode(errors="surrogatepass")).hexdigest()[:8]
+def _id_of(original: str, result: str) -> str:
+    """From both whole texts. By the result alone, an old pick could delete a line that was added since."""
+    return sha256(f"{original}\0{result}".encode(errors="surrogatepass")).hexdigest()[:8]
 
 
 def offer(original: str, results: list[str], path: str) -> tuple[Choice, ...]:
     """The first few of the results, which are best first."""
     diffs = [split_lines(diff_body(original, result, path, path)) for result in results]
-    return tuple(Choice(id_of(result), _short(rows, diffs)) for result, rows in zip(results[:MOST_CHOICES], diffs))
+    return tuple(
+        Choice(_id_of(original, result), _short(rows, diffs)) for result, rows in zip(results[:MOST_CHOICES], diffs)
+    )
 
 
 def _short(rows: list[str], others: list[list[str]]) -> str:
@@ -45,8 +47,8 @@ class Picks:
     def __init__(self, ids: Iterable[str]) -> None:
         self._ids, self._met = {own.strip().lower() for own in ids}, set[str]()
 
-    def meets(self, result: str) -> bool:
-        found = self._ids & {id_of(result)}
+    def meets(self, original: str, result: str) -> bool:
+        found = self._ids & {_id_of(original, result)}
         self._met |= found
         return bool(found)
 

@@ -160,7 +160,7 @@ def _aligned(source: Source, text: str | list[Line], instruction: str | None, po
     checker = Checker(source, read_snippet(text, source, instruction), SyntaxCheck(source))
     readings = find_readings(source, checker.snippet, checker.syntax)
     for reading in _offered(readings, checker) if policy.picks else ():
-        if policy.picks and policy.picks.meets(reading.text):
+        if policy.picks and policy.picks.meets(source.text, reading.text):
             # Its caller chose at one place. Where there were several, the guesses still count.
             places = {own.pick[0] for own in readings.found if own.pick}
             return Merged(reading.text, notes=reading.merged.notes * (len(places) > 1))

@@ -89,24 +89,19 @@ class Decoder:
                 self._on_text("".join(answer.text for answer in written))
             answers = [None if outcome(own.text) is None else own for own, outcome in zip(written, outcomes)]
         else:
-            self.foresee(tasks, stats, to_end=True)
+            self._foresee(tasks, stats)
             share = spare / len(tasks)
             answers = [self._searcher.answer(task, outcome, stats, share) for task, outcome in zip(tasks, outcomes)]
         # A search gives up on these sooner or later, by the length of its drafts. All machines must end alike.
         least = HOPELESS if self.options.guide and spare < math.inf else -math.inf
         return [own if own and (own.log_probability or 0) >= least else None for own in answers]
 
-    def foresee(self, tasks: list[Task], stats: Stats, *, to_end: bool) -> None:
+    def _foresee(self, tasks: list[Task], stats: Stats) -> None:
         """These are about to be decoded on this machine."""
-        if tasks and "_searcher" not in vars(self):
+        if "_searcher" not in vars(self):
             from applier.model.fit import check_before_loading
 
             longest = max(tasks, key=lambda task: len(task.code) + len(task.edit))
             check_before_loading(longest, self.options.model or DEFAULT_MODEL)
         if len(tasks) > 1:
-            self._searcher.foresee(tasks, stats, to_end=to_end)
-
-    def decode(self, task: Task, outcome: "Outcome", stats: Stats, *, to_end: bool) -> str | None:
-        """The text that the model on this machine makes of a region; None if none verifies and clears the margin."""
-        answer = self._searcher.answer(task, outcome, stats, to_end=to_end)
-        return answer.text if answer else None
+            self._searcher.foresee(tasks, stats)

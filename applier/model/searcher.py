@@ -58,11 +58,11 @@ class Searcher:
                 self.answer(task, lambda text: text, Stats())
                 self.answer(task._replace(lines=frozenset("ab")), lambda text: text, Stats())
 
-    def foresee(self, tasks: list[Task], stats: Stats, *, to_end: bool) -> None:
+    def foresee(self, tasks: list[Task], stats: Stats) -> None:
         """Where a pass costs the same however long it is, the regions of an edit share their first."""
         if self._options.strategy not in ("auto", "speculative") or not self._cache.per_pass:
             return
-        requests = (self._request(task, stats, None, to_end=to_end) for task in tasks)
+        requests = (self._request(task, stats, None) for task in tasks)
         passes = list(filter(None, map(Speculative(self._lookahead).first_pass, requests)))
         with self._runtime.running(), self._timed(stats):
             self._cache.foresee(passes)
@@ -78,16 +78,12 @@ class Searcher:
             stats.decode_seconds += seconds * (not is_prompt)
             stats.model_seconds += self._cache.seconds[0] - in_model
 
-    def answer(
-        self, task: Task, outcome: Outcome, stats: Stats, spare: float = math.inf, *, to_end: bool = True
-    ) -> Answer | None:
+    def answer(self, task: Task, outcome: Outcome, stats: Stats, spare: float = math.inf) -> Answer | None:
         """`spare` is how many tokens a fallback may cost."""
         stream = TextStream(self._prompter, task, self._on_text) if self._on_text else None
-        request = self._request(task, stats, stream, to_end=to_end)
+        request = self._request(task, stats, stream)
         if request.guide and len(set(map(tuple, request.guide.readings))) < len(request.guide.readings):
             return None  # the tokenizer drops what tells two readings apart, so the model cannot choose
-        if self._on_progress:
-            self._on_progress(stats.generated_tokens)
         answer = None
         with self._runtime.running():
             with self._timed(stats, is_prompt=True):
@@ -101,7 +97,7 @@ class Searcher:
                     stream.finish(answer.text if answer else None)
         return answer
 
-    def _request(self, task: Task, stats: Stats, stream: TextStream | None, *, to_end: bool) -> SearchRequest:
+    def _request(self, task: Task, stats: Stats, stream: TextStream | None) -> SearchRequest:
         prompter, profile = self._prompter, self._profile
         prompt, target, edits, guide, lines = prompter.prompt(task), list[int](), list[list[int]](), None, None
         answers, is_own = (
@@ -141,7 +137,6 @@ class Searcher:
             guide=guide,
             lines=lines,
             drafts=answers,
-            to_end=to_end,
             is_complete=lambda tokens: prompter.body(task, prompter.decode(tokens)) is not None,
             on_tokens=on_tokens,
         )

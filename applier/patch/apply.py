@@ -55,12 +55,13 @@ def _as_picked(text: str, path: str, attempt: Callable[[Chosen], Merged], picks:
             readings = dict[str, Chosen]()
             for trial in ((*chosen, index) for index in range(min(several.count, MOST_CHOICES))):
                 result = _up_to_next_doubt(attempt, trial)
-                # One that changes nothing would have the id of the pick before it.
+                # One that changes nothing is no reading of this block.
                 if result is not None and result not in (several.so_far, text):
                     readings.setdefault(result, trial)
-            chosen = next((trial for result, trial in readings.items() if picks and picks.meets(result)), ())
+            before = several.so_far or text
+            chosen = next((trial for result, trial in readings.items() if picks and picks.meets(before, result)), ())
             if not chosen:
-                several.readings = offer(several.so_far or text, list(readings), path)
+                several.readings = offer(before, list(readings), path)
                 raise
 
 

@@ -8,7 +8,7 @@ class FilePicks(Picks):
         super().__init__(())
         self._all, self.was_met = picks, False
 
-    def meets(self, result: str) -> bool:
-        is_met = self._all.meets(result)
+    def meets(self, original: str, result: str) -> bool:
+        is_met = self._all.meets(original, result)
         self.was_met |= is_met
         return is_met

@@ -93,7 +93,7 @@ def _picked(readings: list[Merged], change: Foreign, today: LineView, picks: "Fi
 
     texts = {own.text: own for own in readings}
     for text, reading in texts.items():
-        if picks and picks.meets(text):
+        if picks and picks.meets(today.text, text):
             return reading._replace(confidence=1.0)
     if len(texts) == 1:
         remedy = "To overwrite it, pick the reading or send a diff. To keep it, make the edit for the file as it is now"

@@ -112,7 +112,7 @@ def _cut(form: str, patch: bytes, rng: Random) -> Iterator[Outcome]:
 
 def _shows_cut(form: str, prefix: bytes, patch: bytes) -> bool:
     """By the format's grammar, for which git is the judge of its own. A last newline is not missed."""
-    prefix += b"\n" * (patch[len(prefix)] == 10)
+    prefix += next((ending for ending in (b"\n", b"\r\n") if patch.startswith(ending, len(prefix))), b"")
     if form == "SEARCH":
         return len(re.findall(rb"(?m)^<{7} SEARCH$", prefix)) > len(re.findall(rb"(?m)^>{7} REPLACE$", prefix))
     return prefix != patch if form in ("envelope", "tool calls") else not _git_takes(prefix, "--numstat")

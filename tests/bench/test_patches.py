@@ -56,6 +56,8 @@ CHANGES = {
 @pytest.mark.parametrize("change", CHANGES)
 def test_each_format_gives_the_commits_tree_and_no_cut_one_is_applied(repo, monkeypatch, change):
     monkeypatch.chdir(repo)
+    for role in ("AUTHOR", "COMMITTER"):  # the commit's id decides where a patch is cut
+        monkeypatch.setenv(f"GIT_{role}_DATE", "2024-01-01T00:00:00Z")
     for name, data in BEFORE.items():
         put(name, "")
         write(name, data)

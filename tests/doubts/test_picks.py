@@ -46,3 +46,11 @@ def test_a_long_diff_is_cut_to_where_it_parts_from_the_other():
     assert ("-line 55\n" in first.diff, "-line 56\n" in second.diff) == (True, True)
     assert "line 90" not in first.diff
     assert first.diff.count("\n") < 25
+
+
+def test_a_pick_does_not_delete_a_line_that_came_after_it_was_offered():
+    original = "def run(job):\n    start(job)\n    fetch(job)\n    finish(job)\n\n\nrun(1)\n"
+    snippet, options = "def run(job):\n    assert job.ready\n# ... existing code ...\n", {"min_confidence": 1}
+    replacing = next(own for own in readings(original, snippet, **options) if "-    finish(job)" in own.diff)
+    assert "fetch" not in merged(original, snippet, pick=replacing.id, **options).text
+    readings(original.replace("    fetch", "    check(job)\n    fetch"), snippet, pick=replacing.id, **options)

@@ -1,3 +1,5 @@
+import math
+
 import pytest
 
 from applier import DecodeOptions, Decoder, Hypothesis, Reason, Refused, Stats, merge
@@ -19,7 +21,8 @@ def chain_decoder(tmp_path, chain, **options):
 
 def decode(decoder, task, outcome=lambda text: text):
     stats = Stats()
-    return decoder.decode(task, outcome, stats, to_end=True), stats
+    [answer] = decoder.answers([task], [outcome], stats, math.inf)
+    return answer and answer.text, stats
 
 
 # The model likes how the first reading starts, and then nothing of it.
@@ -164,4 +167,4 @@ def test_an_unlikely_token_past_the_fork_vetoes_a_close_choice(tmp_path, strateg
     model = str(save_model(tmp_path / "model", chain=chain))
     decoder = Decoder(DecodeOptions(model=model, profile=str(tmp_path / "wary.toml"), strategy=strategy))
     task = Task("ab", "x", "text", readings=(("ab", 0.0), ("x", cost)))
-    assert decoder.decode(task, lambda text: text, Stats(), to_end=False) == text
+    assert decode(decoder, task)[0] == text
