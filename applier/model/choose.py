@@ -37,12 +37,15 @@ class Chooser:
             remark = f"the model was not asked, since the doubt is longer than {self._budget} tokens (--token-budget)"
             return _remarked(verdict, remark if self._budget < math.inf else None)
         try:
-            heard = self.ask(views, is_sure=(is_sure := _is_sure(verdict)))
-        except ModelMissing as error:
-            # A download would have settled a refusal, but a second opinion is no reason to fail.
+            heard = self.ask(views, is_sure=_is_sure(verdict))
+        except (ModelMissing, Refused) as error:
+            # A download or a higher limit may settle a refusal, but a second opinion is no reason to fail.
             if self._is_forced or (isinstance(verdict, Refused) and not isinstance(error, MlxMissing)):
                 raise
-            return _remarked(verdict, f"the model was not asked: {error}")
+            return _remarked(verdict, f"the model gave no opinion: {str(error).removesuffix('.')}")
+        return self._decided(verdict, heard)
+
+    def _decided(self, verdict: Merged | Refused, heard: Heard) -> Merged:
         is_free = self._is_forced and not self._decoder.options.guide  # the caller wants the model's own text
         found = self.proposals(heard)
         if is_free and not any(own.is_the_models for own in found):
@@ -50,12 +53,12 @@ class Chooser:
             raise Refused(Reason.UNVERIFIED, problem, remedy="Leave out --no-guide, or use --engine auto")
         # Only the model's own word, given with confidence, stands against what structure would do.
         bar = 0 if is_free else THRESHOLDS["sure"]
-        share = self._chance_of_the_unread(views)
+        share = self._chance_of_the_unread([view for view, _ in heard])
         rated = [own.merged._replace(confidence=own.merged.confidence * share) for own in found]
         bold = [merged for own, merged in zip(found, rated) if own.is_the_models and merged.confidence >= bar]
         if isinstance(verdict, Refused):
             return _remarked(bold[0] if bold else verdict)
-        if is_sure and len(found) == 1:
+        if _is_sure(verdict) and len(found) == 1:
             return verdict
         kept = rated[0]
         if not found[0].is_the_models:  # what the model did not write is no surer for having been read

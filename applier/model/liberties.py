@@ -16,7 +16,7 @@ def strays(text: list[str], code: list[str], edit: list[str], readings: list[lis
     new, neighbours = set(edit).difference(code), set(pairwise(edit))
     for start, stop, new_start, new_stop in changes(code, text):
         is_replaced = not new.isdisjoint(text[new_start:new_stop])
-        is_omitted = 0 < start and stop < len(code) and (code[start - 1], code[stop]) in neighbours
+        is_omitted = start > 0 and stop < len(code) and (code[start - 1], code[stop]) in neighbours
         if not (dropped.issuperset(range(start, stop)) or is_replaced or is_omitted):
             return True
     most = Counter(code) + Counter(line for line in edit if line in new or not any(map(str.isalnum, line)))

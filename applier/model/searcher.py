@@ -100,10 +100,8 @@ class Searcher:
     def _request(self, task: Task, stats: Stats, stream: TextStream | None) -> SearchRequest:
         prompter, profile = self._prompter, self._profile
         prompt, target, edits, guide, lines = prompter.prompt(task), list[int](), list[list[int]](), None, None
-        answers, is_own = (
-            [prompter.answer(text) for text, _ in task.readings],
-            not isinstance(self._options.strategy, str),
-        )
+        answers = [prompter.answer(text) for text, _ in task.readings]
+        is_own = not isinstance(self._options.strategy, str)
         # A strategy of one's own may know nothing of lines.
         if self._options.guide and task.lines and not is_own:
             lines = LineGuide(task.lines, profile.close_tag, prompter.decode, prompter.stop_tokens)
@@ -181,10 +179,8 @@ class Searcher:
             if request.lines and not doubt:
                 break  # the model followed its drafts, so its second thoughts would be less likely still
             doubt = doubt or "the result failed verification"
-        is_cut = all(
-            not own.finished and len(own.tokens) >= (self._options.max_tokens or math.inf) for own in hypotheses
-        )
-        if hypotheses and is_cut:
+        limit = self._options.max_tokens or math.inf
+        if hypotheses and all(not own.finished and len(own.tokens) >= limit for own in hypotheses):
             raise _out_of_tokens(request.max_tokens)
         return None
 

@@ -105,6 +105,7 @@ def test_a_second_opinion_is_no_reason_to_need_the_model():
     result = merged(unsure(), model="nobody/nothing", download=False)
     assert result.text == merged(unsure(), engine="structure").text
     assert "not on this machine" in result.notes[-1].message
+    assert "longer than 5 tokens" in merged(unsure(), max_tokens=5).notes[-1].message
 
 
 @pytest.fixture
@@ -141,8 +142,8 @@ def test_a_dead_server_is_an_error_with_nothing_written(doubt, project):
 PAY = {
     "path": "a.go",
     "instruction": None,
-    "original": "package a\n\nfunc Pay(u User) error {\n\tif !u.OK {\n\t\treturn errDenied\n\t}\n\tlock()\n\tcharge(u)\n"
-    "\tunlock()\n\treturn nil\n}\n\nfunc B() {\n\tb()\n}\n",
+    "original": "package a\n\nfunc Pay(u User) error {\n\tif !u.OK {\n\t\treturn errDenied\n\t}\n\tlock()\n"
+    "\tcharge(u)\n\tunlock()\n\treturn nil\n}\n\nfunc B() {\n\tb()\n}\n",
     "snippet": "// ...\n\tcharge(u)\n\tlog(u)\n\tunlock()\n\treturn nil\n}\n}\n\nfunc B() {\n// ...\n",
 }
 
@@ -155,7 +156,7 @@ def test_a_stray_bracket_is_not_paid_for_with_one_of_the_files(options):
 
 
 def test_doubts_that_the_model_has_not_read_stay_open():
-    names = "alpha bravo carol delta echo fox golf hotel".split()
+    names = ["alpha", "bravo", "carol", "delta", "echo", "fox", "golf", "hotel"]
     filler = "".join(f"def {{0}}_{at}(x):\n    return x + {at}\n\n\n" for at in range(5))
     function = "def run_{0}(job):\n    start_{0}(job)\n    fetch_{0}(job)\n    finish_{0}(job)\n\n\n" + filler
     hunk = "def run_{0}(job):\n    assert job.ready_{0}\n# ... existing code ...\n\n"
