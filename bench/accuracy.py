@@ -2,7 +2,7 @@
 
 usage: python -m bench.accuracy CASES... [--setup NAME...]
 
-CASES is a folder such as tests/cases/core, or a file from `python -m bench.real`, `bench.commits` or `bench.edits`.
+CASES is a folder such as tests/cases, or a file from `python -m bench.real`, `bench.commits` or `bench.edits`.
 """
 
 import argparse
@@ -18,7 +18,7 @@ from applier.model.hub import BASE_MODEL
 from applier.snippet.read import read_snippet
 from applier.syntax.check import SyntaxCheck
 from applier.syntax.source import Source
-from bench.casefiles import Case, is_lazy, read_cases
+from bench.casefiles import Case, is_lazy, read_cases, tagged
 from bench.judge import judge, summary
 from bench.oracle import answer, doubts_of
 
@@ -75,13 +75,14 @@ def main() -> None:
     parser.add_argument("cases", nargs="+", type=Path)
     parser.add_argument("--setup", nargs="+", default=["auto"], choices=[FIRST_READING, BEST_CANDIDATE, *SETUPS])
     parser.add_argument("--model", help="in place of the tuned model")
+    parser.add_argument("--tag", help="only the cases with this tag, such as core")
     parser.add_argument("--every", type=int, default=1, help="take every Nth case")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--outcomes", type=Path, help="append each case's outcome to this file, as JSON lines")
     arguments = parser.parse_args()
     with get_context("spawn").Pool(arguments.jobs) as pool:
         for place in arguments.cases:
-            cases, hard = list(read_cases(place))[:: arguments.every], list[int]()
+            cases, hard = tagged(read_cases(place), arguments.tag)[:: arguments.every], list[int]()
             for setup in arguments.setup:
                 outcomes = pool.map(_outcome, [(case, setup, arguments.model) for case in cases], chunksize=1)
                 print(f"{place.name:24}{setup:22}{summary(outcomes)}", flush=True)

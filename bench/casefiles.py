@@ -2,7 +2,7 @@
 
 import json
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,10 @@ def read_cases(place: Path) -> Iterator[Case]:
         yield from _in_folder(index.parent)
 
 
+def tagged(cases: Iterable[Case], tag: str | None) -> list[Case]:
+    return [case for case in cases if tag is None or tag in case.get("tags", ())]
+
+
 def is_lazy(case: Case) -> bool:
     """Only such a case is the aligner's: exact formats and notebooks have readers of their own."""
     try:
@@ -32,14 +36,15 @@ def is_lazy(case: Case) -> bool:
 
 
 def _in_folder(folder: Path) -> Iterator[Case]:
-    """`original`, and for each case NAME.snippet and its right results NAME*.diff. With none, it must be refused."""
-    index, original = tomllib.loads((folder / "cases.toml").read_text(encoding="utf-8")), _text(folder / "original")
-    for name, notes in index["cases"].items():
+    """For each case NAME.snippet and its right results NAME*.diff. With none, it must be refused."""
+    common = tomllib.loads((folder / "cases.toml").read_text(encoding="utf-8"))
+    for name, own in common.pop("cases").items():
+        notes = common | own
+        original = _text(folder / notes.pop("original", "original"))
         diffs = [*folder.glob(f"{name}.diff"), *sorted(folder.glob(f"{name}.or-*.diff"))]
         results = [_patched(original, _text(diff)) for diff in diffs]
         yield {
             "id": f"{folder.name}:{name}",
-            "path": index["path"],
             "original": original,
             "snippet": _text(folder / f"{name}.snippet"),
             "instruction": None,

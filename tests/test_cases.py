@@ -5,16 +5,26 @@ from pathlib import Path
 import pytest
 
 from bench.accuracy import merged
-from bench.casefiles import read_cases
+from bench.casefiles import read_cases, tagged
 from bench.judge import judge
 
-CASES = list(read_cases(Path(__file__).parent / "cases"))
+FOLDER = Path(__file__).parent / "cases"
+CASES = list(read_cases(FOLDER))
 MERGEABLE = [case for case in CASES if case["expected"] is not None and "without_model" not in case]
 WITH_LINES = [case for case in MERGEABLE if "\n" in case["original"]]
 
 
 def ids(cases):
     return [case["id"] for case in cases]
+
+
+def test_each_snippet_is_one_case_with_a_name_of_its_own():
+    snippets = [f"{file.parent.name}:{file.stem}" for file in FOLDER.rglob("*.snippet")]
+    assert sorted(snippets) == sorted(set(ids(CASES)))
+
+
+def test_the_core_set_is_the_one_that_the_manual_reports_on():
+    assert len(tagged(CASES, "core")) == 261
 
 
 @pytest.mark.parametrize("case", CASES, ids=ids(CASES))

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from applier.align.decide import GUESSES, WEIGHTS, WEIGHTS_FILE
-from bench.casefiles import read_cases
+from bench.casefiles import read_cases, tagged
 from training.fit.calibration import Trial, report, risk_weights
 from training.fit.examples import examples_of
 from training.fit.folds import Part, choice_weights, fit
@@ -54,7 +54,7 @@ def test_a_fold_learns_nothing_from_its_own_files(pool):
 
 def test_the_whole_fit_rates_each_case_and_leaves_out_no_weight(pool, monkeypatch):
     monkeypatch.setattr("training.fit.calibration.WEIGHTS", {})  # the other tests keep the shipped ones
-    cases = list(read_cases(Path(__file__).parents[1] / "cases" / "core"))[::10]
+    cases = tagged(read_cases(Path(__file__).parents[1] / "cases"), "core")[::10]
     weights, rated = fit([Part(REAL, cases, list(map(examples_of, cases)), [], [])], pool)
     assert weights.keys() == {name for name in GUESSES if not name.startswith("opinion.")}
     assert weights != GUESSES
