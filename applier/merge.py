@@ -1,5 +1,7 @@
 """The way through, text in and text out: read, align, decode what is in doubt, check, diff."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -7,8 +9,6 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
 from applier import limits
-from applier.align.decide import THRESHOLDS
-from applier.align.readings import Reading, Readings, find_readings
 from applier.diff import unified_diff
 from applier.errors import InputError, Reason, Refused
 from applier.merged import Merged, Note
@@ -16,15 +16,13 @@ from applier.model.decoder import Decoder
 from applier.model.stats import Stats
 from applier.patch.starts import may_be_calls, may_hold_patch
 from applier.snippet.lines import Line
-from applier.snippet.read import read_snippet
-from applier.syntax.check import SyntaxCheck
 from applier.syntax.languages import is_notebook
-from applier.syntax.source import Source
-from applier.verify import Checker
 
 if TYPE_CHECKING:
+    from applier.align.readings import Reading, Readings
     from applier.choices import Picks
     from applier.patch.parts import Step
+    from applier.verify.checker import Checker
 
 Engine = Literal["auto", "structure", "model"]
 
@@ -51,7 +49,7 @@ class Policy(NamedTuple):
     decoder: Decoder
     engine: Engine = "auto"
     min_confidence: float = 0.0
-    picks: "Picks | None" = None  # its holder calls `check_all_met` after the last file
+    picks: Picks | None = None  # its holder calls `check_all_met` after the last file
 
 
 def check_policy(engine: str, min_confidence: float) -> None:
@@ -61,7 +59,7 @@ def check_policy(engine: str, min_confidence: float) -> None:
         raise InputError("min_confidence must be between 0 and 1")
 
 
-def picks_of(ids: str | Sequence[str] | None) -> "Picks | None":
+def picks_of(ids: str | Sequence[str] | None) -> Picks | None:
     if not ids:
         return None
     from applier.choices import Picks
@@ -95,7 +93,7 @@ def merge(
 
 
 def merged_text(
-    original: str, edit: "str | Sequence[Step | str]", path: str, instruction: str | None, policy: Policy, stats: Stats
+    original: str, edit: str | Sequence[Step | str], path: str, instruction: str | None, policy: Policy, stats: Stats
 ) -> Merged:
     """For callers that make a diff of their own. The work is added to `stats`, also that of a refusal.
 
@@ -119,7 +117,7 @@ class _Merger(NamedTuple):
     policy: Policy
     stats: Stats
 
-    def merged(self, original: str, path: str, edit: "str | Sequence[Step | str]") -> Merged:
+    def merged(self, original: str, path: str, edit: str | Sequence[Step | str]) -> Merged:
         if not isinstance(edit, str):
             return self._stepwise(original, path, edit)
         limits.check_snippet(edit, is_patch=may_hold_patch(edit))
@@ -133,20 +131,20 @@ class _Merger(NamedTuple):
     def _by_format(self, original: str, path: str, text: str) -> Merged:
         if steps := exact_steps(text, original, path):
             return self._stepwise(original, path, steps)
-        return _aligned(Source(original, path), text, *self)
+        return _aligned(original, path, text, *self)
 
-    def _stepwise(self, original: str, path: str, steps: "Sequence[Step | str]") -> Merged:
+    def _stepwise(self, original: str, path: str, steps: Sequence[Step | str]) -> Merged:
         from applier.patch.apply import apply_steps
 
         def lazily(text: str, snippet: str | list[Line]) -> Merged:
             if isinstance(snippet, str):
                 return self.merged(text, path, snippet)
-            return _aligned(Source(text, path), snippet, *self)
+            return _aligned(text, path, snippet, *self)
 
         return apply_steps(original, path, steps, lazily, self.policy.picks)
 
 
-def exact_steps(text: str, original: str, path: str) -> "list[Step | str] | None":
+def exact_steps(text: str, original: str, path: str) -> list[Step | str] | None:
     """None for a lazy snippet."""
     if not (may_hold_patch(text) or may_be_calls(text)):
         return None
@@ -155,7 +153,16 @@ def exact_steps(text: str, original: str, path: str) -> "list[Step | str] | None
     return read_steps(text, original, path)
 
 
-def _aligned(source: Source, text: str | list[Line], instruction: str | None, policy: Policy, stats: Stats) -> Merged:
+def _aligned(
+    original: str, path: str, text: str | list[Line], instruction: str | None, policy: Policy, stats: Stats
+) -> Merged:
+    from applier.align.readings import find_readings  # an exact patch needs none of these
+    from applier.snippet.read import read_snippet
+    from applier.syntax.check import SyntaxCheck
+    from applier.syntax.source import Source
+    from applier.verify.checker import Checker
+
+    source = Source(original, path)
     limits.check_snippet(text if isinstance(text, str) else "\n".join(row.text for row in text))
     checker = Checker(source, read_snippet(text, source, instruction), SyntaxCheck(source))
     readings = find_readings(source, checker.snippet, checker.syntax)
@@ -183,6 +190,8 @@ def _offered(readings: Readings, checker: Checker) -> Iterator[Reading]:
 
 
 def _settled(readings: Readings, checker: Checker, policy: Policy, stats: Stats) -> Merged:
+    from applier.align.decide import THRESHOLDS
+
     decoder, engine, least, _ = policy
     verdict = by_structure(readings, checker)
     is_trusted = isinstance(verdict, Merged) and verdict.confidence >= THRESHOLDS["trusted"]
@@ -198,6 +207,8 @@ def _settled(readings: Readings, checker: Checker, policy: Policy, stats: Stats)
 
 def by_structure(readings: Readings, checker: Checker) -> Merged | Refused:
     """What becomes of an edit with no model."""
+    from applier.align.decide import THRESHOLDS
+
     if len(readings.found) > 1:
         from applier.align.ambiguity import ambiguity
 

@@ -14,7 +14,7 @@ from applier.patch.target import Target
 from applier.snippet.read import read_snippet
 from applier.syntax.check import SyntaxCheck
 from applier.syntax.source import Source
-from applier.verify import Checker
+from applier.verify.checker import Checker
 from tests.merging import merged, refusal
 
 PYTHON = """import os
@@ -209,7 +209,7 @@ def test_an_edit_that_asks_for_more_than_it_shows_names_the_places_left():
 
 
 def test_the_checker_imports_nothing_from_the_aligner():
-    package, seen, pending = Path(applier.__file__).parent, set(), ["applier.verify"]
+    package, seen, pending = Path(applier.__file__).parent, set(), ["applier.verify.checker", "applier.verify.patches"]
     while pending:
         path = package.parent.joinpath(*pending.pop().split("."))
         file = path / "__init__.py" if path.is_dir() else path.with_suffix(".py")

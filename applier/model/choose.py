@@ -15,7 +15,7 @@ from applier.model.regions import find_regions, holds
 from applier.model.stats import Stats
 from applier.model.task import Answer
 from applier.model.view import View
-from applier.verify import Checker
+from applier.verify.checker import Checker
 
 # No arrangement of the same lines mends the others.
 _MENDABLE = (Reason.AMBIGUOUS, Reason.SYNTAX, Reason.UNVERIFIED)

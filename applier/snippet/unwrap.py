@@ -1,9 +1,12 @@
 """Strips what a chat reply puts around code: reasoning, prose, fences, gutters and file names."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Iterable
 from itertools import pairwise
 from pathlib import PurePosixPath
+from typing import TYPE_CHECKING
 
 from applier.errors import Reason, Refused
 from applier.patterns import lazy
@@ -12,7 +15,9 @@ from applier.snippet.fences import FENCE, Fenced, scan
 from applier.snippet.lines import Line, Role, Sign, marker_at
 from applier.snippet.markers import comment_body, is_marker_wording
 from applier.syntax.languages import PAGE_TAGS, PLAIN_TEXT
-from applier.syntax.source import Source
+
+if TYPE_CHECKING:
+    from applier.syntax.source import Source
 
 _REASONING = lazy(r"\s*<(think|thinking|reasoning)>")
 _WRAPPER = lazy(r"</?(?:update|code_edit|edit|updated-code|update_snippet)>$")

@@ -2,8 +2,3 @@
 
 Nothing here knows how the result was made: a fault in the aligner or the model must not be able to vouch for itself.
 """
-
-from applier.verify.checker import Checker
-from applier.verify.patches import check_patch
-
-__all__ = ["Checker", "check_patch"]

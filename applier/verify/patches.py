@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from applier.errors import Refused
 from applier.text import BOM, bare_lines
-from applier.verify.comparison import failed
 
 
 def check_patch(before: str, sides: list[tuple[str, str]], after: str) -> None:
@@ -18,11 +18,17 @@ def check_patch(before: str, sides: list[tuple[str, str]], after: str) -> None:
         [*gone.elements(), *(own for _, own in sides)]
     ):
         line = next(iter(gone or added), "")
-        raise failed(f"the file would not change as the patch says, around `{line.strip()[:80]}`")
+        raise _failed(f"the file would not change as the patch says, around `{line.strip()[:80]}`")
     whole = "\n".join(bare_lines(after.replace(BOM, "")))
     for side in {"\n".join(bare_lines(own.replace(BOM, ""))) for _, own in sides}:
         if side not in whole and not _overlaps(side, sides):
-            raise failed(f"the patch's `{side.strip().partition(chr(10))[0][:80]}` would not be in the result")
+            raise _failed(f"the patch's `{side.strip().partition(chr(10))[0][:80]}` would not be in the result")
+
+
+def _failed(problem: str) -> Refused:
+    from applier.verify.comparison import failed  # which brings all that reads a snippet
+
+    return failed(problem)
 
 
 def _characters(texts: Iterable[str]) -> Counter[str]:

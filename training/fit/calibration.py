@@ -11,7 +11,7 @@ from applier.errors import Refused
 from applier.snippet.read import read_snippet
 from applier.syntax.check import SyntaxCheck
 from applier.syntax.source import Source
-from applier.verify import Checker
+from applier.verify.checker import Checker
 from bench.casefiles import Case
 from bench.judge import is_right, judge, summary
 from training.fit.softmax import Example, Problem, Weights

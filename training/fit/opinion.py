@@ -21,7 +21,7 @@ from applier.model.task import Answer, Task
 from applier.snippet.read import read_snippet
 from applier.syntax.check import SyntaxCheck
 from applier.syntax.source import Source
-from applier.verify import Checker
+from applier.verify.checker import Checker
 from bench.casefiles import Case, is_lazy, read_cases
 from bench.judge import is_right, judge
 from training.fit.sets import fold_of
