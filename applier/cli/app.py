@@ -213,6 +213,10 @@ def serve(
     ] = None,
     max_body: Annotated[int, Option(metavar="BYTES", min=1, help="A longer request gets 413.")] = 8 << 20,
     max_queue: Annotated[int, Option(metavar="N", min=1, help="Requests held at once; more get 429.")] = 64,
+    deadline: Annotated[float, Option(metavar="SECONDS", help="A merge that takes longer gets 504.")] = 120,
+    workers: Annotated[
+        int | None, Option(metavar="N", min=1, help="Processes that merge, besides a spare.", show_default="one a core")
+    ] = None,
     engine: _Engine = None,
     min_confidence: _MinConfidence = None,
     model: _Model = None,
@@ -222,7 +226,10 @@ def serve(
     """Keep the model warm, and answer Morph's and Relace's requests. Text in, text out: it touches no file."""
     from applier.cli.serve import run
 
-    return run(host, port, api_key, max_body=max_body, max_queue=max_queue, flags=_flags(locals()))
+    flags = _flags(locals())
+    return run(
+        host, port, api_key, max_body=max_body, max_queue=max_queue, deadline=deadline, workers=workers, flags=flags
+    )
 
 
 @app.command(short_help="Offer MCP tools that edit files, over standard input and output.")

@@ -26,5 +26,5 @@ def run(given: Path | None, *, flags: dict[str, Any]) -> int:
             check_mlx()
         except MlxMissing as error:
             go_on_without_mlx(error, policy.engine, report.say)
-    serve(root, policy)
+    serve(root, policy.engine, policy.decoder.options, min_confidence=policy.min_confidence)
     return 0

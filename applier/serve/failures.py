@@ -7,7 +7,6 @@ from typing import NamedTuple
 from starlette.exceptions import HTTPException
 
 from applier.errors import ApplyEditError, ModelError, Refused
-from applier.serve.guard import Rejected
 from applier.serve.protocols import Json
 
 _WIDEST = 200  # characters of a diff's line, in a message
@@ -15,7 +14,18 @@ _HOW_TO_PICK = (
     "Or send the same edit again, and add the tag of the reading that you mean to the instruction"
     " (or its id as `pick` to the request). An edit with several doubts needs a tag for each."
 )
+_HEADERS = {
+    401: {"WWW-Authenticate": "Bearer"},
+    429: {"Retry-After": "1"},
+    504: {"X-Should-Retry": "false"},  # or OpenAI's clients wait for the deadline three times
+}
 _log = logging.getLogger("applier")
+
+
+class Rejected(Exception):
+    def __init__(self, status: int, code: str, message: str) -> None:
+        super().__init__(message)
+        self.status, self.code = status, code
 
 
 class Failure(NamedTuple):
@@ -26,7 +36,7 @@ class Failure(NamedTuple):
 
     @property
     def headers(self) -> dict[str, str] | None:
-        return {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}.get(self.status)
+        return _HEADERS.get(self.status)
 
     def for_relace(self) -> Json:
         """Never with `usage`: Continue ignores the status, and only the lack of it keeps it from emptying the file."""

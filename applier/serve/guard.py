@@ -10,20 +10,18 @@ from urllib.parse import urlsplit
 
 from starlette.requests import Request
 
+from applier.serve.failures import Rejected
+
 _SECONDS_FOR_A_BODY = 30
-
-
-class Rejected(Exception):
-    def __init__(self, status: int, code: str, message: str) -> None:
-        super().__init__(message)
-        self.status, self.code = status, code
 
 
 @dataclass(frozen=True)
 class Limits:
     key: str | None
     body: int  # bytes
-    queue: int  # requests, the one that is being merged included
+    queue: int  # requests, those that are being merged included
+    seconds: float = 120  # for a merge, its wait included
+    workers: int | None = None  # None for one a core
 
 
 def is_loopback(host: str) -> bool:

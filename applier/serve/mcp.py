@@ -12,7 +12,9 @@ from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
 from applier.errors import ApplyEditError, InputError
-from applier.merge import Policy
+from applier.merge import Engine, Policy
+from applier.model.decoder import Decoder
+from applier.model.options import DecodeOptions
 from applier.serve.answer import answer
 from applier.serve.tools import TOOLS
 from applier.serve.worker import Worker
@@ -20,7 +22,9 @@ from applier.serve.workspace import Call
 from applier.worktree.results import FileResult
 
 
-def serve(root: Path, policy: Policy) -> None:
+def serve(root: Path, engine: Engine, options: DecodeOptions, *, min_confidence: float = 0.0) -> None:
+    policy = Policy(Decoder(options), engine, min_confidence)
+
     async def list_tools(context: object, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[tool.listed(name, root) for name, tool in TOOLS.items()])
 

@@ -94,7 +94,7 @@ def relace_job(data: Json) -> Job:
     return _job(data, code, snippet, _text(data, "instruction", "instructions"))
 
 
-def morph_job(data: Json, *, is_extra_long: bool) -> Job:
+def morph_job(data: Json, *, is_extra_long: bool = False) -> Job:
     """A file may look like a skeleton, so the instruction or a header (`is_extra_long`) must say that it is one."""
     message = _user_message(data.get("messages"))
     start, end = _MESSAGE.match(message), _END.search(message)

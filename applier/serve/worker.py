@@ -1,4 +1,4 @@
-"""The one thread on which a server merges: MLX must stay on the thread that it started on."""
+"""The one thread on which the MCP server merges: MLX must stay on the thread that it started on."""
 
 import asyncio
 import sys

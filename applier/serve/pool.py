@@ -1,0 +1,149 @@
+"""A fixed number of worker processes, each of which can be killed alone and is then replaced.
+
+`ProcessPoolExecutor` cannot stop a job, and fails all of them when one process dies. And `multiprocessing` would run
+the caller's main script again in each. So a worker is a new interpreter on a pair of pipes, on every platform.
+"""
+
+import asyncio
+import contextlib
+import logging
+import os
+import pickle
+import sys
+from collections.abc import Awaitable, Callable
+from typing import Any, Self
+
+import cloudpickle
+
+from applier.errors import ApplyEditError
+from applier.serve.child import LENGTH, Role
+from applier.serve.failures import Rejected
+from applier.serve.replies import Order, Reply
+
+_PAUSE = 1  # seconds before another try to start a worker
+_log = logging.getLogger("applier")
+
+
+class _Died(ApplyEditError):
+    pass
+
+
+class _Child:
+    def __init__(self, process: asyncio.subprocess.Process) -> None:
+        assert process.stdin and process.stdout
+        self._process, self._input, self._output = process, process.stdin, process.stdout
+
+    @classmethod
+    async def start(cls) -> Self:
+        # It imports what this process would, and nothing from the current folder. Ctrl-C is for the server alone.
+        line, pipe = [sys.executable, "-P", "-m", "applier.serve.child"], asyncio.subprocess.PIPE
+        env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "PYTHONUTF8": str(sys.flags.utf8_mode)}
+        return cls(
+            await asyncio.create_subprocess_exec(*line, stdin=pipe, stdout=pipe, env=env, start_new_session=True)
+        )
+
+    def send(self, message: object) -> None:
+        self._input.write(cloudpickle.dumps(message))  # a search strategy may be a class of the main script
+
+    async def receive(self) -> Any:
+        try:
+            (length,) = LENGTH.unpack(await self._output.readexactly(LENGTH.size))
+            return pickle.loads(await self._output.readexactly(length))
+        except asyncio.IncompleteReadError:
+            raise _Died(f"a worker process ended with status {await self.ended()}") from None
+
+    async def ended(self) -> int:
+        return await self._process.wait()
+
+    def kill(self) -> None:
+        with contextlib.suppress(ProcessLookupError):
+            self._process.kill()
+
+
+class Pool:
+    """A worker whose order is abandoned has `grace` seconds to finish, which costs less than a new one."""
+
+    def __init__(self, role: Role, size: int, grace: float) -> None:
+        self._role, self._size, self._grace = role, size, grace
+        self._idle: list[_Child] = []
+        self._turns = asyncio.Semaphore(0)  # one for each that is idle
+        self._keepers: list[asyncio.Task[None]] = []
+
+    async def start(self) -> ApplyEditError | None:
+        """Returns once all are ready, with what kept their model from loading."""
+        starts = [asyncio.get_running_loop().create_future() for _ in range(self._size)]
+        self._keepers = [asyncio.create_task(self._keep_one(start)) for start in starts]
+        return next(filter(None, await asyncio.gather(*starts)), None)
+
+    async def close(self) -> None:
+        for keeper in self._keepers:
+            keeper.cancel()
+        await asyncio.gather(*self._keepers, return_exceptions=True)
+
+    async def _keep_one(self, first_start: "asyncio.Future[ApplyEditError | None]") -> None:
+        while True:
+            try:
+                await self._one_life(first_start)
+            except Exception as error:
+                if not first_start.done():
+                    return first_start.set_exception(ApplyEditError(f"cannot start a worker: {error}"))
+                _log.error("cannot start a worker: %s", error)
+                await asyncio.sleep(_PAUSE)
+
+    async def _one_life(self, first_start: "asyncio.Future[ApplyEditError | None]") -> None:
+        child = await _Child.start()
+        try:
+            child.send(self._role)
+            problem = await child.receive()
+            if not first_start.done():
+                first_start.set_result(problem)
+            self._rest(child)
+            await child.ended()
+        finally:
+            child.kill()
+            await child.ended()
+
+    def _rest(self, child: _Child) -> None:
+        self._idle.append(child)
+        self._turns.release()
+
+    async def run(
+        self, order: Order, watch: Callable[["asyncio.Task[Any]"], Awaitable[None]] | None = None
+    ) -> Reply | None:
+        """`watch` is given the work once it starts. If that raises, or this call is cancelled, the work is stopped."""
+        while True:
+            await self._turns.acquire()
+            child = self._idle.pop()  # the latest has most of the grammars loaded
+            work = asyncio.create_task(self._exchange(child, order))
+            try:
+                if watch:
+                    await watch(work)
+                was_taken, reply = await asyncio.shield(work)
+            finally:
+                if not work.done():
+                    self._abandon(child, work)
+            if isinstance(reply, _Died):
+                if not was_taken:  # it died while idle, which is not this request's loss
+                    continue
+                _log.error("%s in the middle of a merge", reply)
+                raise Rejected(
+                    500, "worker_died", f"{reply} in the middle of this merge; it may have run out of memory"
+                )
+            return reply
+
+    async def _exchange(self, child: _Child, order: Order) -> tuple[bool, Reply | _Died | None]:
+        was_taken = False
+        try:
+            child.send(order)
+            await child.receive()
+            was_taken = True
+            reply = await child.receive()
+        except _Died as error:
+            return was_taken, error
+        self._rest(child)
+        return True, reply
+
+    def _abandon(self, child: _Child, work: "asyncio.Task[Any]") -> None:
+        child.send(None)
+        killing = asyncio.get_running_loop().call_later(self._grace, child.kill)
+        work.add_done_callback(lambda _: killing.cancel())
