@@ -4,7 +4,7 @@ BIN := .venv/bin
 # A conda environment with llama.cpp. Name one that you have, or it is installed here.
 LLAMA ?= .llama
 
-.PHONY: demo test test-llama test-clients bench
+.PHONY: demo lint parsers test test-llama test-clients bench
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -14,11 +14,21 @@ LLAMA ?= .llama
 demo: .venv/installed
 	$(BIN)/apply-edit samples/inventory.py samples/inventory.snippet --dry-run --engine model --stream --stats
 
-test: .venv/installed
+lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest -q
+
+# The property tests ask Go and Node.js whether a result parses. What is not on PATH comes from conda-forge.
+parsers: export PATH := $(abspath .parsers/bin):$(PATH)
+parsers:
+	@missing="$$(command -v gofmt >/dev/null || echo go-nocgo; command -v node >/dev/null || echo nodejs)"; \
+	test -z "$$missing" || { \
+		command -v micromamba >/dev/null || { echo "Install Go and Node.js, or micromamba." >&2; exit 1; }; \
+		micromamba create --yes --quiet --prefix "$(abspath .parsers)" --channel conda-forge $$missing; }
+
+test: lint parsers
+	$(BIN)/pytest -q --numprocesses auto
 
 $(LLAMA)/bin/llama-server:
 	@command -v micromamba >/dev/null || { \

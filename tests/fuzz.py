@@ -16,8 +16,8 @@ with atheris.instrument_imports(include=["applier.snippet", "applier.reply", "ap
     from applier.reply import routing
     from applier.snippet import garbled, whole  # noqa: F401
 
+from tests.parsers import parses
 from tests.programs import SYNTAXES
-from tests.promise import parses
 
 CASES = Path(__file__).parent / "cases"
 FILES = {

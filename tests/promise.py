@@ -1,12 +1,6 @@
 """The promise, checked on texts alone and with none of the product's code. The properties and the fuzzer share it."""
 
-import ast
-import json
 import re
-import tomllib
-import warnings
-
-PARSERS = {"py": ast.parse, "json": json.loads, "toml": tomllib.loads}
 
 
 def lines(text):
@@ -26,15 +20,3 @@ def invented(original, snippet, result):
 def is_in_order(part, whole):
     remaining = iter(whole)
     return all(line in remaining for line in part)
-
-
-def parses(path, text):
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            PARSERS.get(path.rpartition(".")[2], str)(
-                text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-            )
-    except (SyntaxError, ValueError):
-        return False
-    return True

@@ -16,8 +16,9 @@ from applier.worktree.results import FileResult
 from applier.worktree.textfile import TextFile
 from tests.commands import command, git, tree
 from tests.merging import merged, resent
+from tests.parsers import parses
 from tests.programs import careless_edits, forms, real_edits
-from tests.promise import bare, invented, is_in_order, lines, parses
+from tests.promise import bare, invented, is_in_order, lines
 
 edits = real_edits() | careless_edits()
 
