@@ -1,18 +1,16 @@
 """git's binary patch: a whole file, or a delta, in base 85."""
 
-import base64
-import string
 import zlib
 from io import BytesIO
 from typing import NamedTuple
 
 from applier import limits
 from applier.errors import Reason, Refused
-from applier.patch.diffstep import has_id
+from applier.patch.ids import has_id
 from applier.patch.parts import Chosen, Patched
 from applier.snippet.lines import Line
 
-LENGTHS = string.ascii_uppercase + string.ascii_lowercase  # a line starts with the count of its bytes, 1 to 52
+LENGTHS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"  # a line starts with the count of its bytes, 1 to 52
 
 
 class Binary(NamedTuple):
@@ -48,6 +46,8 @@ class Binary(NamedTuple):
 
 
 def _decoded(lines: list[str], base: bytes) -> bytes:
+    import base64
+
     packed = b"".join(base64.b85decode(line[1:])[: LENGTHS.index(line[0]) + 1] for line in lines[1:])
     data = zlib.decompressobj().decompress(packed, limits.FILE_BYTES + 1)
     made = data if lines[0].startswith("literal") else _with_delta(base, BytesIO(data))

@@ -1,6 +1,5 @@
 """One file's hunks of a unified diff."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ from applier.errors import Reason, Refused
 from applier.merged import Note
 from applier.patch.ending import Ending
 from applier.patch.hunks import apply_hunks
+from applier.patch.ids import has_id
 from applier.patch.parts import Chosen, Patched, malformed
 from applier.patch.placing import Hunk, shows_when_made
 from applier.patch.rows import new_side, old_side, text_of
@@ -15,16 +15,6 @@ from applier.patch.target import Target
 from applier.patch.whole import Whole, restated_share
 from applier.snippet.lines import Line, Sign
 from applier.text import split_lines
-
-
-def blob_id(data: bytes, algorithm: str) -> str:
-    return hashlib.new(algorithm, b"blob %d\0%s" % (len(data), data)).hexdigest()
-
-
-def has_id(data: bytes, start: str) -> bool:
-    """Whether git's name for these bytes starts so. All zeros stand for no file."""
-    found = (blob_id(data, algorithm) for algorithm in ("sha1", "sha256"))
-    return any(own.startswith(start) for own in found) if start.strip("0") else not data
 
 
 class Diff(NamedTuple):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from applier.errors import InputError
 from applier.patch.binary import LENGTHS
-from applier.patch.diffstep import blob_id
+from applier.patch.ids import blob_id
 from applier.worktree.git import Repository
 from applier.worktree.places import worktree_root
 

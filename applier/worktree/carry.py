@@ -1,7 +1,6 @@
 """Carries an edit of one version of a file onto another version, three-way."""
 
 import contextlib
-import re
 import tempfile
 from pathlib import Path
 
@@ -60,5 +59,7 @@ def with_endings_of(model: bytes, data: bytes) -> bytes:
 
 
 def _only_ending(data: bytes) -> bytes | None:
-    endings = set(re.findall(rb"\r?\n", data))
-    return endings.pop() if len(endings) == 1 and b"\0" not in data else None
+    feeds, pairs = data.count(b"\n"), data.count(b"\r\n")
+    if not feeds or 0 < pairs < feeds or b"\0" in data:
+        return None
+    return b"\r\n" if pairs else b"\n"

@@ -1,7 +1,6 @@
 """Works out what snippets make of a file on disk. It writes nothing."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from applier import limits
@@ -11,25 +10,30 @@ from applier.merged import Merged
 from applier.model.stats import Stats
 from applier.patch.parts import Step
 from applier.text import BOM
+from applier.worktree.attempt import Attempt, steps_of
 from applier.worktree.change import Change
 from applier.worktree.places import has_other_names, worktree_root
 from applier.worktree.results import FileResult
 from applier.worktree.textfile import TextFile
+from applier.worktree.versions import Past
 
 Edit = str | bytes | Step  # bytes are a snippet in a legacy encoding
 
 
-@dataclass(eq=False, repr=False)
 class Editor:
     """One command's options, for all of its files."""
 
-    policy: Policy
-    instruction: str | None = None
-    base: str | None = None  # the revision that the snippets were written against
-    stats: Stats = field(default_factory=Stats)  # of all merges so far
-    _kept: dict[Path, int] = field(default_factory=dict, init=False)  # uncommitted changes, by each file's first merge
+    def __init__(
+        self, policy: Policy, instruction: str | None = None, base: str | None = None, stats: Stats | None = None
+    ) -> None:
+        self.policy, self.instruction = policy, instruction
+        self.base = base  # the revision that the snippets were written against
+        self.stats = stats or Stats()  # of all merges so far
+        self._kept: dict[Path, int] = {}  # uncommitted changes, by each file's first merge
 
-    def edit(self, path: Path, name: str, data: bytes | None, edits: Sequence[Edit]) -> FileResult:
+    def edit(
+        self, path: Path, name: str, data: bytes | None, edits: Sequence[Edit], past: Past | None = None
+    ) -> FileResult:
         """`data` is what the file holds, or None if it is new. Each edit is of the result of the one before."""
         tokens = self.stats.generated_tokens
         try:
@@ -37,7 +41,7 @@ class Editor:
                 from applier.worktree.undo import check_not_torn
 
                 check_not_torn(path, data)
-            after, encoding, merged = self._edited(path, name, data, edits)
+            after, encoding, merged = self._edited(path, name, data, edits, past or Past([path]))
         except Refused as refusal:
             return FileResult(name, None, self._engine_since(tokens), refusal)
         except ApplyEditError as failure:
@@ -46,7 +50,7 @@ class Editor:
         return FileResult(name, change, self._engine_since(tokens), None, merged.confidence, merged.notes)
 
     def _edited(
-        self, path: Path, name: str, data: bytes | None, edits: Sequence[Edit]
+        self, path: Path, name: str, data: bytes | None, edits: Sequence[Edit], past: Past
     ) -> tuple[bytes, str | None, Merged]:
         if self.base and data is None and self._at_base(self.base, path) is not None:
             problem = f"{name} has been deleted since {self.base}"
@@ -60,7 +64,7 @@ class Editor:
             after, merged = self._since(self.base, path, name, data, file, edits)
         else:
             file = _decoded(now, name, left)
-            after, merged = self._merged(file, name, left, on_disk=path if data else None)
+            after, merged = self._merged(file, name, left, on_disk=(path, past) if data else None)
         return after, None if data is None else file.encoding, merged
 
     def check_as_at_base(self, path: Path, data: bytes) -> None:
@@ -73,7 +77,7 @@ class Editor:
         return "model" if self.stats.generated_tokens > tokens else "structure"
 
     def _merged(
-        self, file: TextFile, name: str, edits: Sequence[Edit], on_disk: Path | None = None
+        self, file: TextFile, name: str, edits: Sequence[Edit], on_disk: tuple[Path, Past] | None = None
     ) -> tuple[bytes, Merged]:
         steps = [file.read_snippet(own) if isinstance(own, bytes) else own for own in edits]
         edit = steps[0] if len(steps) == 1 and isinstance(steps[0], str) else steps
@@ -83,16 +87,17 @@ class Editor:
 
             picks = FilePicks(self.policy.picks)
         merged = merged_text(file.text, edit, name, self.instruction, self.policy._replace(picks=picks), self.stats)
-        if on_disk and merged.text != file.text and (root := _root_of(on_disk)):
-            from applier.worktree.stale import Attempt, without_reverts
+        if on_disk and merged.text != file.text:
+            path, past = on_disk
+            attempt = Attempt(path, name, file, steps_of(steps, file.text, name), self.instruction, merged, picks)
+            if not attempt.is_exact and (root := _root_of(path)):
+                from applier.worktree.stale import without_reverts
 
-            plain = Policy(self.policy.decoder, "structure")  # a second opinion must not load or ask a model
-            merged = without_reverts(
-                Attempt(on_disk, name, file, steps, self.instruction, merged, picks),
-                root,
-                lambda text: merged_text(text, edit, name, self.instruction, plain, self.stats),
-            )
-            self._check_left_alone(on_disk, name, merged)
+                plain = Policy(self.policy.decoder, "structure")  # a second opinion must not load or ask a model
+                merged = without_reverts(
+                    attempt, root, past, lambda text: merged_text(text, edit, name, self.instruction, plain, self.stats)
+                )
+                self._check_left_alone(path, name, merged)
         merged.check_confidence(self.policy.min_confidence)  # of them all together
         data = file.encode(merged.text)
         limits.check_file_size(len(data), f"{name}, once merged,")  # `undo` must be able to read it

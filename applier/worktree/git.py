@@ -11,6 +11,7 @@ from applier.errors import InputError
 
 _FILE_MODES = ("100644", "100755")  # not a link or a submodule
 _RAW = ("--raw", "-z", "--no-abbrev", "-M", "--ignore-submodules")
+_MOST_NAMES = 100  # on one command line, which has a limit
 _PATHS_IN_ENVIRONMENT = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
 
@@ -18,6 +19,19 @@ class Blob(NamedTuple):
     name: str  # from the worktree's root
     mode: str
     id: str
+
+
+class Record(NamedTuple):
+    """A line of `ls-files --stage -v`."""
+
+    tag: str
+    mode: str
+    id: str
+    stage: str
+
+    @property
+    def is_plain(self) -> bool:
+        return self.tag == "H" and self.stage == "0" and self.mode in _FILE_MODES
 
 
 class Difference(NamedTuple):
@@ -134,16 +148,17 @@ class Repository:
         return next((found.old for found in changed if found.new and found.new.name == name), None)
 
     def in_index(self, name: str) -> Blob | None:
-        for record in _names(self.run("ls-files", "--stage", "-v", "-z", "--", name, GIT_LITERAL_PATHSPECS="1")):
-            tag, mode, identity, stage = record.partition("\t")[0].split()
-            if stage != "0":
-                raise InputError(f"{name} has an unresolved merge conflict")
-            if tag != "H":
-                raise InputError(
-                    f"git is told to overlook {name} (skip-worktree or assume-unchanged), so it is not staged"
-                )
-            return _file(name, mode, identity)
-        return None
+        return sole_entry(name, next(iter(self.index_records([name]).values()), None))
+
+    def index_records(self, names: Collection[str]) -> dict[str, Record]:
+        """Of those names, and of what is below them."""
+        found, asked = dict[str, Record](), list(names)
+        for start in range(0, len(asked), _MOST_NAMES):
+            some = asked[start : start + _MOST_NAMES]
+            for line in _names(self.run("ls-files", "--stage", "-v", "-z", "--", *some, GIT_LITERAL_PATHSPECS="1")):
+                fields, _, name = line.partition("\t")
+                found.setdefault(name, Record(*fields.split()))
+        return found
 
     def conflict(self, name: str, index: Path, *, resolved: bool = False) -> dict[int, str]:
         """The ids of its sides, by stage. The index remembers a resolved one for a while."""
@@ -157,9 +172,6 @@ class Repository:
     def tags(self) -> dict[str, str]:
         """Each tracked name, with the letter that `ls-files -t` gives it."""
         return {record[2:]: record[0] for record in _names(self.run("ls-files", "-z", "-t"))}
-
-    def filters(self, name: str) -> bool:
-        return "filter" in self.conversions([name])[name]
 
     def conversions(self, names: Collection[str]) -> dict[str, dict[str, str]]:
         """Each one's `filter` and `working-tree-encoding`, where they are set."""
@@ -192,14 +204,46 @@ class Repository:
         """With the line endings, encoding and filters that a checkout would give it."""
         return self.run("cat-file", "--filters", f"--path={blob.name}", blob.id)
 
-    def store(self, data: bytes, name: str, *, convert: bool) -> str:
-        how = f"--path={name}" if convert else "--no-filters"
-        return self.run("hash-object", "-w", "--stdin", how, data=data).decode().strip()
+    def all_of(self, blobs: list[Blob], *, checked_out: bool) -> dict[str, bytes]:
+        """By name. Nothing if git fails on any, and none for a name that does not fit on a line."""
+        blobs = [blob for blob in blobs if blob.name.isprintable() and not blob.name.startswith(" ")]
+        asked = os.fsencode("".join(f"{blob.id}{f' {blob.name}' * checked_out}\n" for blob in blobs))
+        mark = os.urandom(16).hex()  # in place of git's header, whose size is the one before the filters
+        code, output, _ = self.attempt("cat-file", f"--batch={mark}", *["--filters"] * checked_out, data=asked)
+        parts = output.split(f"{mark}\n".encode())[1:]
+        return {} if code or len(parts) != len(blobs) else {own.name: part[:-1] for own, part in zip(blobs, parts)}
+
+    def store(self, data: bytes, name: str) -> str:
+        """As `git add` would convert it."""
+        return self.run("hash-object", "-w", "--stdin", f"--path={name}", data=data).decode().strip()
+
+    def store_all(self, contents: list[bytes]) -> list[str]:
+        """As they are. git takes only one on standard input."""
+        if len(contents) == 1:
+            return self.run("hash-object", "-w", "--no-filters", "--stdin", data=contents[0]).decode().split()
+        import tempfile
+
+        try:
+            with tempfile.TemporaryDirectory() as folder:
+                for number, data in enumerate(contents):
+                    Path(folder, str(number)).write_bytes(data)
+                asked = os.fsencode("".join(f"{Path(folder, str(number))}\n" for number in range(len(contents))))
+                return self.run("hash-object", "-w", "--no-filters", "--stdin-paths", data=asked).decode().split()
+        except OSError as error:
+            raise InputError(f"cannot write a temporary file for git: {error.strerror}") from None
 
     def update_index(self, blobs: list[Blob]) -> None:
         """All at once. Mode 0 removes an entry."""
         records = "".join(f"{blob.mode} {blob.id}\t{blob.name}\0" for blob in blobs)
         self.run("update-index", "-z", "--index-info", data=os.fsencode(records))
+
+
+def sole_entry(name: str, record: Record | None) -> Blob | None:
+    if record and record.stage != "0":
+        raise InputError(f"{name} has an unresolved merge conflict")
+    if record and record.tag != "H":
+        raise InputError(f"git is told to overlook {name} (skip-worktree or assume-unchanged), so it is not staged")
+    return record and _file(name, record.mode, record.id)
 
 
 def _names(output: bytes) -> list[str]:

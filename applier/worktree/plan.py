@@ -22,6 +22,7 @@ from applier.worktree.listing import Listing
 from applier.worktree.places import diff_name
 from applier.worktree.results import FileResult, all_or_none, with_renames
 from applier.worktree.textfile import TextFile
+from applier.worktree.versions import Past
 
 _NO_CELLS = '{\n "cells": [],\n "metadata": {},\n "nbformat": 4,\n "nbformat_minor": 5\n}\n'
 
@@ -139,15 +140,16 @@ class Plan:
 
     def results(self) -> list[FileResult]:
         found, renamed = [], set[Path]()
+        past = Past(file.origin for file in self._files.values() if file and file.origin and file.edits)
         for path in {**self._files, **self._failed}:
             with self._about(path):
                 if path not in self._failed:
-                    found.append(self._result(path, renamed))
+                    found.append(self._result(path, renamed, past))
             if path in self._failed:
                 found.append(FileResult(diff_name(path), error=self._failed[path]))
         return all_or_none(with_renames(found))
 
-    def _result(self, path: Path, renamed: set[Path]) -> FileResult:
+    def _result(self, path: Path, renamed: set[Path], past: Past) -> FileResult:
         file, before, name = self._files[path], self._disk[path], diff_name(path)
         if file is None:
             mode = None if before is None else _mode(path)
@@ -155,7 +157,7 @@ class Plan:
             return FileResult(name, change, "structure")
         if before is None:
             self._check_place(path)
-        result = self._edited(path, file)
+        result = self._edited(path, file, past)
         if not result.change:
             return result
         old, new = (None if own is None or self._disk[own] is None else _mode(own) for own in (path, file.origin))
@@ -178,9 +180,9 @@ class Plan:
         if above := next((own for own in path.parents if self._files.get(own)), None):
             raise unsupported(f"{diff_name(above)} would be both a file and a folder")
 
-    def _edited(self, path: Path, file: _File) -> FileResult:
+    def _edited(self, path: Path, file: _File, past: Past | None = None) -> FileResult:
         data = self._disk[file.origin] if file.origin else None
-        return self._editor.edit(file.origin or path, diff_name(path), data, file.edits)
+        return self._editor.edit(file.origin or path, diff_name(path), data, file.edits, past)
 
     def _made(self, path: Path, file: _File) -> bytes:
         result = self._edited(path, file)

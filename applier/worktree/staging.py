@@ -7,15 +7,21 @@ from applier.errors import InputError, Reason, Refused
 from applier.worktree.carry import carry, with_endings_of
 from applier.worktree.change import Change
 from applier.worktree.git import Blob, Repository
+from applier.worktree.index import Index
 from applier.worktree.places import worktree_root
 
 
 def repository_of(path: Path, flag: str) -> tuple[Repository, str]:
     """The file's own repository, which may be a submodule, and its name there."""
+    root, name = _place_of(path, flag)
+    return Repository(root), name
+
+
+def _place_of(path: Path, flag: str) -> tuple[Path, str]:
     root = worktree_root(path.parent)
     if root is None:
         raise InputError(f"{flag} needs a git repository, and {path.name} is in none")
-    return Repository(root), path.relative_to(root).as_posix()
+    return root, path.relative_to(root).as_posix()
 
 
 class Staging:
@@ -26,37 +32,48 @@ class Staging:
         self._by_path, self._undoing = {change.path: change for change in changes}, undoing
         self._moved = {change.origin for change in changes}
         self.changes: list[Change] = []  # with their entries, for the journal
+        self._places = {path: _place_of(path, "--stage") for path in self._by_path}
+        names: dict[Path, list[str]] = {}
+        for root, name in self._places.values():
+            names.setdefault(root, []).append(name)
+        indexes = {root: Index(Repository(root), own) for root, own in names.items()}
         added: set[Path] = set()
         for change in changes:
-            repository, name = repository_of(change.path, "--stage")
-            staged = repository.in_index(name)
-            if entry := self._entry(repository, name, staged, change):
-                self._entries.setdefault(repository.root, (repository, []))[1].append(entry)
+            root, name = self._places[change.path]
+            staged = indexes[root].entry(name)
+            if entry := self._entry(indexes[root], name, staged, change):
+                self._entries.setdefault(root, (indexes[root].repository, []))[1].append(entry)
                 added |= set() if staged else {change.path}
             self.changes.append(change._replace(entries=(_spelt(staged), _spelt(entry))))
         for repository, entries in self._entries.values():
             if new := {entry.name for entry in entries if repository.root / entry.name in added}:
                 _check_room(repository, new, {entry.name for entry in entries if entry.mode == "0"})
+        for index in indexes.values():
+            index.save()
 
-    def _entry(self, repository: Repository, name: str, staged: Blob | None, change: Change) -> Blob | None:
+    def _entry(self, index: Index, name: str, staged: Blob | None, change: Change) -> Blob | None:
         """None leaves it as it is."""
         if self._undoing and change.entries and _spelt(staged) in change.entries:
             mode, _, identity = change.entries[1].partition(" ")
             if not mode:
                 return staged and _removed(staged)
-            if repository.attempt("cat-file", "-e", identity)[0] == 0:  # git prunes what nothing refers to
+            if index.repository.attempt("cat-file", "-e", identity)[0] == 0:  # git prunes what nothing refers to
                 return Blob(name, mode, identity)
         source = self._by_path.get(change.origin) if change.origin else None
-        if source and (old := _staged_source(source, repository)):  # unstaged lines stay so, as with `git mv`
+        if source and (old := self._staged_source(source, index)):  # unstaged lines stay so, as with `git mv`
             if staged:
                 problem = f"the index has another {name}, and a rename never overwrites"
                 raise Refused(Reason.CONFLICT, problem, remedy="Unstage it first")
             whole = change._replace(before=source.before, modes=(source.modes[0], change.modes[1]))
-            return _edited(repository, old, whole)._replace(name=name)
+            return _edited(index, old, whole)._replace(name=name)
         if staged:
-            return _removed(staged) if change.path in self._moved else _edited(repository, staged, change)
+            return _removed(staged) if change.path in self._moved else _edited(index, staged, change)
         is_untracked = self._undoing and change.before is not None
-        return None if is_untracked else _added(repository, name, change, undoing=self._undoing)
+        return None if is_untracked else _added(index.repository, name, change, undoing=self._undoing)
+
+    def _staged_source(self, source: Change, index: Index) -> Blob | None:
+        root, name = self._places[source.path]
+        return index.entry(name) if root == index.repository.root else None
 
     def write(self) -> None:
         for repository, entries in self._entries.values():
@@ -74,11 +91,6 @@ def _check_room(repository: Repository, new: set[str], removed: set[str]) -> Non
             raise Refused(Reason.CONFLICT, problem, remedy="Check that out, or remove it with `git rm --cached`")
 
 
-def _staged_source(source: Change, repository: Repository) -> Blob | None:
-    own, name = repository_of(source.path, "--stage")
-    return own.in_index(name) if own.root == repository.root else None
-
-
 def _spelt(entry: Blob | None) -> str:
     return f"{entry.mode} {entry.id}" if entry and entry.mode != "0" else ""
 
@@ -92,11 +104,11 @@ def _added(repository: Repository, name: str, change: Change, *, undoing: bool) 
         raise InputError(f"git does not track {name}, so --stage would add more than this edit; `git add` it first")
     if not undoing and repository.ignores(name):
         raise InputError(f"git ignores {name}, so it cannot be staged")
-    return Blob(name, change.git_mode(1), repository.store(change.after or b"", name, convert=True))
+    return Blob(name, change.git_mode(1), repository.store(change.after or b"", name))
 
 
-def _edited(repository: Repository, staged: Blob, change: Change) -> Blob:
-    before, version = change.before or b"", repository.checked_out(staged)
+def _edited(index: Index, staged: Blob, change: Change) -> Blob:
+    before, version = change.before or b"", index.checked_out(staged)
     merged = carry(before, change.after or b"", with_endings_of(before, version), staged.name)
     if merged is None or (change.after is None and merged):
         problem = f"the edit touches lines of {staged.name} that differ between the file and the index"
@@ -104,6 +116,7 @@ def _edited(repository: Repository, staged: Blob, change: Change) -> Blob:
     if change.after is None:
         return _removed(staged)
     # What a checkout leaves as it is, is stored as it is: a file that was committed with CRLF keeps it.
-    converted = version != repository.stored(staged) or repository.filters(staged.name)
-    stored = repository.store(with_endings_of(version, merged), staged.name, convert=converted)
+    converted = version != index.stored(staged) or index.filters(staged.name)
+    data = with_endings_of(version, merged)
+    stored = index.repository.store(data, staged.name) if converted else index.id_of(data, staged)
     return Blob(staged.name, staged.mode if change.git_mode(0) == change.git_mode(1) else change.git_mode(1), stored)

@@ -4,22 +4,22 @@ import contextlib
 from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from applier.errors import ApplyEditError, Reason, Refused
-from applier.merge import exact_steps
 from applier.merged import Merged, Note
 from applier.patch.parts import Step, may_create
 from applier.snippet.lines import Line, Sign, numbered
 from applier.syntax.check import SyntaxCheck
 from applier.syntax.source import Source
 from applier.text import bare_lines
-from applier.worktree import versions
+from applier.worktree.attempt import Attempt
 from applier.worktree.evidence import Evidence, Verdict, changes_text, filled, is_version
 from applier.worktree.files import read_if_there
 from applier.worktree.foreign import Foreign, Lines, foreign_changes, surviving
 from applier.worktree.lineview import LineView, Splice, splices
 from applier.worktree.textfile import TextFile
+from applier.worktree.versions import Past
 
 if TYPE_CHECKING:
     from applier.worktree.picked import FilePicks
@@ -28,26 +28,12 @@ _IS_KEPT = "is kept, as the edit seems older. To take it back, say so in the ins
 _GOES = "is meant to be overwritten"
 
 
-class Attempt(NamedTuple):
-    """An edit, and its merge into the file as it is."""
-
-    path: Path
-    name: str
-    file: TextFile
-    edits: Sequence[Step | str]
-    instruction: str | None
-    merged: Merged
-    picks: "FilePicks | None"
-
-
-def without_reverts(attempt: Attempt, root: Path, merge_into: Callable[[str], Merged]) -> Merged:
+def without_reverts(attempt: Attempt, root: Path, past: Past, merge_into: Callable[[str], Merged]) -> Merged:
     """The merge with such changes kept, or a refusal. `merge_into` makes the same edit of another text."""
-    path, name, file, _, instruction, merged, picks = attempt
-    today, steps = LineView(file.text, name), _steps(attempt)
-    if _is_exact(steps, merged):
-        return merged
+    path, name, file, steps, instruction, merged, picks = attempt
+    today = LineView(file.text, name)
     rows, made = _rows(steps), splices(today.lines, LineView(merged.text, name).lines)
-    if not _may_take_back(made, rows, today.lines) or not (history := _history(path, root, file, today)):
+    if not _may_take_back(made, rows, today.lines) or not (history := _history(path, root, past, file, today)):
         return merged
     changes, edits = history
     ours = {line for before, after in edits for own in splices(before, after) for line in filled(own.lines)}
@@ -176,23 +162,7 @@ class _Replay:
         return own._replace(start=own.start + shift, stop=own.stop + shift)
 
 
-def _steps(attempt: Attempt) -> list[Step | str]:
-    found: list[Step | str] = []
-    for edit in attempt.edits:
-        read = None
-        with contextlib.suppress(ApplyEditError):  # it may have needed its letters mended, or the edit before it
-            read = exact_steps(edit, attempt.file.text, attempt.name) if isinstance(edit, str) else None
-        found += read or [edit]
-    return found
-
-
-def _is_exact(steps: list[Step | str], merged: Merged) -> bool:
-    """Each step quoted the file as it is."""
-    is_guessed = any(note.kind == "misquoted" for note in merged.notes)
-    return not is_guessed and not any(isinstance(step, str) or may_create(step) for step in steps)
-
-
-def _rows(steps: list[Step | str]) -> list[Line]:
+def _rows(steps: Sequence[Step | str]) -> list[Line]:
     rows: list[Line] = []
     for step in steps:
         if isinstance(step, str):
@@ -210,7 +180,7 @@ def _may_take_back(made: list[Splice], rows: list[Line], today: list[str]) -> bo
 
 
 def _history(
-    path: Path, root: Path, file: TextFile, today: LineView
+    path: Path, root: Path, past: Past, file: TextFile, today: LineView
 ) -> tuple[list[Foreign], list[tuple[Lines, Lines]]] | None:
     """The foreign changes, and the file before and after each of our edits. None if git shows no change."""
 
@@ -221,12 +191,12 @@ def _history(
             text = data.decode(file.encoding, "replace" if file.errors != "surrogateescape" else file.errors)
         return LineView(text, today.name).lines
 
-    blobs = versions.in_git(path, root)
+    blobs = past.in_git(path, root)
     stored = list(map(lines, blobs))
     # `restore` edits an older version than the one on disk, and nobody has changed that.
     if all(own == today.lines for own in stored) or read_if_there(path) != file.encode(file.text):
         return None
-    edits = [(lines(before), lines(after)) for before, after in versions.our_edits(path, root, blobs[0])]
+    edits = [(lines(before), lines(after)) for before, after in past.our_edits(path, root, blobs[0])]
     edits = surviving(stored, edits, today.lines)
     return list(foreign_changes(stored, edits, today.lines)), edits
 
