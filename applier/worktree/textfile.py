@@ -1,6 +1,7 @@
 """A file's bytes as text, and text as bytes in the same encoding."""
 
 import codecs
+import re
 from typing import NamedTuple
 
 from applier import limits
@@ -23,12 +24,27 @@ _DECLARATION = lazy(
 )
 _ASCII = r"a+b-\u0041~{" * 8  # which some codecs store as something else
 _BYTES_KEPT = "surrogateescape"
+_WESTERN = ("latin-1", "cp1252")
+_CODE_PAGES = (
+    *_WESTERN, "cp1250", "iso8859_2", "iso8859_15", "cp1254", "cp1257", "cp850", "mac_roman",
+    "cp1251", "koi8_r", "cp866", "cp932", "euc_jp", "gbk", "gb18030", "cp950", "cp949",
+    "cp1253", "cp1255", "cp1256", "cp874",
+)  # fmt: skip
+_DETECTED_AS = {"latin-1": "cp1252", "euc_jp": "euc_jis_2004", "gbk": "gb18030", "cp950": "big5hkscs"}
+# Leads over Western text in the detector's confidence. Below the first, the text is Western. From the second, new
+# letters may be stored in a file. A snippet needs more, as all its letters are new.
+_LEAST_LEAD, _FILE_LEAD, _SNIPPET_LEAD = 0.016, 0.045, 0.09
+_WESTERN_ODDS = 1.5  # it is the commonest, and a name or two in it look like any Latin code page
+_CLOSE = 0.1  # of the best lead, within which another code page is a rival
+_SAMPLE = 100_000  # bytes
+_WORD = lazy(r"[A-Za-z\x80-\U0010ffff]{2,}")
 
 
 class TextFile(NamedTuple):
     text: str  # with its byte order mark
     encoding: str = "utf-8"
     errors: str = "strict"
+    rivals: tuple[str, ...] = ()  # encodings that fit its bytes about as well
 
     @classmethod
     def decode(cls, data: bytes, name: str, beside: str = "") -> "TextFile":
@@ -37,14 +53,14 @@ class TextFile(NamedTuple):
             return file
         if _is_mostly_utf8(data):
             return cls(data.decode(errors=_BYTES_KEPT), "utf-8", _BYTES_KEPT)
-        from applier.worktree.legacy import guess_encoding, keeps_bytes
-
-        encoding = _declared(data[:_HEAD].decode("latin-1"))
-        if not encoding or not keeps_bytes(data, encoding):
-            encoding, is_sure = guess_encoding(data, beside)
-            if not is_sure and not beside.isascii():
-                return cls(data.decode("ascii", _BYTES_KEPT), "ascii", _BYTES_KEPT)
-        return cls(data.decode(encoding), encoding, _BYTES_KEPT)
+        if (declared := _declared(data[:_HEAD].decode("latin-1"))) and _keeps_bytes(data, declared):
+            return cls(data.decode(declared), declared, _BYTES_KEPT)
+        (encoding, *rivals), lead = _detected(data, beside)
+        if beside.isascii():  # it brings no letter, or bytes that are only passed on
+            rivals = []
+        elif lead < _FILE_LEAD:
+            encoding = "ascii"
+        return cls(data.decode(encoding, _BYTES_KEPT), encoding, _BYTES_KEPT, tuple(rivals))
 
     @classmethod
     def if_unicode(cls, data: bytes, name: str) -> "TextFile | None":
@@ -63,12 +79,10 @@ class TextFile(NamedTuple):
         """One that is not Unicode most likely has this file's encoding, if that is not Unicode either."""
         if isinstance(snippet, str):
             return snippet
-        from applier.worktree.legacy import guess_encoding, keeps_bytes
-
-        is_declared = not self.encoding.startswith("utf") and keeps_bytes(snippet, self.encoding)
+        is_declared = not self.encoding.startswith("utf") and _keeps_bytes(snippet, self.encoding)
         is_alike = self.errors == _BYTES_KEPT or is_declared
-        encoding, is_sure = guess_encoding(snippet, self.text, self.encoding if is_alike else None)
-        if not is_sure or (_is_mostly_utf8(snippet) and not is_alike):
+        (encoding, *_), lead = _detected(snippet, self.text, self.encoding if is_alike else None)
+        if lead < _SNIPPET_LEAD or (_is_mostly_utf8(snippet) and not is_alike):
             raise Refused(Reason.ENCODING, "the snippet's encoding cannot be told", remedy="Send it as UTF-8")
         return snippet.decode(encoding, _BYTES_KEPT)
 
@@ -82,7 +96,7 @@ class TextFile(NamedTuple):
         was_guessed = not self.encoding.startswith("utf") and not _declared(self.text)
         reread = data.decode(declared or "utf-8", "replace")
         if "\ufffd" in reread if was_guessed else reread != valid_unicode(text):
-            problem = f"the edit changes the declared encoding, but the file's bytes would stay {self._name}"
+            problem = f"the edit changes the declared encoding, but the file's bytes would stay {_name(self.encoding)}"
             raise Refused(Reason.ENCODING, problem, remedy="Convert the file first")
         return data
 
@@ -95,17 +109,19 @@ class TextFile(NamedTuple):
         stored = text if self.encoding.startswith("utf") else data.decode(self.encoding, self.errors)
         if stored != text and valid_unicode(text) == text:  # bytes that are only passed on may pair up anew
             raise self._cannot_hold(text[shared_length(text, stored)])
+        for rival in self.rivals:
+            for letter in sorted(set(text) - set(self.text)):
+                if letter.encode(rival, "ignore") not in (b"", letter.encode(self.encoding, self.errors)):
+                    problem = f"the file may be {_name(self.encoding)} or {_name(rival)}, which differ in {letter!r}"
+                    raise Refused(Reason.ENCODING, problem, remedy="Declare its encoding, or convert the file")
         return data
-
-    @property
-    def _name(self) -> str:
-        return self.encoding.upper().replace("_", "-").replace("LATIN", "Latin")
 
     def _cannot_hold(self, character: str) -> Refused:
         import unicodedata
 
         named = f"{character!r} (U+{ord(character):04X} {unicodedata.name(character, 'with no name')})"
-        problem, remedy = f"the file is {self._name}, which cannot hold {named}", "Escape it, or convert the file"
+        problem = f"the file is {_name(self.encoding)}, which cannot hold {named}"
+        remedy = "Escape it, or convert the file"
         if self.errors == _BYTES_KEPT and self.encoding != "utf-8" and not _declared(self.text):
             remedy += ". If it has another encoding, quote a line of it that has such letters"
         if self.encoding == "ascii" and not self.text.isascii():
@@ -125,6 +141,48 @@ def readable(data: bytes, encoding: str | None = None) -> str:
     """For showing and comparing. Raises Refused if it is binary."""
     encoding = encoding or TextFile.decode(data, "the file").encoding
     return data.decode(encoding, "replace")
+
+
+def _detected(data: bytes, beside: str, usual: str | None = None) -> tuple[list[str], float]:
+    """The likeliest code pages, and their lead. Words shared with `beside` count most, then `usual`, then chardet."""
+    import chardet
+
+    sample = b"\n".join(line for line in data.splitlines() if not line.isascii())[:_SAMPLE]
+    names = {own: codecs.lookup(_DETECTED_AS.get(own, own)).name for own in _CODE_PAGES}
+    found = chardet.detect_all(sample, ignore_threshold=True, compat_names=False, include_encodings=names.values())
+    scores = {codecs.lookup(own["encoding"] or "ascii").name: own["confidence"] for own in found}
+    quotes = _phrases(beside)
+
+    def rank(encoding: str) -> tuple[int, bool, float]:
+        shared = len(quotes & _phrases(sample.decode(encoding, "replace"))) if quotes else 0
+        lead = scores.get(names.get(encoding, ""), -1) - _WESTERN_ODDS * scores.get("cp1252", 0)
+        return shared, encoding == usual, _LEAST_LEAD if encoding in _WESTERN and "cp1252" in scores else lead
+
+    ranks = {own: rank(own) for own in (usual, *_CODE_PAGES) if own and (own == usual or _keeps_bytes(data, own))}
+    shared, is_usual, lead = max(ranks.values(), default=(0, False, 0))
+    close = [own for own in ranks if ranks[own] >= (shared, is_usual, lead - abs(lead) * _CLOSE)]
+    is_given = shared or is_usual or lead == _LEAST_LEAD
+    return sorted(close, key=ranks.__getitem__, reverse=True) or ["ascii"], 1 if is_given else lead
+
+
+def _phrases(text: str) -> set[str]:
+    """Its words and lines beyond ASCII. One letter is no evidence: some encoding makes it of any byte."""
+    lines = {line.strip() for line in text.replace("\r", "\n").split("\n") if not line.isascii()}
+    return lines | {word for line in lines for word in _WORD.findall(line) if not word.isascii()}
+
+
+def _keeps_bytes(data: bytes, encoding: str) -> bool:
+    """Some encodings have two spellings of a character. ISO 8859 takes any byte, but text has none of its controls."""
+    try:
+        text = data.decode(encoding)
+        has_controls = codecs.lookup(encoding).name.startswith("iso8859") and re.search("[\x80-\x9f]", text)
+        return not has_controls and text.encode(encoding) == data
+    except ValueError:
+        return False
+
+
+def _name(encoding: str) -> str:
+    return encoding.upper().replace("_", "-").replace("LATIN", "Latin")
 
 
 def _is_mostly_utf8(data: bytes) -> bool:

@@ -49,6 +49,24 @@ def test_new_text_is_stored_in_the_files_legacy_encoding(encoding, quotes):
 
 
 @pytest.mark.parametrize(
+    ("encoding", "old", "new"),
+    [
+        ("cp1250", "Oblicza sumę zamówienia", "Zwróć też błędy"),
+        ("cp1250", "Sprawdź, czy użytkownik może się zalogować", "Błąd: nieprawidłowa wartość"),
+        ("iso8859_2", "Sprawdź, czy użytkownik może się zalogować", "Błąd: nieprawidłowa wartość"),
+        ("cp1250", "Vypočítá celkovou cenu objednávky před zaplacením", "Děkujeme, přijďte zítra"),
+        ("cp1250", "A rendelés végösszegének kiszámítása az első lépésből", "Egyszerű művelet"),
+        ("cp1254", "Siparişin toplam tutarını hesaplar", "Geçersiz değer"),
+        ("latin-1", "Copyright © 2003 José Müller", "Año nuevo, très tôt"),
+    ],
+)
+def test_languages_in_latin_letters_are_told_apart(encoding, old, new):
+    text, added = f"def total(order):\n    # {old}\n    return sum(order.prices)\n", f"# {new}\n"
+    assert TextFile.decode(text.encode(encoding), "file").text == text
+    assert TextFile.decode(text.encode(encoding), "file", added).encode(text + added) == (text + added).encode(encoding)
+
+
+@pytest.mark.parametrize(
     ("data", "added", "named"),
     [
         (b"caf\xe9\n", "漢", "Latin-1, which cannot hold '漢' (U+6F22"),
@@ -63,6 +81,7 @@ def test_new_text_is_stored_in_the_files_legacy_encoding(encoding, quotes):
         (b"# coding: ascii\n", "é", "ASCII"),
         (b"\xf7\xd7\xf7\xd7\xf7", "é", "cannot be told"),
         (b"a\n", "\udc80", "UTF-8"),
+        ("Oblicza sumę zamówienia".encode("cp1250"), "ą", "CP1250 or ISO8859-2, which differ in 'ą'"),
     ],
 )
 def test_text_that_the_encoding_cannot_hold_is_refused_by_name(data, added, named):
