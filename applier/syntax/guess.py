@@ -12,6 +12,7 @@ _SAMPLE = 400  # lines
 _BLOCK_COMMENT = lazy(r"(?ms)^[ \t]*/\*.*?(?:\*/|\Z)")
 _JSX = r".*(?:\bclassName=|\w=\{|</[A-Z]\w*>|<[A-Z]\w* .*/>)"
 _PARSED = 4  # of the likeliest languages
+_CLEAR = 3  # times the lines of the next language, which spares the parse
 _SCRIPT = (
     r"(?:export (?:default |async )*)?(?:function\b[ *]*\w*\s*[(<]|(?:const|let|var) [\w{\[].*=)|import .* from ['\"]"
     r"|.*(?:\) => |require\(['\"]|console\.log|module\.exports| === |\bthis\.\w+ = )|\} from ['\"]|export [{*]"
@@ -28,7 +29,8 @@ _SIGNS = {
     ".ts": f"{_SCRIPT}|{_TYPES}",
     ".tsx": f"{_SCRIPT}|{_TYPES}|{_JSX}",
     ".go": r"package \w+$|func (?:\(.*\) )?\w+[(\[](?!.*->)(?!\w*(?: \w+)?: )|.* := |type \w+ (?:struct|interface) \{",
-    ".rs": r"(?:pub(?:\(\w+\))? )?(?:async )?fn \w+|use \w+::|impl\b|#\[\w|let mut |pub (?:struct|enum|mod|trait) ",
+    ".rs": r"(?:pub(?:\(\w+\))? )?(?:async )?fn \w+|use \w+::|impl\b|#\[\w|let mut |pub (?:struct|enum|mod|trait) "
+           r"|//! |let .*(?:::|\?;$)|\w+!\(|(?:Some|Ok|Err)\(|.*\.(?:unwrap|to_string|is_ok)\(\)",
     ".java": r"package [\w.]+;|import [\w.* ]+;|@Override|(?:public|private|protected) [\w<>\[\], ]+ [a-z]\w*\s*[(;=]"
              r"|public (?:final |abstract )?(?:class|interface|enum) ",
     ".cs": r"using [\w.]+;|namespace \w+(?:\.\w+)+|.*\{ get;|(?:public|private|internal) [\w<>\[\]?, ]+ [A-Z]\w*\s*\("
@@ -84,6 +86,8 @@ def guess_suffix(text: str, edit: str = "") -> str:
     if any(line.startswith("```") for line in code) and re.match(r"#+ |---$|<|\[", sample[0]):
         scores[".md"] += max(scores.values()) // 2  # its examples speak for other languages
     likely = sorted((suffix for suffix in scores if scores[suffix]), key=lambda suffix: -scores[suffix])[:_PARSED]
+    if len(likely) > 1 and scores[likely[0]] >= _CLEAR * scores[likely[1]]:
+        return likely[0]
     verdicts = {}
     for suffix in likely:
         verdicts[suffix] = _accepts(lines, suffix)

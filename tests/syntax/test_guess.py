@@ -24,3 +24,8 @@ TEXTS = {
 @pytest.mark.parametrize("suffix", TEXTS)
 def test_guess(suffix):
     assert guess_suffix(TEXTS[suffix]) == suffix
+
+
+def test_rust_that_is_mostly_statements():
+    body = '    let text = read(path).unwrap();\n    let size = Size::of(&text);\n    println!("{}", size);\n'
+    assert guess_suffix(f"fn show(path: &str) {{\n{body}}}\n") == ".rs"
