@@ -9,6 +9,23 @@ import termios
 from tests.commands import BIN, Done
 
 
+def on_terminal(stream, *arguments, stdin=b""):
+    """What a command that succeeds shows on `stream`."""
+    ours, theirs = os.openpty()
+    with subprocess.Popen([BIN / "apply-edit", *arguments], stdin=subprocess.PIPE, **{stream: theirs}) as process:
+        process.stdin.write(stdin)
+        process.stdin.close()
+        screen = b""
+        # On macOS a terminal holds little, and drops that when its other end closes.
+        while process.poll() is None or select.select([ours], [], [], 0)[0]:
+            if select.select([ours], [], [], 0.05)[0]:
+                screen += os.read(ours, 65536)
+    os.close(ours)
+    os.close(theirs)
+    assert process.returncode == 0, screen
+    return screen.replace(b"\r\n", b"\n")
+
+
 def converse(*arguments, stdin, answers, env=None):
     """Each answer waits for a question; one that is a function runs first, and gives the keys. `err` is the screen."""
     ours, theirs = os.openpty()

@@ -1,6 +1,5 @@
 """The command, run as a user runs it."""
 
-import contextlib
 import importlib.util
 import json
 import os
@@ -9,6 +8,8 @@ import subprocess
 import sys
 
 import pytest
+
+from tests.cli.terminal import on_terminal
 
 ORIGINAL = b"def area(w, h):\n    size = w + h\n    return size\n"
 SNIPPET = RESULT = ORIGINAL.replace(b"+", b"*")
@@ -34,18 +35,6 @@ def file(repo, monkeypatch):
 def run(*arguments, stdin=b"", before="", **options):
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
     return subprocess.run([sys.executable, "-c", before + MAIN, *arguments], input=stdin, timeout=120, **options)
-
-
-def on_terminal(stream, *arguments):
-    ours, theirs = os.openpty()
-    run(*arguments, **{stream: theirs})
-    os.close(theirs)
-    shown = b""
-    with contextlib.suppress(OSError):  # Linux ends a terminal's output with an error
-        while more := os.read(ours, 4096):
-            shown += more
-    os.close(ours)
-    return shown.replace(b"\r\n", b"\n")
 
 
 def test_writes_the_file_prints_the_diff_and_keeps_the_mode(file):

@@ -4,11 +4,13 @@ import itertools
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from tests.commands import BIN, MODULE, command, commit, edited, git, snippet
+from tests.platforms import needs_any_bytes_in_names
 
 TEXT = MODULE.replace("'beta'", "'bêta'")
 SNIPPET = snippet("beta").replace("'beta'", "'bêta'")
@@ -157,7 +159,10 @@ def test_an_empty_file(project, empty):
     assert file.read_bytes() == empty
 
 
-@pytest.mark.parametrize("name", ["a b.py", "é漢.py", 'q"\\\t\n.py', " lead.py", "-x.py", "caf\udce9.py", "\x1b[2J.py"])
+NO_UNICODE = pytest.param("caf\udce9.py", marks=needs_any_bytes_in_names)
+
+
+@pytest.mark.parametrize("name", ["a b.py", "é漢.py", 'q"\\\t\n.py', " lead.py", "-x.py", NO_UNICODE, "\x1b[2J.py"])
 def test_odd_names(project, name):
     (file := Path(name)).write_bytes(TEXT.encode())
     git_apply(command(f"./{name}", "--dry-run", stdin=SNIPPET).out)
@@ -167,12 +172,13 @@ def test_odd_names(project, name):
 
 
 def test_mode_attributes_and_links_are_kept(project):
-    file = Path("a.py")
+    file, has_attributes = Path("a.py"), sys.platform == "linux"
     file.chmod(0o2750)
-    try:
-        os.setxattr(file, "user.origin", b"here")
-    except (OSError, AttributeError):
-        pytest.skip("no extended attributes here")
+    if has_attributes:
+        try:
+            os.setxattr(file, "user.origin", b"here")
+        except OSError:
+            pytest.skip("no extended attributes here")
     Path("soft.py").symlink_to("a.py")
     assert command("soft.py", stdin=snippet("beta")).code == 0
     os.link(file, "hard.py")
@@ -180,7 +186,8 @@ def test_mode_attributes_and_links_are_kept(project):
     assert Path("hard.py").read_text() == file.read_text() == edited(MODULE, "beta", "delta")
     assert [command("undo").code, command("undo").code, Path("hard.py").read_text()] == [0, 0, MODULE]
     assert (file.samefile("hard.py"), Path("soft.py").is_symlink()) == (True, True)
-    assert (file.stat().st_mode & 0o7777, os.getxattr(file, "user.origin")) == (0o2750, b"here")
+    assert file.stat().st_mode & 0o7777 == 0o2750
+    assert not has_attributes or os.getxattr(file, "user.origin") == b"here"
 
 
 @pytest.mark.parametrize("python", [{}, {"PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}], ids=["default", "strict"])

@@ -2,14 +2,13 @@
 
 import json
 import os
-import pty
-import subprocess
 
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
-from tests.commands import BIN, KEEP, command, commit, put, read
+from tests.cli.terminal import on_terminal
+from tests.commands import KEEP, command, commit, put, read
 
 LOAD = "%matplotlib inline\nrows = load('tides')\nrows = clean(rows)\nrows = scale(rows)\nshow(rows)"
 SOURCES = ["# Tides\n\nIn metres.", LOAD, "total = sum(rows)\nprint(total)"]
@@ -120,14 +119,9 @@ def test_a_refusal_has_the_files_own_lines():
     ] * 3
 
 
-def test_a_terminal_gets_the_diff_of_the_code():
-    ours, theirs = pty.openpty()
-    edit = b"total = sum(rows)\nprint(total, 'm')\n"
-    subprocess.run(
-        [BIN / "apply-edit", "n.ipynb"], input=edit, stdout=theirs, env=os.environ | {"NO_COLOR": "1"}, check=True
-    )
-    shown = os.read(ours, 10_000).decode().split("\r\n")
-    os.close(ours), os.close(theirs)
+def test_a_terminal_gets_the_diff_of_the_code(monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    shown = on_terminal("stdout", "n.ipynb", stdin=b"total = sum(rows)\nprint(total, 'm')\n").decode().split("\n")
     assert shown[-5:] == [" # %%", " total = sum(rows)", "-print(total)", "+print(total, 'm')", ""]
 
 

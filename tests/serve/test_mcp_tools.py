@@ -11,6 +11,7 @@ from applier.worktree.change import Change
 from applier.worktree.journal import Journal
 from applier.worktree.results import FileResult
 from tests.commands import KEEP, MODULE, command, commit, edited, put, read, snippet, tree
+from tests.platforms import needs_any_bytes_in_names
 from tests.serve.test_mcp import session
 
 TWINS = "".join(f"def {name}(job):\n    start(job)\n    return finish(job)\n\n\n" for name in "ab") + "run(a, b)\n"
@@ -243,6 +244,7 @@ def test_the_root_itself_stays(project):
     assert read("sub/only.py") == "x = 1\n"
 
 
+@needs_any_bytes_in_names
 def test_a_root_in_no_repository_with_a_name_that_is_no_unicode(tmp_path):
     root = tmp_path / os.fsdecode(b"caf\xe9")
     put(root / "a.py", MODULE)
