@@ -1,16 +1,19 @@
 """Merge an LLM's lazy edit into a file: right, or refused. These names are the public API."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
-from applier.errors import ApplyEditError, Candidate, Choice, InputError, ModelError, Reason, Refused
-from applier.merge import MergeResult, merge
+from applier.errors import ApplyEditError, InputError, ModelError, Reason, Refused
+from applier.merge import merge
 from applier.merged import Note
 from applier.model.decoder import Decoder
-from applier.model.options import DecodeOptions
-from applier.model.stats import Stats
 
 if TYPE_CHECKING:
+    from applier.alternatives import Candidate, Choice
+    from applier.model.options import DecodeOptions
+    from applier.model.stats import Stats
     from applier.model.strategy import Hypothesis, SearchRequest, SearchStrategy
+    from applier.result import MergeResult
 
 __all__ = [
     "ApplyEditError",
@@ -31,15 +34,28 @@ __all__ = [
     "merge",
 ]
 
+# Every command imports this package, and most need none of these.
+_ON_FIRST_USE = {
+    "Candidate": "alternatives",
+    "Choice": "alternatives",
+    "DecodeOptions": "model.options",
+    "Hypothesis": "model.strategy",
+    "MergeResult": "result",
+    "SearchRequest": "model.strategy",
+    "SearchStrategy": "model.strategy",
+    "Stats": "model.stats",
+}
 
-def _provisional(name: str) -> object:
-    """Only a search of one's own needs these, and every command would pay for their import."""
-    if name not in ("Hypothesis", "SearchRequest", "SearchStrategy"):
+
+def _imported(name: str) -> object:
+    if name not in _ON_FIRST_USE:
         raise AttributeError(f"module 'applier' has no attribute {name!r}")
-    from applier.model import strategy
+    return getattr(import_module(f"applier.{_ON_FIRST_USE[name]}"), name)
 
-    return getattr(strategy, name)
+
+def __dir__() -> list[str]:
+    return [*globals(), *_ON_FIRST_USE]
 
 
 if not TYPE_CHECKING:  # or a type checker would accept any name
-    __getattr__ = _provisional
+    __getattr__ = _imported

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from hashlib import sha256
 from itertools import groupby
 
+from applier.alternatives import Choice
 from applier.diff import changes, diff_body
-from applier.errors import Choice, Reason, Refused
+from applier.errors import Reason, Refused
 from applier.text import split_lines
 
 MOST_CHOICES = 6

@@ -1,7 +1,10 @@
 """The ways a merge can end without a result."""
 
-from dataclasses import dataclass
 from enum import StrEnum
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from applier.alternatives import Candidate, Choice
 
 # Remedies that several stages give.
 SHOW_DELETION = "Show the line before and the line after what goes, with no marker between them"
@@ -35,26 +38,6 @@ class Reason(StrEnum):
     TEST_FAILED = "test_failed"
 
 
-@dataclass(frozen=True)
-class Candidate:
-    """A place in the file that the snippet might mean. Lines count from 1."""
-
-    line: int
-    text: str
-    scope: str | None = None
-
-    def at(self, path: str) -> str:
-        return f"{path}:{self.line}{f' (in {self.scope})' if self.scope else ''}: {self.text}"
-
-
-@dataclass(frozen=True)
-class Choice:
-    """One reading of an ambiguous edit. A long diff is cut down to what tells it from the others."""
-
-    id: str
-    diff: str
-
-
 class ApplyEditError(Exception):
     """Base of every error that apply-edit raises on purpose."""
 
@@ -85,7 +68,7 @@ class Refused(ApplyEditError):
         *,
         remedy: str,
         snippet_line: int | None = None,
-        candidates: tuple[Candidate, ...] = (),
+        candidates: "tuple[Candidate, ...]" = (),
     ) -> None:
         where = f"snippet line {snippet_line}: " if snippet_line else ""
         self.message = f"{where}{problem}. {remedy}."

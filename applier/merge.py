@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import partial
 from time import perf_counter
 from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
@@ -11,9 +10,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 from applier import limits
 from applier.diff import unified_diff
 from applier.errors import InputError, Reason, Refused
-from applier.merged import Merged, Note
+from applier.merged import Merged
 from applier.model.decoder import Decoder
-from applier.model.stats import Stats
 from applier.patch.starts import may_be_calls, may_hold_patch
 from applier.snippet.lines import Line
 from applier.syntax.languages import is_notebook
@@ -21,26 +19,12 @@ from applier.syntax.languages import is_notebook
 if TYPE_CHECKING:
     from applier.align.readings import Reading, Readings
     from applier.choices import Picks
+    from applier.model.stats import Stats
     from applier.patch.parts import Step
+    from applier.result import MergeResult
     from applier.verify.checker import Checker
 
 Engine = Literal["auto", "structure", "model"]
-
-
-@dataclass(frozen=True)
-class MergeResult:
-    """The merged file, and the diff that leads to it."""
-
-    text: str
-    diff: str  # empty if the edit was already applied
-    engine: Literal["structure", "model"]
-    stats: Stats = field(compare=False)
-    confidence: float = field(default=1.0, compare=False)  # that the text is what the edit meant
-    notes: tuple[Note, ...] = field(default=(), compare=False)  # what had to be guessed
-
-    @property
-    def changed(self) -> bool:
-        return bool(self.diff)
 
 
 class Policy(NamedTuple):
@@ -83,6 +67,9 @@ def merge(
     A decoder loads its model when first needed and keeps it, so pass the same one to many merges. `pick` takes
     the id of one of an ambiguous refusal's `readings`, or several for an edit with several such parts.
     """
+    from applier.model.stats import Stats
+    from applier.result import MergeResult
+
     check_policy(engine, min_confidence)
     stats, policy = Stats(), Policy(decoder or Decoder(), engine, min_confidence, picks_of(pick))
     text, confidence, notes = merged_text(original, snippet, path, instruction, policy, stats)
@@ -93,7 +80,12 @@ def merge(
 
 
 def merged_text(
-    original: str, edit: str | Sequence[Step | str], path: str, instruction: str | None, policy: Policy, stats: Stats
+    original: str,
+    edit: str | Sequence[Step | str],
+    path: str,
+    instruction: str | None,
+    policy: Policy,
+    stats: Stats | None,
 ) -> Merged:
     """For callers that make a diff of their own. The work is added to `stats`, also that of a refusal.
 
@@ -109,13 +101,14 @@ def merged_text(
 
         return edited(original, path, edit, merge_text, instruction)
     finally:
-        stats.seconds += perf_counter() - started
+        if stats:
+            stats.seconds += perf_counter() - started
 
 
 class _Merger(NamedTuple):
     instruction: str | None
     policy: Policy
-    stats: Stats
+    stats: Stats | None
 
     def merged(self, original: str, path: str, edit: str | Sequence[Step | str]) -> Merged:
         if not isinstance(edit, str):
@@ -154,7 +147,7 @@ def exact_steps(text: str, original: str, path: str) -> list[Step | str] | None:
 
 
 def _aligned(
-    original: str, path: str, text: str | list[Line], instruction: str | None, policy: Policy, stats: Stats
+    original: str, path: str, text: str | list[Line], instruction: str | None, policy: Policy, stats: Stats | None
 ) -> Merged:
     from applier.align.readings import find_readings  # an exact patch needs none of these
     from applier.snippet.read import read_snippet
@@ -189,7 +182,7 @@ def _offered(readings: Readings, checker: Checker) -> Iterator[Reading]:
         seen.add(reading.text)
 
 
-def _settled(readings: Readings, checker: Checker, policy: Policy, stats: Stats) -> Merged:
+def _settled(readings: Readings, checker: Checker, policy: Policy, stats: Stats | None) -> Merged:
     from applier.align.decide import THRESHOLDS
 
     decoder, engine, least, _ = policy
@@ -197,8 +190,9 @@ def _settled(readings: Readings, checker: Checker, policy: Policy, stats: Stats)
     is_trusted = isinstance(verdict, Merged) and verdict.confidence >= THRESHOLDS["trusted"]
     if engine == "model" or (engine == "auto" and not is_trusted):
         from applier.model.choose import Chooser  # most merges never need it
+        from applier.model.stats import Stats
 
-        verdict = Chooser(checker, readings, engine, decoder, stats).settle(verdict)
+        verdict = Chooser(checker, readings, engine, decoder, stats or Stats()).settle(verdict)
     if isinstance(verdict, Refused):
         raise verdict
     verdict.check_confidence(least)

@@ -1,7 +1,6 @@
 """A merged text, with how sure it is and what had to be guessed."""
 
 import math
-from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
 from applier.errors import SHOW_CONTEXT, Reason, Refused
@@ -9,8 +8,7 @@ from applier.errors import SHOW_CONTEXT, Reason, Refused
 _MOST_SHOWN = 3  # guesses, in a refusal
 
 
-@dataclass(frozen=True)
-class Note:
+class Note(NamedTuple):
     """One guess. `line` is in the file as it was before the edit, from 1."""
 
     kind: str
@@ -46,4 +44,4 @@ def rounded(confidence: float) -> float:
 
 def sureness(confidence: float, notes: tuple[Note, ...]) -> dict[str, Any]:
     """As the command's JSON and the server's have it."""
-    return {"confidence": rounded(confidence), "notes": list(map(asdict, notes))}
+    return {"confidence": rounded(confidence), "notes": [note._asdict() for note in notes]}

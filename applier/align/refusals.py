@@ -5,7 +5,8 @@ from rapidfuzz import fuzz, process
 from applier.align.decide import Doubt
 from applier.align.job import Job
 from applier.align.plan import Plan
-from applier.errors import CONFIRM_DELETION, SHOW_DELETION, Candidate, Reason, Refused
+from applier.alternatives import Candidate
+from applier.errors import CONFIRM_DELETION, SHOW_DELETION, Reason, Refused
 from applier.text import bare_lines
 
 _QUOTE_CONTEXT = "Quote two or three lines of the file, as they are now, before and after the change"

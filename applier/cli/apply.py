@@ -3,7 +3,6 @@
 import os
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -52,6 +51,10 @@ def run(
     decoder = partial(Decoder, on_text=progress.stream if stream else None, on_progress=progress.update)
     policy = settings.for_merging(flags, Path(os.path.abspath(file)).parent if file else Path.cwd(), decoder)
     editor, name = Editor(policy, instruction, base), diff_name(real(file)) if file else None
+    if as_json or stats or not file:  # a reply's progress counts the tokens of all its files
+        from applier.model.stats import Stats
+
+        editor.stats = Stats()
     skipped: list[Skipped] = []
     given = cache(partial(_read, snippet, _NO_SNIPPET if file else _NO_REPLY))
 
@@ -100,7 +103,7 @@ def run(
         results, as_json=as_json, stats=editor.stats, skipped=skipped, named=not file, can_pick=not interactive,
         unchanged=why + ", and nothing was staged" * stage, test=outcome,
     )  # fmt: skip
-    if stats and code != report.USAGE:
+    if stats and editor.stats and code != report.USAGE:
         report.print_stats(editor.stats)
     return code
 
@@ -129,14 +132,13 @@ def _read(name: str, complaint: str) -> str | bytes:
     return decode_snippet(sys.stdin.buffer.read(most))
 
 
-@dataclass(eq=False, repr=False)
 class _Saver:
-    output: Path | None
-    instruction: str | None
-    dry_run: bool
-    stage: bool
-    is_tested: bool
-    entry: "Entry | None" = None  # of what was written
+    def __init__(
+        self, output: Path | None, instruction: str | None, dry_run: bool, stage: bool, *, is_tested: bool
+    ) -> None:
+        self.output, self.instruction = output, instruction
+        self.dry_run, self.stage, self.is_tested = dry_run, stage, is_tested
+        self.entry: Entry | None = None  # of what was written
 
     def save(self, results: list[FileResult]) -> None:
         changes = [change for result in results for change in result.changes]

@@ -4,8 +4,9 @@ import os
 import shlex
 from pathlib import Path
 
+from applier.alternatives import Candidate
 from applier.cli import report
-from applier.errors import Candidate, Reason, Refused
+from applier.errors import Reason, Refused
 from applier.hook.overwritten import Overwritten, Span, find_overwritten
 from applier.snippet.markers import ALLOW
 from applier.worktree.places import diff_name

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from applier.alternatives import Choice
 from applier.diff import changes
-from applier.errors import Choice
 from applier.text import split_lines
 
 _MOST_ROWS, _LEAST_EACH = 20, 5  # for all readings together, and for one

@@ -3,16 +3,15 @@
 import os
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import TYPE_CHECKING, Any, TextIO
 
 from applier.errors import ApplyEditError, Reason, Refused
 from applier.merged import Note
-from applier.model.stats import Stats
 from applier.patterns import lazy
 from applier.worktree.results import FileResult, as_json, one_line
 
 if TYPE_CHECKING:
+    from applier.model.stats import Stats
     from applier.reply.routing import Skipped
 
 REFUSED, USAGE, BUG, INTERRUPTED = 1, 2, 3, 130
@@ -78,7 +77,7 @@ def report(
     results: Sequence[FileResult],
     *,
     as_json: bool,
-    stats: Stats | None = None,
+    stats: "Stats | None" = None,
     skipped: "Sequence[Skipped]" = (),
     unchanged: str | None = None,
     named: bool = False,
@@ -88,7 +87,7 @@ def report(
     """Returns the exit code."""
     status = max((result.status for result in results), key=list(_EXIT_CODES).index, default="unchanged")
     if as_json:
-        print_json(_answer(status, results, stats or Stats(), skipped) | ({"test": test} if test else {}))
+        print_json(_answer(status, results, stats, skipped) | ({"test": test} if test else {}))
         return _EXIT_CODES[status]
     held = [own for own in results if isinstance(own.error, Refused) and own.error.reason is Reason.OTHER_FILE]
     named = named or len(results) > 1
@@ -130,8 +129,14 @@ def print_json(answer: dict[str, Any]) -> None:
     _write(f"{json.dumps(answer)}\n".encode())
 
 
-def _answer(status: str, results: Sequence[FileResult], stats: Stats, skipped: "Sequence[Skipped]") -> dict[str, Any]:
-    counts = {name: getattr(stats, name) for name in _JSON_STATS}
+def _answer(
+    status: str, results: Sequence[FileResult], stats: "Stats | None", skipped: "Sequence[Skipped]"
+) -> dict[str, Any]:
+    from dataclasses import asdict
+
+    from applier.model.stats import Stats
+
+    counts = {name: getattr(stats or Stats(), name) for name in _JSON_STATS}
     answer = {"status": status, "files": list(map(as_json, results)), "stats": counts}
     return answer | ({"skipped": list(map(asdict, skipped))} if skipped else {})
 
@@ -150,7 +155,7 @@ def _say_why(error: ApplyEditError, name: str | None, *, named: bool, can_pick: 
         aside("".join(f"{printable(line)}\n" for line in listed(error.readings)))
 
 
-def print_stats(stats: Stats) -> None:
+def print_stats(stats: "Stats") -> None:
     if stats.strategy is None:
         aside(f"engine       structure, {stats.seconds * 1000:.0f} ms\n")
         return

@@ -39,7 +39,7 @@ def run(
     from applier.worktree.write import write
 
     # Files with the same settings share a loaded model.
-    stats, decoder_for = Stats(), cache(lambda options: Decoder(replace(options, download=False)))
+    stats, decoder_for = Stats(), cache(lambda options: Decoder(replace(options or DecodeOptions(), download=False)))
     newer = [_newer(repository, own) for repository, own in found]
     results = [
         _restored(repository, own, ours, span, flags, decoder_for, stats)
@@ -69,7 +69,7 @@ def _restored(
     newer: "Journalled | None",
     span: Span,
     flags: dict[str, Any],
-    decoder_for: Callable[[DecodeOptions], Decoder],
+    decoder_for: Callable[[DecodeOptions | None], Decoder],
     stats: Stats,
 ) -> FileResult:
     from applier.hook.replay import Replay

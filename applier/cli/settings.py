@@ -3,15 +3,17 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from applier.cli.report import say
 from applier.errors import InputError
 from applier.merge import Policy, check_policy
 from applier.model.decoder import Decoder
-from applier.model.options import DecodeOptions
 from applier.worktree.files import read_bytes
 from applier.worktree.places import real
+
+if TYPE_CHECKING:
+    from applier.model.options import DecodeOptions
 
 SETTINGS: dict[str, type] = {
     "engine": str,
@@ -44,9 +46,15 @@ def resolve(flags: dict[str, Any], folder: Path) -> dict[str, Any]:
     return given | {name: flags[name] for name in SETTINGS if flags.get(name) is not None}
 
 
-def for_merging(flags: dict[str, Any], folder: Path, make: Callable[[DecodeOptions], Decoder] = Decoder) -> Policy:
+def for_merging(
+    flags: dict[str, Any], folder: Path, make: "Callable[[DecodeOptions | None], Decoder]" = Decoder
+) -> Policy:
     chosen = resolve(flags, folder)
     check_policy(engine := chosen.pop("engine", "auto"), least := chosen.pop("min_confidence", 0.0))
+    if not chosen:  # most commands, which then import nothing more of the model
+        return Policy(make(None), engine, least)
+    from applier.model.options import DecodeOptions
+
     return Policy(make(DecodeOptions(**chosen)), engine, least)
 
 

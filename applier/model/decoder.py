@@ -1,24 +1,25 @@
 """The handle on a model that a merge is given. Nothing of the model is imported until a region needs it."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from applier.model.hub import DEFAULT_MODEL, adapter_folder, model_folder
-from applier.model.options import DecodeOptions
-from applier.model.stats import Stats
-from applier.model.task import HOPELESS, Answer, Task
-
 if TYPE_CHECKING:
+    from applier.model.options import DecodeOptions
     from applier.model.profiles import Profile
     from applier.model.remote.server import Server
     from applier.model.runtime import Runtime
     from applier.model.searcher import Outcome, Searcher
+    from applier.model.stats import Stats
+    from applier.model.task import Answer, Task
 
 
-def load(name: str, *, download: bool = True) -> "Runtime":
+def load(name: str, *, download: bool = True) -> Runtime:
     from applier.model.devices.device import import_mlx
+    from applier.model.hub import adapter_folder, model_folder
 
     folder, fast_blas = model_folder(name, download=download), import_mlx()
     from applier.model.runtime import load_runtime
@@ -39,16 +40,28 @@ class Decoder:
         on_text: Callable[[str], None] | None = None,
         on_progress: Callable[[int], None] | None = None,
     ) -> None:
-        self.options = options or DecodeOptions()
+        self._options = options
         self._on_text, self._on_progress = on_text, on_progress
-        if self.options.profile:  # a wrong one is an error also where no model is needed
+        if options and options.profile:  # a wrong one is an error also where no model is needed
             _ = self._profile
 
     @cached_property
-    def _profile(self) -> "Profile":
+    def options(self) -> DecodeOptions:
+        from applier.model.options import DecodeOptions
+
+        return self._options or DecodeOptions()
+
+    @property
+    def _model(self) -> str:
+        from applier.model.hub import DEFAULT_MODEL
+
+        return self.options.model or DEFAULT_MODEL
+
+    @cached_property
+    def _profile(self) -> Profile:
         from applier.model.profiles import find_profile
 
-        return find_profile(self.options.profile, self.options.model or DEFAULT_MODEL)
+        return find_profile(self.options.profile, self._model)
 
     @property
     def trust(self) -> float:
@@ -56,14 +69,14 @@ class Decoder:
         return self._profile.trust
 
     @cached_property
-    def _searcher(self) -> "Searcher":
-        runtime = load(self.options.model or DEFAULT_MODEL, download=self.options.download)
+    def _searcher(self) -> Searcher:
+        runtime = load(self._model, download=self.options.download)
         from applier.model.searcher import Searcher  # after `load`, which imports MLX behind its BLAS
 
         return Searcher(runtime, self.options, self._profile, self._on_text, self._on_progress)
 
     @cached_property
-    def _server(self) -> "Server | None":
+    def _server(self) -> Server | None:
         from applier.model.remote.server import Server
 
         url, model = self.options.model_url, self.options.model
@@ -77,9 +90,11 @@ class Decoder:
             self._searcher.warm_up()
 
     def answers(
-        self, tasks: list[Task], outcomes: "Sequence[Outcome]", stats: Stats, spare: float
+        self, tasks: list[Task], outcomes: Sequence[Outcome], stats: Stats, spare: float
     ) -> list[Answer | None]:
         """For the regions of one edit; None where the text has no outcome. Fallbacks may cost `spare` tokens."""
+        from applier.model.task import HOPELESS
+
         if self._on_progress:
             self._on_progress(stats.generated_tokens)
         answers: list[Answer | None]
@@ -102,6 +117,6 @@ class Decoder:
             from applier.model.fit import check_before_loading
 
             longest = max(tasks, key=lambda task: len(task.code) + len(task.edit))
-            check_before_loading(longest, self.options.model or DEFAULT_MODEL)
+            check_before_loading(longest, self._model)
         if len(tasks) > 1:
             self._searcher.foresee(tasks, stats)

@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
+from applier.alternatives import Candidate
 from applier.diff import diff_body
-from applier.errors import Candidate, Refused
+from applier.errors import Refused
 from applier.merged import Merged
 from applier.notebook.file import Notebook
 from applier.notebook.script import Script, with_headings_spelt
@@ -44,5 +45,5 @@ def renumbered(merge: Callable[[], Merged], notebook: Notebook, script: Script, 
         )
         refusal.readings = tuple(replace(own, diff=of_notebook(own.diff)) for own in refusal.readings)
         raise
-    notes = (replace(own, line=in_file(own.line), message=worded(own.message)) for own in merged.notes)
+    notes = (own._replace(line=in_file(own.line), message=worded(own.message)) for own in merged.notes)
     return merged._replace(notes=tuple(notes))

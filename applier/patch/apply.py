@@ -12,6 +12,8 @@ from applier.patch.diffstep import Diff
 from applier.patch.parts import Chosen, Inexact, Several, Step
 from applier.patch.search import Search
 from applier.snippet.lines import Line
+from applier.syntax.languages import language_of
+from applier.text import BOM, bare_lines
 from applier.verify.patches import check_patch
 
 if TYPE_CHECKING:
@@ -88,8 +90,21 @@ def _in_order(steps: Sequence[Step | str]) -> Sequence[Step | str]:
     return sorted(stated, key=lambda step: -(step.start or 0)) if len(stated) == len(steps) else steps
 
 
+def _parses(text: str, path: str) -> bool:
+    """A text with no error has no new one, which spares the outline of the file as it was."""
+    from applier.syntax import parse
+
+    language, lines = language_of(path), bare_lines(text.removeprefix(BOM))
+    if language.strict_parser:
+        return parse.strict_error_row(lines, language) is None
+    root = parse.parse(lines, language) if language.judges_syntax and not language.embeds else None
+    return root is not None and not parse.error_rows(root, lines, language)
+
+
 def check_syntax(before: str, after: str, path: str) -> tuple[Note, ...]:
     """An exact edit needed no guess, so an error that may be the grammar's is only noted."""
+    if _parses(after, path):
+        return ()
     from applier.syntax.check import SyntaxCheck
     from applier.syntax.source import Source
 

@@ -1,7 +1,5 @@
 """A hunk that quotes the file at another depth, or in other units."""
 
-from fractions import Fraction
-
 from applier.patch.rows import has, new_side
 from applier.patch.target import Target
 from applier.snippet.lines import Line, Sign
@@ -23,10 +21,12 @@ def reindented(rows: list[Line], target: Target) -> list[Line] | None:
     scale = _scale(rows, pairs, target)
     tabs = "\t" in "".join(known.values()) or (not any(known.values()) and target.source.uses_tabs)
     for margin in set(margins) - known.keys():
-        depth = None if scale is None else indent_of(own) + (indent_of(margin) - indent_of(least)) * scale
-        if depth is None or depth < 0 or depth.denominator > 1:
+        if scale is None:
             return None
-        known[margin] = with_indent("", int(depth), tabs=tabs)
+        deeper, fraction = divmod((indent_of(margin) - indent_of(least)) * scale[0], scale[1])
+        if fraction or indent_of(own) + deeper < 0:
+            return None
+        known[margin] = with_indent("", indent_of(own) + deeper, tabs=tabs)
     return [
         row._replace(text=known[margin_of(row.text)] + row.text.lstrip(" \t"))
         if row.sign is Sign.ADD and row.is_filled
@@ -35,11 +35,11 @@ def reindented(rows: list[Line], target: Target) -> list[Line] | None:
     ]
 
 
-def _scale(rows: list[Line], pairs: list[tuple[str, str]], target: Target) -> Fraction | None:
-    """The file's columns for each of the hunk's."""
+def _scale(rows: list[Line], pairs: list[tuple[str, str]], target: Target) -> tuple[int, int] | None:
+    """So many of the file's columns for so many of the hunk's."""
     (least, own), *others = [(indent_of(one), indent_of(other)) for one, other in pairs]
-    if scales := {Fraction(other - own, one - least) for one, other in others if one > least}:
-        return scales.pop() if len(scales) == 1 else None
+    if scales := [(other - own, one - least) for one, other in others if one > least]:
+        return scales[0] if all(files * scales[0][1] == hunks * scales[0][0] for files, hunks in scales) else None
     step = indent_step(sorted({indent_of(row.text) for row in rows if row.is_filled}))
     is_in_units = step and least and least * target.source.step == own * step
-    return Fraction(target.source.step, step) if is_in_units else Fraction(1)
+    return (target.source.step, step) if is_in_units else (1, 1)

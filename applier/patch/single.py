@@ -38,7 +38,7 @@ def read_steps(text: str, original: str, path: str) -> list[Step | str] | None:
 class _Reader:
     def __init__(self, original: str, path: str) -> None:
         self._original, self._path, self._language = original, path, language_of(path)
-        self._known = {line.strip() for line in bare_lines(original) if WORD.search(line)}
+        self._known = set(filter(WORD.search, map(str.strip, bare_lines(original))))
         self._outside: list[Line] = []
         self._name: str | None = None  # of the file that the last label gave
         self._is_found = False

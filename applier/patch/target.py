@@ -11,7 +11,7 @@ from applier.patch.rows import old_side
 from applier.snippet.lines import Line, Sign
 from applier.syntax.languages import language_of
 from applier.syntax.tokens import lex_all
-from applier.text import BOM, chomp, ending_of, mixes_endings, source_lines, usual_ending
+from applier.text import BOM, bare_lines, chomp, ending_of, mixes_endings, source_lines, usual_ending
 
 if TYPE_CHECKING:
     from applier.syntax.source import Source
@@ -34,7 +34,7 @@ class Target:
         self._chosen = iter(chosen)
         self._bom = BOM if text.startswith(BOM) and not is_quoted else ""
         self.raw = source_lines(text.removeprefix(self._bom))
-        self.lines = list(map(chomp, self.raw))
+        self.lines = bare_lines(text.removeprefix(self._bom))
         self.ends_line = not self.raw or bool(ending_of(self.raw[-1]))
 
     @cached_property

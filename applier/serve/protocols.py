@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from applier.errors import InputError
-from applier.merge import MergeResult
 from applier.merged import sureness
+from applier.result import MergeResult
 from applier.serve.skeleton import Table, has_table, read_table, without_notice
 from applier.snippet import names
 from applier.snippet.fences import FENCE

@@ -4,7 +4,8 @@ import json
 from dataclasses import replace
 from typing import NamedTuple
 
-from applier.merge import MergeResult, Policy, merge
+from applier.merge import Policy, merge
+from applier.result import MergeResult
 from applier.serve import protocols
 from applier.serve.failures import failure_of
 from applier.serve.protocols import Job, Json

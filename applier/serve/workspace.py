@@ -10,6 +10,7 @@ from pathlib import Path
 from applier import limits
 from applier.errors import InputError, Reason, Refused
 from applier.merge import Policy, picks_of
+from applier.model.stats import Stats
 from applier.patch.parts import FilePatch, Step
 from applier.patch.replacement import Replacement
 from applier.patch.whole import Whole
@@ -109,7 +110,7 @@ class Call:
 
     def _landed(self, merge: Callable[[Editor], list[FileResult]]) -> list[FileResult]:
         picks = picks_of(re.findall(r'[^\s,\[\]"]+', self.pick))  # some clients send a list as its JSON
-        editor = Editor(self.policy._replace(picks=picks), self.instructions or None)
+        editor = Editor(self.policy._replace(picks=picks), self.instructions or None, stats=Stats())
 
         def merged() -> list[FileResult]:
             results = merge(editor)

@@ -7,7 +7,7 @@ from itertools import accumulate, compress, count, repeat
 from operator import contains, is_
 from typing import TYPE_CHECKING, TypeVar
 
-from applier.errors import Candidate
+from applier.alternatives import Candidate
 from applier.patterns import lazy
 from applier.syntax import fragments, parse
 from applier.syntax.captures import Captures, captures

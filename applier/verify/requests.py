@@ -5,7 +5,8 @@ from itertools import pairwise
 
 from rapidfuzz.distance import Indel, Prefix
 
-from applier.errors import CONFIRM_DELETION, SHOW_DELETION, Candidate, Reason, Refused
+from applier.alternatives import Candidate
+from applier.errors import CONFIRM_DELETION, SHOW_DELETION, Reason, Refused
 from applier.patterns import lazy
 from applier.snippet.intent import mentions
 from applier.snippet.lines import Role, Sign

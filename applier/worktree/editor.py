@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from applier import limits
 from applier.errors import ApplyEditError, InputError, Reason, Refused
 from applier.merge import Policy, merged_text
 from applier.merged import Merged
-from applier.model.stats import Stats
 from applier.patch.parts import Step
 from applier.text import BOM
 from applier.worktree.attempt import Attempt, steps_of
@@ -17,6 +17,9 @@ from applier.worktree.results import FileResult
 from applier.worktree.textfile import TextFile
 from applier.worktree.versions import Past
 
+if TYPE_CHECKING:
+    from applier.model.stats import Stats
+
 Edit = str | bytes | Step  # bytes are a snippet in a legacy encoding
 
 
@@ -24,18 +27,18 @@ class Editor:
     """One command's options, for all of its files."""
 
     def __init__(
-        self, policy: Policy, instruction: str | None = None, base: str | None = None, stats: Stats | None = None
+        self, policy: Policy, instruction: str | None = None, base: str | None = None, stats: "Stats | None" = None
     ) -> None:
         self.policy, self.instruction = policy, instruction
         self.base = base  # the revision that the snippets were written against
-        self.stats = stats or Stats()  # of all merges so far
+        self.stats = stats  # of all merges so far. Without them, a result does not name its engine
         self._kept: dict[Path, int] = {}  # uncommitted changes, by each file's first merge
 
     def edit(
         self, path: Path, name: str, data: bytes | None, edits: Sequence[Edit], past: Past | None = None
     ) -> FileResult:
         """`data` is what the file holds, or None if it is new. Each edit is of the result of the one before."""
-        tokens = self.stats.generated_tokens
+        tokens = self.stats.generated_tokens if self.stats else 0
         try:
             if data is not None and has_other_names(path):
                 from applier.worktree.undo import check_not_torn
@@ -73,7 +76,9 @@ class Editor:
             problem = f"{path.name} is to be deleted, but has changed since {self.base}"
             raise Refused(Reason.CONFLICT, problem, remedy="Read it again")
 
-    def _engine_since(self, tokens: int) -> str:
+    def _engine_since(self, tokens: int) -> str | None:
+        if self.stats is None:
+            return None
         return "model" if self.stats.generated_tokens > tokens else "structure"
 
     def _merged(

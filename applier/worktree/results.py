@@ -1,6 +1,5 @@
 """How a command ended for each file."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -99,6 +98,8 @@ def all_or_none(results: list[FileResult]) -> list[FileResult]:
 
 def as_json(result: FileResult) -> dict[str, Any]:
     """One entry of `files`."""
+    from dataclasses import asdict
+
     refusal = result.error if isinstance(result.error, Refused) else None
     readings = refusal.readings if refusal and refusal.reason is Reason.AMBIGUOUS else None
     return {

@@ -1,6 +1,7 @@
 import pytest
 
-from applier.errors import Candidate, InputError
+from applier.alternatives import Candidate
+from applier.errors import InputError
 from tests.merging import merged, refusal
 
 KEEP = "# ... existing code ...\n"
