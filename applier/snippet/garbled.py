@@ -1,9 +1,12 @@
-"""Letters beyond ASCII that were lost on the snippet's way here. Read as they stand, they would spoil the file's."""
+"""Letters beyond ASCII that were lost on the snippet's way here. Read as they stand, they would spoil the file's.
+
+A row with a scar, such as `caf?`, `caf�` or `cafÃ©`, is the same as a line that has its shape.
+"""
 
 import re
-from collections import Counter
-from collections.abc import Callable
-from typing import NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 from applier.diff import changes
 from applier.errors import Reason, Refused
@@ -13,95 +16,82 @@ from applier.syntax.source import Source
 from applier.syntax.tokens import lex
 from applier.text import BOM, bare_lines, source_lines
 
-_WIDE = lazy(r"[^\x00-\x7f]+")
+_SCAR = "\ufffd+|(?:[\xc2-\xf4][\x80-\xbf\u0152-\u02dc\u2013-\u2122]+)+"
+_LETTERS = r"[^\x00-\x7f]+"
 _LONE_SIGN = lazy(r"""(["'])\?\1""")  # as likely meant as left of a symbol
 _NEAR = 2  # lines
 
 
-class _Damage(NamedTuple):
-    scar: str  # a pattern for what is left
-    do: Callable[[re.Match[str]], str]
-    cause: str
-
-    def form(self, line: str) -> str:
-        """Equal for a line and for what became of it, whether a scar stands for each letter or each byte."""
-        whole = re.sub(f"({self.scar})|[^\x00-\x7f]", lambda found: found[1] or self.do(found), line.strip())
-        return re.sub(r"([?\ufffd])\1+", r"\1", whole)
-
-
-def _misread(found: re.Match[str]) -> str:
-    return "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in found[0].encode(errors="replace"))
-
-
-_PIPED = _Damage(r"\?+", lambda _: "?", "as through a pipe in Windows PowerShell")
-_REPLACED = _Damage("\ufffd+", lambda _: "\ufffd", "as when a file is read in the wrong encoding")
-_MISREAD = _Damage(
-    "(?:[\xc2-\xf4][\x80-\xbf\u0152-\u02dc\u2013-\u2122]+)+", _misread, "as when UTF-8 is read as Windows-1252"
-)
-
-
 def may_be_piped(text: str) -> bool:
-    """Anywhere else, a `?` is only a `?`."""
+    """Through Windows PowerShell. Anywhere else, a `?` is only a `?`."""
     return text.endswith("\r\n") and "?" in text and text.lstrip(BOM).isascii()
 
 
 def with_letters_mended(text: str, original: str, path: str, merge: Callable[[str], Merged]) -> Merged:
     """Merges with each garbled quote read as the file's line. A garbled line that would be written is a refusal."""
-    damages = (*[_PIPED] * may_be_piped(text), _REPLACED, _MISREAD)
-    damage = next((own for own in damages if re.search(own.scar, text)), None)
-    if damage is None:
+    scar = r"\?+" if may_be_piped(text) else _SCAR
+    if not re.search(scar, text):
         return merge(text)
-    lines, source = source_lines(text.lstrip(BOM)), Source(original, path)
-    mended = _mend(lines, source, damage)
-    result = merge("".join(lines))
+    rows, source = source_lines(text.lstrip(BOM)), Source(original, path)
+    mended = _mend(rows, source.lines, scar)
+    result = merge("".join(rows))
     if not mended and re.search(r"(?m)^-.*[^\x00-\x7f]", text):
         return result  # it names the letters that go
-    # With nothing else changed, the changed letters may be the edit.
-    spoilt = next(iter(mended), None) if result.text == source.text else _spoilt(result.text, source, damage, mended)
-    if spoilt is not None:
-        problem = f"letters beyond ASCII look garbled in `{spoilt[:80]}`, {damage.cause}"
+    if (spoilt := _spoilt(result.text, source, scar, mended)) is not None:
+        problem = f"letters beyond ASCII look garbled in `{spoilt[:80]}`, as by a PowerShell pipe or a wrong encoding"
         remedy = "Name a UTF-8 file as the snippet, with the file's letters. If this is meant, send `-` and `+` lines"
         raise Refused(Reason.ENCODING, problem, remedy=remedy)
     return result
 
 
-def _mend(lines: list[str], source: Source, damage: _Damage) -> list[str]:
-    """In place, each line that has a neighbour of its original beside it. Returns the originals."""
-    filled = [line.strip() for line in source.lines if line.strip()]
-    known, forms = set(filled), [line if line.isascii() else damage.form(line) for line in filled]
-    by_neighbour: dict[tuple[str, int, str], set[str]] = {}
-    for at, side in ((at, side) for at, line in enumerate(filled) if not line.isascii() for side in (-1, 1)):
-        if 0 <= at + side < len(filled):
-            by_neighbour.setdefault((forms[at], side, damage.form(filled[at + side])), set()).add(filled[at])
-    rows, mended = [at for at, line in enumerate(lines) if line.strip()], []
-    bodies = [{lines[row].strip(), lines[row][lines[row][0] in "+-" :].strip()} for row in rows]
-    for at, row in enumerate(rows):
-        is_meant = known.intersection(bodies[at]) or _LONE_SIGN.search(lines[row])
-        sides = [side for side in (-1, 1) if 0 <= at + side < len(rows)]
-        for body in () if is_meant or not re.search(damage.scar, lines[row]) else sorted(bodies[at]):
-            keys = ((damage.form(body), side, damage.form(other)) for side in sides for other in bodies[at + side])
-            if len(originals := {own for key in keys for own in by_neighbour.get(key, ())}) == 1:
-                mended.append(originals.pop())
-                lines[row] = lines[row].replace(body, mended[-1], 1)
+def _shape(line: str) -> str:
+    """Equal for a line and for what became of it, with or without a diff's sign."""
+    return re.sub(r"[?\x80-\U0010ffff]+", "?", _body(line))
+
+
+def _body(line: str) -> str:
+    return line.lstrip("-+ \t").rstrip(" \t\r\n")
+
+
+def _places(lines: list[str]) -> Iterator[tuple[int, tuple[str, str, bool]]]:
+    """Each line with text, by its shape and that of the one above, and of the one below."""
+    shapes = [(at, _shape(line)) for at, line in enumerate(lines) if line.strip()]
+    for (upper, above), (lower, below) in pairwise(shapes):
+        yield from ((upper, (above, below, False)), (lower, (above, below, True)))
+
+
+def _mend(rows: list[str], lines: list[str], scar: str) -> dict[str, str]:
+    """In place, each garbled row that has a neighbour of its line beside it. Returns the rows, by their lines."""
+    by_place, quoted, known, mended = defaultdict(set), defaultdict(set), set(map(_body, lines)), {}
+    for at, place in _places(lines):
+        by_place[place].add(_body(lines[at]))
+    for at, place in _places(rows):
+        if re.search(scar, rows[at]) and _body(rows[at]) not in known and not _LONE_SIGN.search(rows[at]):
+            quoted[at] |= {line for line in by_place[place] if not line.isascii()}
+    for at, line in [(at, min(found)) for at, found in quoted.items() if len(found) == 1]:
+        row, data = _body(rows[at]), line.encode(errors="replace")
+        if set(row) <= set(f"?\ufffd{line}{data.decode('cp1252', 'replace')}{data.decode('latin-1')}"):  # no new letter
+            rows[at], mended[line] = rows[at].replace(row, line, 1), row
     return mended
 
 
-def _spoilt(result: str, source: Source, damage: _Damage, mended: list[str]) -> str | None:
-    old, new = ([line.strip() for line in own] for own in (source.lines, bare_lines(result.removeprefix(BOM))))
+def _spoilt(result: str, source: Source, scar: str, mended: dict[str, str]) -> str | None:
+    if result == source.text:  # the changed letters may be the edit
+        return next(iter(mended.values()), None)
+    old, new = (list(map(_body, own)) for own in (source.lines, bare_lines(result.removeprefix(BOM))))
     if copied := (Counter(new) - Counter(old)).keys() & mended:  # it was new text after all
-        return damage.form(min(copied))
+        return mended[min(copied)]
 
-    def scars(lines: list[str]) -> int:
-        return len(re.findall(damage.scar, "\n".join(lines)))
-
-    def letters(lines: list[str]) -> set[str]:
-        return set(_WIDE.findall("\n".join(lines)))
+    def found(pattern: str, *lines: str) -> list[str]:
+        return re.findall(pattern, "\n".join(lines))
 
     for old_start, old_stop, start, stop in changes(old, new):
         gone, added = old[old_start:old_stop], new[start:stop]
-        near = {damage.form(own) for own in old[max(old_start - _NEAR, 0) : old_stop + _NEAR] if not own.isascii()}
-        for line in added if scars(added) > scars(gone) else ():
-            in_text = scars([line]) > scars([lex(line, source.language).bare]) or not lex(line, source.language).code
-            if scars([line]) and (letters(gone) - letters(added) or damage.form(line) in near or (mended and in_text)):
+        has_lost = set(found(_LETTERS, *gone)) - set(found(_LETTERS, *added))
+        near = {_shape(own) for own in old[max(old_start - _NEAR, 0) : old_stop + _NEAR] if not own.isascii()}
+        for line in added if len(found(scar, *added)) > len(found(scar, *gone)) else ():
+            scars, lexed = found(scar, line), lex(line, source.language)
+            in_text = len(scars) > len(found(scar, lexed.bare)) or not lexed.code
+            if scars and (has_lost or _shape(line) in near or (mended and in_text)):
                 return line
     return None
