@@ -32,7 +32,8 @@ def test_mlx_is_required_only_where_it_has_a_build(system, machine, release, cou
     required = [
         own.name for own in map(Requirement, DEPENDENCIES) if not own.marker or own.marker.evaluate(environment)
     ]
-    assert required.count("mlx-lm") == count
+    for name in ("mlx-lm", "mlx", "huggingface-hub", "tokenizers", "transformers", "numpy"):
+        assert required.count(name) == count, name
 
 
 def test_no_release_is_compared_as_a_version():

@@ -1,16 +1,17 @@
-"""Makes writers take turns. The system frees a lock when its process dies, and no file is left behind."""
+"""Makes writers take turns. The system frees a lock when its process dies, and the worktree gains no file."""
 
 import contextlib
 import os
-import sys
-import time
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 
 from applier.errors import InputError
 from applier.worktree.places import has_other_names, root_or_folder
 
 _PATIENCE = 120  # seconds; the one before may be running a model
+_IS_WINDOWS = os.name == "nt"
 _held: set[tuple[int, int]] = set()
 
 
@@ -28,7 +29,7 @@ def holding(paths: set[Path]) -> Iterator[None]:
         opened = {}
         for path in paths:
             with contextlib.suppress(OSError):
-                descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0))
+                descriptor = _opened(path)
                 stack.callback(os.close, descriptor)
                 status = os.fstat(descriptor)
                 opened[status.st_dev, status.st_ino] = descriptor, path
@@ -39,18 +40,23 @@ def holding(paths: set[Path]) -> Iterator[None]:
         yield
 
 
-def _wait_for(descriptor: int, path: Path) -> None:
-    """Windows and some network file systems have no such locks."""
-    if sys.platform == "win32":
-        return
-    import fcntl
+def _opened(path: Path) -> int:
+    if not _IS_WINDOWS:
+        return os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+    import tempfile
 
-    deadline = time.monotonic() + _PATIENCE
-    while time.monotonic() < deadline:
-        try:
-            return fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            time.sleep(0.01)
-        except OSError:
-            return
-    raise InputError(f"another process has held the lock on {path} for {_PATIENCE} s")
+    status = path.stat()  # Windows opens no folder, and a file's lock would bar our own reads, so a file stands in
+    name = f"apply-edit-{status.st_dev}-{status.st_ino}.lock"
+    return os.open(Path(tempfile.gettempdir(), name), os.O_RDWR | os.O_CREAT, 0o600)
+
+
+def _wait_for(descriptor: int, path: Path) -> None:
+    """The public `lock_file` opens its path for writing, which no folder allows."""
+    import locket
+
+    attempt = partial(locket._lock_file_non_blocking, SimpleNamespace(fileno=lambda: descriptor))
+    try:
+        with contextlib.suppress(OSError):  # some network file systems have no locks
+            locket._acquire_non_blocking(attempt, _PATIENCE, retry_period=0.01, path=path)
+    except locket.LockError:
+        raise InputError(f"another process has held the lock on {path} for {_PATIENCE} s") from None
