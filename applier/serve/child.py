@@ -22,6 +22,8 @@ from applier.serve.replies import Order, Reply, failure_reply, merge_reply
 from applier.syntax.tokens import forget_lines
 
 LENGTH = struct.Struct("!Q")
+# A process's first merge imports and compiles much, which no client should wait for.
+_FIRST_ORDER = Order(rb'{"initial_code": "a = 1\nb = 2\n", "edit_snippet": "a = 1\nb = 3\n"}', True, False)
 
 
 class Role(NamedTuple):
@@ -81,6 +83,7 @@ def _work(server: _Server) -> NoReturn:
     role: Role = server.messages.get()
     decoder = (_NoModel if role.hands_back else Decoder)(role.options, on_progress=server.check_waiting)
     policy = Policy(decoder, role.engine, role.min_confidence)
+    _reply(_FIRST_ORDER, policy._replace(engine="structure"))
     server.send(_warm_up(decoder) if role.owns_model else None)
     # A merge makes many objects and little garbage, which is cheaper to collect once it is over.
     gc.freeze()

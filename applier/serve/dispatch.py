@@ -1,8 +1,9 @@
 """Which worker merges a request, so that a small one waits neither for a slow one nor for the model.
 
 There is one worker more than slow merges may hold. A merge counts as slow from the start if its body is large, and
-else once it has run for a while. If it then holds the spare, it is stopped, and starts again when its turn comes.
-No worker waits for the model: a merge that needs it is handed back, and goes to the model's own process.
+else once it has run for a while. If it then holds the spare and another request comes, it is stopped, and starts
+again when its turn comes. No worker waits for the model: a merge that needs it is handed back, and goes to the model's
+own process.
 """
 
 import asyncio
@@ -18,6 +19,7 @@ from applier.serve.replies import Order, Reply
 
 _LARGE = 128 << 10  # bytes
 _PATIENCE = 0.5  # seconds
+_POLL = 0.02
 _GRACE = 0.1
 _GRACE_WITH_WEIGHTS = 5  # they are slow to load again, and the model stops by itself after its current pass
 
@@ -47,9 +49,11 @@ class Dispatcher:
     async def _as_quick(self, order: Order) -> Reply | None:
         async def watch(work: "asyncio.Task[Any]") -> None:
             await asyncio.wait([work], timeout=_PATIENCE)
-            if not work.done():
-                if self._slow.locked():
+            while not work.done() and self._slow.locked():
+                if self._workers.waiting:
                     raise _NoRoom
+                await asyncio.wait([work], timeout=_POLL)
+            if not work.done():
                 await held.enter_async_context(self._slow)
 
         async with contextlib.AsyncExitStack() as held:

@@ -65,6 +65,7 @@ class Pool:
 
     def __init__(self, role: Role, size: int, grace: float) -> None:
         self._role, self._size, self._grace = role, size, grace
+        self.waiting = 0  # orders
         self._idle: list[_Child] = []
         self._turns = asyncio.Semaphore(0)  # one for each that is idle
         self._keepers: list[asyncio.Task[None]] = []
@@ -107,13 +108,20 @@ class Pool:
         self._idle.append(child)
         self._turns.release()
 
+    async def _next_idle(self) -> _Child:
+        self.waiting += 1
+        try:
+            await self._turns.acquire()
+        finally:
+            self.waiting -= 1
+        return self._idle.pop()  # the latest has most of the grammars loaded
+
     async def run(
         self, order: Order, watch: Callable[["asyncio.Task[Any]"], Awaitable[None]] | None = None
     ) -> Reply | None:
         """`watch` is given the work once it starts. If that raises, or this call is cancelled, the work is stopped."""
         while True:
-            await self._turns.acquire()
-            child = self._idle.pop()  # the latest has most of the grammars loaded
+            child = await self._next_idle()
             work = asyncio.create_task(self._exchange(child, order))
             try:
                 if watch:

@@ -166,8 +166,9 @@ def test_many_clients_each_get_their_own_answer(port):
 
 
 def resident(port):
-    with open(f"/proc/{PIDS[port]}/statm") as pages:
-        return int(pages.read().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+    """The bytes of the server, and of its largest worker: another may be just starting."""
+    own, workers = (subprocess.check_output(["ps", "-o", "rss=", flag, str(PIDS[port])]) for flag in ("-p", "--ppid"))
+    return (int(own) + max(map(int, workers.split()))) * 1024
 
 
 @pytest.mark.skipif(not os.path.exists("/proc/self/statm"), reason="reads Linux's /proc")
