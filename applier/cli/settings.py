@@ -1,7 +1,7 @@
 """Defaults for flags, from `APPLY_EDIT_*` and then from `[tool.apply-edit]` in the nearest pyproject.toml."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +9,7 @@ from applier.cli.report import say
 from applier.errors import InputError
 from applier.merge import Policy, check_policy
 from applier.model.decoder import Decoder
+from applier.tables import Schema, read_toml
 from applier.worktree.files import read_bytes
 from applier.worktree.places import real
 
@@ -36,13 +37,13 @@ SETTINGS: dict[str, type] = {
     "seed": int,
     "beam_width": int,
 }
-_BOOLEANS = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
+_SCHEMA = Schema(SETTINGS, "unknown setting")
 
 
 def resolve(flags: dict[str, Any], folder: Path) -> dict[str, Any]:
     """The settings that are given anywhere. A flag that was not passed is None."""
     environment = {name: text for name in SETTINGS if (text := os.environ.get(f"APPLY_EDIT_{name.upper()}"))}
-    given = {name: _parsed(name, value) for name, value in (_from_project(folder) | environment).items()}
+    given = _from_project(folder, environment) | _SCHEMA.checked(environment, "the environment")
     return given | {name: flags[name] for name in SETTINGS if flags.get(name) is not None}
 
 
@@ -58,29 +59,15 @@ def for_merging(
     return Policy(make(DecodeOptions(**chosen)), engine, least)
 
 
-def _parsed(name: str, value: object) -> object:
-    try:
-        return _BOOLEANS[str(value).lower()] if SETTINGS[name] is bool else SETTINGS[name](str(value))
-    except (KeyError, ValueError):
-        raise InputError(f"the setting {name} cannot be {value!r}") from None
-
-
-def _from_project(folder: Path) -> dict[str, object]:
+def _from_project(folder: Path, overridden: Container[str]) -> dict[str, Any]:
     for parent in (folder, *folder.parents):
         file = parent / "pyproject.toml"
         if os.path.isfile(file) and b"apply-edit" in (data := read_bytes(file)):
-            import tomllib
-
-            try:
-                table = tomllib.loads(data.decode("utf-8-sig")).get("tool", {}).get("apply-edit", {})
-            except ValueError as error:
-                raise InputError(f"cannot read {file}: {error}") from None
-            if not isinstance(table, dict):
+            tools = read_toml(data, file).get("tool", {})
+            if not (isinstance(tools, dict) and isinstance(table := tools.get("apply-edit", {}), dict)):
                 raise InputError(f"tool.apply-edit in {file} must be a table")
-            settings = {name.replace("-", "_"): value for name, value in table.items()}
-            if unknown := settings.keys() - SETTINGS.keys():
-                raise InputError(f"{file} has an unknown setting: {min(unknown)}")
-            return _trusted(settings, file)
+            settings = _trusted({name.replace("-", "_"): value for name, value in table.items()}, file)
+            return _SCHEMA.checked({name: value for name, value in settings.items() if name not in overridden}, file)
         if os.path.exists(parent / ".git"):
             break
     return {}
@@ -88,13 +75,15 @@ def _from_project(folder: Path) -> dict[str, object]:
 
 def _trusted(settings: dict[str, object], file: Path) -> dict[str, object]:
     """A cloned project must not send code away, start a download or bring a model, whose template is a program."""
-    from applier.model.profiles import PROFILES
-
     for name in ("model", "model_url"):
         if settings.pop(name, None) is not None:
             flag = name.replace("_", "-")
             say(f"ignoring `{flag}` in {file}: only --{flag} and APPLY_EDIT_{name.upper()} can choose one")
-    if "profile" in settings and str(settings["profile"]) not in PROFILES:
+    if "profile" not in settings:
+        return settings
+    from applier.model.profiles import PROFILES
+
+    if str(settings["profile"]) not in PROFILES:
         path = real(file.parent / str(settings["profile"]))  # from the project's root, wherever the command runs
         if not (path.is_relative_to(real(file.parent)) and os.path.isfile(path)):
             raise InputError(f"the profile in {file} is neither built in nor a file of that project")

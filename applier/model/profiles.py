@@ -1,12 +1,13 @@
 """How to talk to a model, as a row of data."""
 
 import math
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 
 from applier.errors import InputError
 from applier.model.hub import DEFAULT_MODEL, adapter_folder
 from applier.patterns import lazy
+from applier.tables import Schema, read_toml
 
 SLOT = lazy(r"\{(code|edit|instruction|language)\}")
 
@@ -24,6 +25,7 @@ class Profile:
     surprise: float = math.inf  # a close choice is refused if a token of it has a log probability below minus this
 
 
+_SCHEMA = Schema(Profile.__annotations__ | {"stop": tuple}, "unknown or mistyped key")
 _MERGE = "You merge code edits. Apply the update to the code, change nothing else, and answer with all of the code."
 GENERIC = "generic"
 PROFILES = {
@@ -75,29 +77,16 @@ def find_profile(choice: str | None, model: str) -> Profile:
 
 
 def _read_profile(path: Path) -> Profile:
-    import tomllib
-
+    source = f"the profile {path}"
     try:
-        data = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        table = read_toml(path.read_bytes(), source)
     except OSError as error:
-        raise InputError(
-            f"cannot read the profile {path}: {error.strerror} (built in: {', '.join(PROFILES)})"
-        ) from None
-    except ValueError as error:
-        raise InputError(f"the profile {path} is not valid TOML: {error}") from None
-    if data.pop("version", 1) != 1:
-        raise InputError(f"the profile {path} needs a newer apply-edit")
-    defaults = {field.name: "" if field.name == "user" else field.default for field in fields(Profile)}
-    for name, value in data.items():
-        value = data[name] = (
-            tuple(map(str, value)) if isinstance(value, list) else float(value) if type(value) is int else value
-        )
-        if name not in defaults or not isinstance(value, type(defaults[name])):
-            raise InputError(f"the profile {path} has an unknown or mistyped key: {name}")
-    if not all(slot in data.get("user", "") for slot in ("{code}", "{edit}")):
-        raise InputError(f"the profile {path} needs a `user` message with {{code}} and {{edit}} in it")
-    if not all(0 <= data.get(name, 0) < math.inf for name in ("trust", "margin")):
-        raise InputError(f"the profile {path} needs a finite trust and margin of 0 or more")
-    if not data.get("surprise", 1) > 0:
-        raise InputError(f"the profile {path} needs a surprise above 0")
-    return Profile(**data)
+        raise InputError(f"cannot read {source}: {error.strerror} (built in: {', '.join(PROFILES)})") from None
+    if table.pop("version", 1) != 1:
+        raise InputError(f"{source} needs a newer apply-edit")
+    profile = Profile(**_SCHEMA.checked({"user": ""} | table, source))
+    if not all(slot in profile.user for slot in ("{code}", "{edit}")):
+        raise InputError(f"{source} needs a `user` message with {{code}} and {{edit}} in it")
+    if not (0 <= profile.trust < math.inf and 0 <= profile.margin < math.inf and profile.surprise > 0):
+        raise InputError(f"{source} needs a finite trust and margin of 0 or more, and a surprise above 0")
+    return profile

@@ -62,7 +62,8 @@ def _places(lines: list[str]) -> Iterator[tuple[int, tuple[str, str, bool]]]:
 
 def _mend(rows: list[str], lines: list[str], scar: str) -> dict[str, str]:
     """In place, each garbled row that has a neighbour of its line beside it. Returns the rows, by their lines."""
-    by_place, quoted, known, mended = defaultdict(set), defaultdict(set), set(map(_body, lines)), {}
+    by_place, quoted = defaultdict(set), defaultdict[int, set[str]](set)
+    known, mended = set(map(_body, lines)), {}
     for at, place in _places(lines):
         by_place[place].add(_body(lines[at]))
     for at, place in _places(rows):
