@@ -18,7 +18,9 @@ class Prompter:
     def __init__(self, tokenizer: Any, profile: Profile, stop_tokens: frozenset[int]) -> None:
         """`tokenizer` is a Hugging Face one."""
         self._tokenizer, self.profile = tokenizer, profile
-        self._encoded = lru_cache(64)(partial(tokenizer.encode, add_special_tokens=False, split_special_tokens=True))
+        self._encoded = lru_cache(64)(
+            partial(tokenizer.encode, add_special_tokens=False, split_special_tokens=True, verbose=False)
+        )
         named = (tokenizer.encode(text, add_special_tokens=False) for text in profile.stop)
         self.stop_tokens = stop_tokens | {tokens[0] for tokens in named if len(tokens) == 1}
         self._end = tokenizer.eos_token_id if tokenizer.eos_token_id in stop_tokens else min(stop_tokens)

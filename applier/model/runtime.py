@@ -11,15 +11,16 @@ from pathlib import Path
 from typing import Any
 
 import mlx.core as mx
-from mlx_lm.generate import wired_limit
 from mlx_lm.utils import dequantize_model, load_model
 
 from applier.errors import ModelError
 from applier.model.adapter import fuse_adapter
+from applier.model.borrowed import environment, only_errors
 from applier.model.cache import Cache
 from applier.model.devices.fixed import WIDTHS
 from applier.model.devices.kernels import fast_exponentials
 from applier.model.devices.memory import bounded, explaining_exhaustion
+from applier.model.devices.settings import own_random_numbers, uncompiled, wired
 from applier.model.fit import context_of
 from applier.model.tokenizer import load_tokenizer
 
@@ -50,14 +51,14 @@ class Runtime:
     def running(self) -> Iterator[None]:
         with (
             explaining_exhaustion(),
+            environment(),
             bounded(self.model),
-            contextlib.redirect_stdout(sys.stderr),  # mlx-lm prints its warnings, and standard output is the diff's
-            wired_limit(self.model),
+            wired(),
+            own_random_numbers(),
             contextlib.ExitStack() as stack,
         ):
             if mx.default_device() == mx.cpu:
-                mx.disable_compile()  # on a CPU it runs a C++ compiler for seconds, and gains nothing
-                stack.callback(mx.enable_compile)
+                stack.enter_context(uncompiled())
                 stack.enter_context(
                     fast_exponentials(self.model) if sys.platform == "linux" else contextlib.nullcontext()
                 )
@@ -71,20 +72,22 @@ class Runtime:
 @contextlib.contextmanager
 def _loading(folder: Path) -> Iterator[None]:
     try:
-        with contextlib.redirect_stdout(sys.stderr):
+        with only_errors("transformers", unless="TRANSFORMERS_VERBOSITY"):
             yield
     except Exception as error:  # loaders raise whatever a damaged file leads them to
         raise ModelError(f"cannot load the model in {os.fspath(folder)}: {error}") from error
 
 
 @explaining_exhaustion()
+@environment()
+@own_random_numbers()
 def load_runtime(folder: Path, adapter: Path | None, *, fast_blas: bool) -> Runtime:
     on_cpu = mx.default_device() == mx.cpu
     if on_cpu and not fast_blas:
         _log.warning(
             "MLX has no fast BLAS and will be slow: install scipy-openblas32, and do not import mlx.core first"
         )
-    with _loading(folder):
+    with _loading(folder), contextlib.redirect_stdout(sys.stderr):  # a few kinds of model print a warning
         model, config = load_model(folder, lazy=True, trust_remote_code=False)
     if on_cpu or adapter:
         # BLAS only speeds up float32, and 16 bits would round much of an adapter away.

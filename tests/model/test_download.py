@@ -128,3 +128,14 @@ def test_only_the_named_subfolder_is_fetched_and_then_found_with_no_network(hub,
 def test_a_subfolder_that_is_not_there_is_named(hub):
     done = run("pull", "--model", f"{NAME}/mlx-9bit")
     assert (done.returncode, f"no model was found in the folder mlx-9bit/ of {NAME}" in done.stderr) == (2, True)
+
+
+def test_a_download_leaves_the_hubs_log_and_progress_bars_as_they_were(hub):
+    code = f"""
+from huggingface_hub.utils import are_progress_bars_disabled, logging
+from applier.model.hub import model_folder
+model_folder({NAME!r})
+print(are_progress_bars_disabled(), logging.get_verbosity() == logging.WARNING)
+"""
+    done = subprocess.run([BIN / "python", "-c", code], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("False True\n", "")

@@ -8,7 +8,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from applier.errors import MlxMissing, ModelError
+from applier.errors import MlxMissing
 
 WITHOUT_MLX = "use --model-url for a model on a server, or --engine structure for none"
 
@@ -58,17 +58,18 @@ def _is_installed(module: str) -> bool:
 def import_mlx() -> bool:
     """Returns whether its BLAS is a fast one."""
     check_mlx()
+    from unittest.mock import patch
+
+    from applier.model.borrowed import environment
     from applier.model.devices.blas import load_fast_blas
 
     fast_blas = sys.platform != "linux" or load_fast_blas()
-    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
-    os.environ.setdefault("MLX_USE_CUDA_GRAPHS", "0")  # building them costs more than a merge's few passes save
     try:
-        import applier.model.runtime  # noqa: F401
+        # mlx-lm would set the limit on open files: for good where that lowers it, and in vain where it may not.
+        with environment(), patch("resource.setrlimit"):
+            import applier.model.runtime  # noqa: F401
     except ImportError as error:
         raise mlx_missing(f"MLX cannot be used here ({error})") from error
-    except ValueError as error:  # mlx-lm raises ValueError under a low limit on open files
-        raise ModelError(f"MLX cannot be used here ({error}); --engine structure works without it") from error
     return fast_blas
 
 

@@ -27,13 +27,13 @@ def bounded(model: Any) -> Iterator[None]:
     """At the limit MLX drops spare buffers and waits for queued work. A step that needs more still gets it."""
     allowance, spare = (GPU_ALLOWANCE, GPU_SPARE) if mx.default_device() == mx.gpu else (CPU_ALLOWANCE, CPU_SPARE)
     limit = sum(weight.nbytes for _, weight in tree_flatten(model.parameters())) + allowance
-    mx.set_cache_limit(spare)
-    before = mx.set_memory_limit(limit)
+    spare_before, before = mx.set_cache_limit(spare), mx.set_memory_limit(limit)
     try:
         mx.set_memory_limit(min(limit, before))
         yield
     finally:
         mx.set_memory_limit(before)
+        mx.set_cache_limit(spare_before)
 
 
 @contextlib.contextmanager
