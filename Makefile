@@ -4,7 +4,10 @@ BIN := .venv/bin
 # A conda environment with llama.cpp. Name one that you have, or it is installed here.
 LLAMA ?= .llama
 
-.PHONY: demo lint parsers test test-llama test-clients bench
+# A worker for each core, but no more than four, since each may load the model. `PARALLEL=` runs in one process.
+PARALLEL ?= --numprocesses auto --maxprocesses 4 --dist worksteal
+
+.PHONY: demo lint parsers quick test test-llama test-clients bench
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -27,8 +30,12 @@ parsers:
 		command -v micromamba >/dev/null || { echo "Install Go and Node.js, or micromamba." >&2; exit 1; }; \
 		micromamba create --yes --quiet --prefix "$(abspath .parsers)" --channel conda-forge $$missing; }
 
+# For the edit loop. tests/quick.py has the rule.
+quick: lint
+	$(BIN)/pytest -q $(PARALLEL) -p tests.quick
+
 test: lint parsers
-	$(BIN)/pytest -q --numprocesses auto
+	$(BIN)/pytest -q $(PARALLEL)
 
 $(LLAMA)/bin/llama-server:
 	@command -v micromamba >/dev/null || { \

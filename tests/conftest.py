@@ -16,6 +16,8 @@ if sys.platform == "linux":
 
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it, and so would its children
 
+collect_ignore = ["cases"]  # a thousand folders of data
+
 _UNTIMED = {
     "deadline": None,
     "database": None,

@@ -37,12 +37,14 @@ def calls(job):
     return pstats.Stats(profile).total_calls
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", BELOW)
 def test_four_times_the_job_is_not_sixteen_times_the_work(name):
     _, small, large = (calls(BELOW[name](lines)) for lines in (500, 4_000, 16_000))  # the first compiles patterns
     assert large < 8 * small
 
 
+@pytest.mark.slow
 def test_50_000_identical_lines():
     job = BELOW["identical lines, one place"](50_000)
     assert merged(*job[:3]) == job.original.replace("end()", "y = 2\nend()")

@@ -3,6 +3,8 @@
 import ast
 from pathlib import Path
 
+import pytest
+
 from applier.align.decide import WEIGHTS, WEIGHTS_FILE
 from applier.align.readings import Reading
 from applier.errors import Refused
@@ -21,6 +23,7 @@ def facts_of(case):
         yield from (name for candidate in doubt.candidates for name in candidate.facts)
 
 
+@pytest.mark.slow
 def test_every_fact_of_a_candidate_has_a_weight():
     cases = list(read_cases(Path(__file__).parents[1] / "cases"))[::5]
     found = {name for case in cases for name in facts_of(case)}

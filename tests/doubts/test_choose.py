@@ -27,7 +27,7 @@ def merged(case, url=None, engine="auto", least=0, **options):
 @cache
 def unsure():
     """A case that structure merges with little confidence, and that has one doubt."""
-    for case in CASES.values():
+    for case in sorted(CASES.values(), key=lambda case: len(case["original"])):
         try:
             is_unsure = merged(case, engine="structure").confidence < 0.8
         except Refused:
