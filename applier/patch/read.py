@@ -3,12 +3,8 @@
 from itertools import takewhile
 from typing import NamedTuple
 
-from applier.patch.envelope import read_envelope
-from applier.patch.mail import read_mail
 from applier.patch.parts import FilePatch
-from applier.patch.search import read_search
 from applier.patch.starts import BEGIN_PATCH, FILE_ACTION, HUNK, MAIL, SEARCH, starts_patch
-from applier.patch.unified import read_diff
 from applier.patterns import lazy
 from applier.snippet import names
 from applier.snippet.fences import Fenced
@@ -30,8 +26,14 @@ class Found(NamedTuple):
 def patch_at(lines: list[Line], at: int, *, is_fenced: bool = False) -> Found | None:
     if not starts_patch(lines, at):
         return None
-    readers = ((SEARCH, read_search), (BEGIN_PATCH, read_envelope), (FILE_ACTION, read_envelope), (MAIL, read_mail))
-    reader = next((reader for pattern, reader in readers if pattern.match(lines[at].text)), read_diff)
+    if SEARCH.match(text := lines[at].text):  # only the format's own reader is imported
+        from applier.patch.search import read_search as reader
+    elif BEGIN_PATCH.match(text) or FILE_ACTION.match(text):
+        from applier.patch.envelope import read_envelope as reader
+    elif MAIL.match(text):
+        from applier.patch.mail import read_mail as reader
+    else:
+        from applier.patch.unified import read_diff as reader
     return Found(*reader(lines, at, is_fenced=is_fenced))
 
 

@@ -2,8 +2,6 @@
 
 from itertools import takewhile
 
-from rapidfuzz.distance import Indel
-
 from applier.snippet.lines import Line, Sign
 
 
@@ -44,6 +42,8 @@ def rows_of(text: str, number: int) -> list[Line]:
 
 def compared(old: list[Line], new: list[Line]) -> list[Line]:
     """Two versions of some lines, as a diff's rows."""
+    from rapidfuzz.distance import Indel  # slow to import, and a diff has its rows already
+
     rows = []
     for step in Indel.opcodes(*([line.as_sent for line in own] for own in (old, new))):
         sign = Sign.CONTEXT if step.tag == "equal" else Sign.DELETE

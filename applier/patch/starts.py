@@ -13,7 +13,7 @@ _ANY = lazy(
     r"(?m)(?:^|\r)\ufeff?[ \t]*(?:@@|\+\+\+ |diff --git |[<-]{3,} ?(?:SEARCH|ORIGINAL))"
     r"|\*\*\* (?:Begin Patch|\w+ File:)"
 )
-_JSON = lazy(r'[\s\ufeff]*(?:```\w*\s)?[\s\[]*\{\s*"')
+_JSON = lazy(r'[\s\ufeff]*+(?:```\w*\s)?[\s\[]*+\{\s*"')
 _TELLING_KEY = lazy(r'("(?i:old_?(?:str|string|text)|file_?text|new_source|code_edit|insert_line|file_?path)")\s*:')
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import os
 from collections.abc import Collection
+from functools import cache
 from itertools import groupby
 from pathlib import Path
 
@@ -30,8 +31,9 @@ class _Files:
     def __init__(self, listing: Listing, folder: Path, reply: str) -> None:
         self._listing, self._starts, self._reply = listing, (listing.root, folder), reply
         self._texts: dict[Path, str] = {}
+        self.read = cache(self._read)  # routing asks for a name many times
 
-    def read(self, name: str) -> str | None:
+    def _read(self, name: str) -> str | None:
         for start in self._starts:
             with contextlib.suppress(ApplyEditError):
                 if os.path.isfile(path := confined(name, self._listing.root, start)):

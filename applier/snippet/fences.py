@@ -92,4 +92,5 @@ def fenced(blocks: Sequence[Sequence[Line]], prose: Sequence[Line] = ()) -> str:
     for block in filter(None, blocks):
         texts |= {block[0].number - 1: f"{bar}code", block[-1].number + 1: bar}
         texts |= {line.number: line.as_sent for line in block}
-    return "".join(f"{texts.get(number, '')}\n" for number in range(min([1, *texts]), max(texts, default=0) + 1))
+    numbers = range(min(texts, default=1), max(texts, default=0) + 1)
+    return "\n" * (numbers.start - 1) + "".join(f"{texts.get(number, '')}\n" for number in numbers)

@@ -50,10 +50,12 @@ class Line(NamedTuple):
 def numbered(text: str) -> list[Line]:
     """In git's diffs only LF ends a line."""
     lines = (split_lines if "\n@@ -" in text else source_lines)(text.lstrip(BOM))
-    is_mixed = mixes_endings(text)
+    is_mixed, body = mixes_endings(text), text.lstrip("\r\n")
+    # The empty lines above `fenced`'s text only keep the numbers, and a long reply has thousands for each file.
+    padding = text.count("\n", 0, len(text) - len(body)) if body.startswith("````code") else 0
     return [
         Line(chomp(line), at, has_cr=is_mixed and line.endswith("\r\n"), is_unended=line == chomp(line))
-        for at, line in enumerate(lines, 1)
+        for at, line in enumerate(lines[padding:], padding + 1)
     ]
 
 

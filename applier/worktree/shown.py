@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from applier.diff import changes, diff_body, first_line, quoted
 from applier.errors import Refused
-from applier.notebook.shown import cells_as_text, has_only_other_cells
 from applier.syntax.languages import is_notebook
 from applier.text import split_lines, valid_unicode, with_line_feeds
 from applier.worktree.change import Change
@@ -39,6 +38,8 @@ class Shown(NamedTuple):
         except Refused:
             return own._header() + "Binary files differ\n" * (change.before != change.after)
         if of_cells and is_notebook(self.name) and change.before and change.after:
+            from applier.notebook.shown import cells_as_text, has_only_other_cells
+
             texts = [readable(data, encoding) for data in (change.before, change.after)]
             old, new = (cells_as_text(text, self.name) for text in texts)
             if old and new and old != new and has_only_other_cells(*texts):
