@@ -1,7 +1,8 @@
 """A worker process of the HTTP server.
 
 It reads pickles: its `Role`, then an `Order` at a time, or None to abandon the latest. It writes pickles, each after
-its length: what kept its model from loading, if anything; then for each order a receipt, and the `Reply` or None.
+its length: what kept its model from loading, if anything; then for each order its process id and processor time
+as a receipt, and the `Reply` or None.
 """
 
 import gc
@@ -10,6 +11,7 @@ import pickle
 import signal
 import struct
 import threading
+import time
 import traceback
 from queue import SimpleQueue
 from typing import Any, BinaryIO, NamedTuple, NoReturn
@@ -90,7 +92,7 @@ def _work(server: _Server) -> NoReturn:
     gc.set_threshold(100_000)
     while True:
         order: Order = server.messages.get()
-        server.send(None)
+        server.send((os.getpid(), time.process_time()))
         server.send(_reply(order, policy))
         forget_lines()
         gc.collect(1)

@@ -9,12 +9,11 @@ own process.
 import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Callable
-from typing import Any
 
 from applier.errors import MlxMissing, ModelError
 from applier.serve import go_on_without_mlx
 from applier.serve.child import Role
-from applier.serve.pool import Pool
+from applier.serve.pool import Pool, Work
 from applier.serve.replies import Order, Reply
 
 _LARGE = 128 << 10  # bytes
@@ -47,13 +46,13 @@ class Dispatcher:
             return await self._workers.run(order)
 
     async def _as_quick(self, order: Order) -> Reply | None:
-        async def watch(work: "asyncio.Task[Any]") -> None:
-            await asyncio.wait([work], timeout=_PATIENCE)
-            while not work.done() and self._slow.locked():
-                if self._workers.waiting:
+        async def watch(work: Work) -> None:
+            await asyncio.wait([work.task], timeout=_PATIENCE)
+            while not work.task.done() and self._slow.locked():
+                if self._workers.waiting and work.processor_seconds() > _PATIENCE:  # on a busy machine, all are late
                     raise _NoRoom
-                await asyncio.wait([work], timeout=_POLL)
-            if not work.done():
+                await asyncio.wait([work.task], timeout=_POLL)
+            if not work.task.done():
                 await held.enter_async_context(self._slow)
 
         async with contextlib.AsyncExitStack() as held:

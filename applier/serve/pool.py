@@ -14,6 +14,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any, Self
 
 import cloudpickle
+import psutil
 
 from applier.errors import ApplyEditError
 from applier.serve.child import LENGTH, Role
@@ -58,6 +59,39 @@ class _Child:
     def kill(self) -> None:
         with contextlib.suppress(ProcessLookupError):
             self._process.kill()
+
+
+class Work:
+    """One order in one worker."""
+
+    def __init__(self, child: _Child, order: Order, on_idle: Callable[[_Child], None]) -> None:
+        self._child = child
+        self.receipt: tuple[int, float] | None = None
+        child.send(order)
+        self.task = asyncio.create_task(self._outcome(on_idle))
+
+    async def _outcome(self, on_idle: Callable[[_Child], None]) -> Reply | _Died | None:
+        try:
+            self.receipt = await self._child.receive()
+            reply: Reply | None = await self._child.receive()
+        except _Died as error:
+            return error
+        on_idle(self._child)
+        return reply
+
+    def processor_seconds(self) -> float:
+        if self.receipt:
+            pid, before = self.receipt  # on Windows, the process that was started may be only its launcher
+            with contextlib.suppress(psutil.Error):
+                times = psutil.Process(pid).cpu_times()
+                return float(times.user + times.system - before)
+        return 0
+
+    def stop(self, grace: float) -> None:
+        if not self.task.done():
+            self._child.send(None)
+            killing = asyncio.get_running_loop().call_later(grace, self._child.kill)
+            self.task.add_done_callback(lambda _: killing.cancel())
 
 
 class Pool:
@@ -116,42 +150,18 @@ class Pool:
             self.waiting -= 1
         return self._idle.pop()  # the latest has most of the grammars loaded
 
-    async def run(
-        self, order: Order, watch: Callable[["asyncio.Task[Any]"], Awaitable[None]] | None = None
-    ) -> Reply | None:
+    async def run(self, order: Order, watch: Callable[[Work], Awaitable[None]] | None = None) -> Reply | None:
         """`watch` is given the work once it starts. If that raises, or this call is cancelled, the work is stopped."""
         while True:
-            child = await self._next_idle()
-            work = asyncio.create_task(self._exchange(child, order))
+            work = Work(await self._next_idle(), order, self._rest)
             try:
                 if watch:
                     await watch(work)
-                was_taken, reply = await asyncio.shield(work)
+                outcome = await asyncio.shield(work.task)
             finally:
-                if not work.done():
-                    self._abandon(child, work)
-            if isinstance(reply, _Died):
-                if not was_taken:  # it died while idle, which is not this request's loss
-                    continue
-                _log.error("%s in the middle of a merge", reply)
-                raise Rejected(
-                    500, "worker_died", f"{reply} in the middle of this merge; it may have run out of memory"
-                )
-            return reply
-
-    async def _exchange(self, child: _Child, order: Order) -> tuple[bool, Reply | _Died | None]:
-        was_taken = False
-        try:
-            child.send(order)
-            await child.receive()
-            was_taken = True
-            reply = await child.receive()
-        except _Died as error:
-            return was_taken, error
-        self._rest(child)
-        return True, reply
-
-    def _abandon(self, child: _Child, work: "asyncio.Task[Any]") -> None:
-        child.send(None)
-        killing = asyncio.get_running_loop().call_later(self._grace, child.kill)
-        work.add_done_callback(lambda _: killing.cancel())
+                work.stop(self._grace)
+            if not isinstance(outcome, _Died):
+                return outcome
+            if work.receipt:  # else it died while idle, which is not this request's loss
+                _log.error("%s in the middle of a merge", outcome)
+                raise Rejected(500, "worker_died", f"{outcome} in this merge; it may have run out of memory")

@@ -12,6 +12,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import openai
+import psutil
 import pytest
 
 from tests.commands import BIN, MODULE, command, edited, snippet
@@ -167,8 +168,9 @@ def test_many_clients_each_get_their_own_answer(port):
 
 def resident(port):
     """The bytes of the server, and of its largest worker: another may be just starting."""
-    own, workers = (subprocess.check_output(["ps", "-o", "rss=", flag, str(PIDS[port])]) for flag in ("-p", "--ppid"))
-    return (int(own) + max(map(int, workers.split()))) * 1024
+    found = [own.info for own in psutil.process_iter(["ppid", "memory_info"])]  # it skips one that has just ended
+    workers = [own["memory_info"].rss for own in found if own["ppid"] == PIDS[port] and own["memory_info"]]
+    return psutil.Process(PIDS[port]).memory_info().rss + max(workers)
 
 
 @pytest.mark.skipif(not os.path.exists("/proc/self/statm"), reason="reads Linux's /proc")

@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import openai
+import psutil
 import pytest
 
 from tests.commands import MODULE, command, edited, snippet
@@ -61,8 +62,9 @@ def until(condition):
 
 
 def is_running(pid):
-    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout.strip()
-    return bool(state) and not state.startswith("Z")
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 class Gates:
@@ -124,10 +126,22 @@ def test_a_slow_merge_keeps_the_spare_while_nobody_wants_it(gates):
     with gates.server("--workers", "1") as port, waiting(port, gated("first", padding=200_000)):
         gates.reached("first")
         with waiting(port, gated("second")) as second:
-            gates.reached("second")
-            time.sleep(1)  # past the server's patience
+            before = sum(psutil.Process(pid := gates.reached("second")).cpu_times()[:2])
+            until(lambda: sum(psutil.Process(pid).cpu_times()[:2]) > before + 1)  # past the server's patience
             gates.open("second")
             assert merged(second).endswith(RESULT)
+
+
+def test_a_merge_that_only_lacks_a_processor_is_not_taken_for_slow(gates):
+    with gates.server("--workers", "1") as port, waiting(port, gated("slow", padding=200_000)):
+        gates.reached("slow")
+        with waiting(port, gated("starved")) as starved:
+            (worker := psutil.Process(gates.reached("starved"))).suspend()
+            with waiting(port, RELACE) as behind:
+                time.sleep(1)
+                gates.open("starved")
+                worker.resume()
+                assert merged(starved).endswith(RESULT) and merged(behind) == RESULT
 
 
 def test_work_stops_when_its_client_leaves(gates):
