@@ -1,6 +1,6 @@
 """Letters beyond ASCII that were lost on the snippet's way here. Read as they stand, they would spoil the file's.
 
-A row with a scar, such as `caf?`, `caf�` or `cafÃ©`, is the same as a line that has its shape.
+A row with a scar, such as `caf?`, `caf�` or `cafÃ©`, is the same as a line that has its shape and its letters.
 """
 
 import re
@@ -70,10 +70,16 @@ def _mend(rows: list[str], lines: list[str], scar: str) -> dict[str, str]:
         if re.search(scar, rows[at]) and _body(rows[at]) not in known and not _LONE_SIGN.search(rows[at]):
             quoted[at] |= {line for line in by_place[place] if not line.isascii()}
     for at, line in [(at, min(found)) for at, found in quoted.items() if len(found) == 1]:
-        row, data = _body(rows[at]), line.encode(errors="replace")
-        if set(row) <= set(f"?\ufffd{line}{data.decode('cp1252', 'replace')}{data.decode('latin-1')}"):  # no new letter
+        if _has_no_other_letters(row := _body(rows[at]), line):
             rows[at], mended[line] = rows[at].replace(row, line, 1), row
     return mended
+
+
+def _has_no_other_letters(row: str, line: str) -> bool:
+    """Letters that were only misread are all still there, so a change in them shows."""
+    data = line.encode(errors="replace")
+    misread = data.decode("latin-1"), "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in data)
+    return row in misread or row.isascii() or ("\ufffd" in row and set(row) <= {"\ufffd", *line, *misread[1]})
 
 
 def _spoilt(result: str, source: Source, scar: str, mended: dict[str, str]) -> str | None:

@@ -47,8 +47,9 @@ def test_what_cannot_be_mended_is_refused(damage, snippet):
     assert refusal("a.py", FILE, damage(snippet)).reason is Reason.ENCODING
 
 
-def test_a_changed_letter_is_not_taken_for_the_files():
-    assert refusal("a.py", FILE, DAMAGES["misread"](EDITED.replace("café", "cafè"))).reason is Reason.ENCODING
+@pytest.mark.parametrize("word", ["Grüßè", "Größe", "Grüe", "Grßüe"])
+def test_a_changed_letter_is_not_taken_for_the_files(word):
+    assert refusal("a.py", FILE, DAMAGES["misread"](EDITED.replace("Grüße", word))).reason is Reason.ENCODING
 
 
 @pytest.mark.parametrize("new", [FILE.replace("✓", "?"), EDITED.replace("log(name)", 'log("who?", "\ufffd")')])
