@@ -22,7 +22,7 @@ class Schema(NamedTuple):
         return values
 
 
-def read_toml(data: bytes, source: object) -> dict[str, Any]:
+def read_table(data: bytes, source: object) -> dict[str, Any]:
     import tomllib
 
     try:

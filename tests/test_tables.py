@@ -1,7 +1,7 @@
 import pytest
 
 from applier import InputError
-from applier.tables import Schema, read_toml
+from applier.tables import Schema, read_table
 
 SCHEMA = Schema({"name": str, "size": int, "share": float, "on": bool, "stop": tuple}, "unknown key")
 
@@ -15,16 +15,16 @@ SCHEMA = Schema({"name": str, "size": int, "share": float, "on": bool, "stop": t
     ],
 )
 def test_values_get_their_kind(text, values):
-    found = SCHEMA.checked(read_toml(text.encode(), "file"), "file").values()
+    found = SCHEMA.checked(read_table(text.encode(), "file"), "file").values()
     assert [(type(own), own) for own in found] == [(type(own), own) for own in values]
 
 
 @pytest.mark.parametrize("text", ["name = 1", "size = 1.5", "size = true", "share = [1]", "on = 2", 'stop = "a"'])
 def test_a_mistyped_value_is_named_with_its_source(text):
     with pytest.raises(InputError, match=f"^own.toml has a mistyped key: {text.split()[0]} cannot be"):
-        SCHEMA.checked(read_toml(text.encode(), "own.toml"), "own.toml")
+        SCHEMA.checked(read_table(text.encode(), "own.toml"), "own.toml")
 
 
 def test_bytes_that_are_not_utf8():
     with pytest.raises(InputError, match="not valid TOML"):
-        read_toml(b'name = "caf\xe9"', "file")
+        read_table(b'name = "caf\xe9"', "file")

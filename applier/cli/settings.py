@@ -9,7 +9,7 @@ from applier.cli.report import say
 from applier.errors import InputError
 from applier.merge import Policy, check_policy
 from applier.model.decoder import Decoder
-from applier.tables import Schema, read_toml
+from applier.tables import Schema, read_table
 from applier.worktree.files import read_bytes
 from applier.worktree.places import real
 
@@ -63,7 +63,7 @@ def _from_project(folder: Path, overridden: Container[str]) -> dict[str, Any]:
     for parent in (folder, *folder.parents):
         file = parent / "pyproject.toml"
         if os.path.isfile(file) and b"apply-edit" in (data := read_bytes(file)):
-            tools = read_toml(data, file).get("tool", {})
+            tools = read_table(data, file).get("tool", {})
             if not (isinstance(tools, dict) and isinstance(table := tools.get("apply-edit", {}), dict)):
                 raise InputError(f"tool.apply-edit in {file} must be a table")
             settings = _trusted({name.replace("-", "_"): value for name, value in table.items()}, file)

@@ -7,7 +7,7 @@ from pathlib import Path
 from applier.errors import InputError
 from applier.model.hub import DEFAULT_MODEL, adapter_folder
 from applier.patterns import lazy
-from applier.tables import Schema, read_toml
+from applier.tables import Schema, read_table
 
 SLOT = lazy(r"\{(code|edit|instruction|language)\}")
 
@@ -79,7 +79,7 @@ def find_profile(choice: str | None, model: str) -> Profile:
 def _read_profile(path: Path) -> Profile:
     source = f"the profile {path}"
     try:
-        table = read_toml(path.read_bytes(), source)
+        table = read_table(path.read_bytes(), source)
     except OSError as error:
         raise InputError(f"cannot read {source}: {error.strerror} (built in: {', '.join(PROFILES)})") from None
     if table.pop("version", 1) != 1:
