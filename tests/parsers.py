@@ -3,7 +3,6 @@
 import ast
 import json
 import os
-import shutil
 import subprocess
 import tempfile
 import tomllib
@@ -16,12 +15,13 @@ _INSTALLED = Path(__file__).parents[1] / ".parsers/bin"
 
 
 def _by_program(name, *flags, suffix):
+    """`make parsers` installs a program that is missing."""
+
     def parse(text):
-        program = shutil.which(name, path=f"{_INSTALLED}{os.pathsep}{os.environ['PATH']}")
-        assert program, f"{name} is missing; run `make parsers`"
+        environment = os.environ | {"PATH": f"{_INSTALLED}{os.pathsep}{os.environ['PATH']}"}
         with tempfile.TemporaryDirectory() as folder:  # from a pipe, gofmt would accept a fragment
             (file := Path(folder, f"a.{suffix}")).write_bytes(text.encode())
-            done = subprocess.run([program, *flags, file], capture_output=True)
+            done = subprocess.run([name, *flags, file], env=environment, capture_output=True)
         if done.returncode:
             raise SyntaxError(done.stderr)
 

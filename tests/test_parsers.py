@@ -33,7 +33,8 @@ def test_an_unknown_language_is_not_taken_for_sound():
         parses("a.rs", "fn {")
 
 
-def test_a_missing_parser_is_a_failure(monkeypatch):
-    monkeypatch.setattr("shutil.which", lambda *_, **__: None)
-    with pytest.raises(AssertionError, match="make parsers"):
+def test_a_missing_parser_is_a_failure(monkeypatch, tmp_path):
+    monkeypatch.setattr("tests.parsers._INSTALLED", tmp_path)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(FileNotFoundError, match="gofmt"):
         parses("a.go", "package a\n")

@@ -2,10 +2,11 @@
 
 import os
 import tempfile
-from contextlib import chdir, contextmanager
+from contextlib import chdir, contextmanager, suppress
 from itertools import pairwise
 from pathlib import Path
 
+import pytest
 from hypothesis import assume, event, given
 from hypothesis import strategies as st
 
@@ -46,6 +47,14 @@ def test_nothing_is_invented_or_broken(edit):
     result = accepted(edit)
     assert invented(edit.original, edit.snippet, result) == []
     assert parses(edit.path, edit.original) and parses(edit.path, result)
+
+
+@pytest.mark.xfail(strict=True, reason="tree-sitter's Go grammar allows these at the top level")
+@pytest.mark.parametrize("stray", ["\tstop(job)\n", "package a\n"])
+def test_go_gains_no_statement_or_package_clause_after_a_function(stray):
+    original = "package a\n\nfunc run(job Job) {\n\tload(job)\n\tsend(job)\n}\n"
+    with suppress(applier.Refused):
+        assert parses("a.go", merged("a.go", original, f"// ... existing code ...\n\tsend(job)\n}}\n{stray}"))
 
 
 @given(edits)

@@ -24,6 +24,7 @@ def readings_of(original, snippet, path="a.py", instruction=None):
     return find_readings(source, read_snippet(snippet, source, instruction), syntax).within(7, syntax)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", CASES, ids=[case["id"] for case in CASES])
 def test_each_reading_can_be_written_and_comes_back_whole(case):
     try:
