@@ -41,16 +41,22 @@ def greedy_under_the_guide(model, prompt, count):
     return output
 
 
+@pytest.fixture(scope="module", params=[3, 7, 21])
+def guided_output(model, request):
+    """A prompt, and what follows it under the guide, which is not what would follow without."""
+    prompt = [*PROMPT, request.param]
+    expected = greedy_under_the_guide(model, prompt, 30)
+    assert expected != Speculative().search(request_for(model, prompt=prompt, stop=[0], max_tokens=30))[0].tokens
+    return prompt, expected
+
+
 @pytest.mark.parametrize("lookahead", [1, 4, 512])
 @pytest.mark.parametrize("drafted", ["right", "spoiled", "none"])
-@pytest.mark.parametrize("last", [3, 7, 21])
-def test_speculative_equals_greedy_under_the_guide(model, lookahead, drafted, last):
-    prompt = [*PROMPT, last]
-    expected = greedy_under_the_guide(model, prompt, 30)
+def test_speculative_equals_greedy_under_the_guide(model, guided_output, lookahead, drafted):
+    prompt, expected = guided_output
     drafts = {"right": [expected], "spoiled": [[*expected[:5], 30, 1, *expected[7:]]], "none": []}[drafted]
     [found] = Speculative(lookahead).search(guided(model, prompt=prompt, max_tokens=30, drafts=drafts))
     assert found.tokens == expected
-    assert found.tokens != Speculative().search(request_for(model, prompt=prompt, stop=[0], max_tokens=30))[0].tokens
 
 
 @pytest.mark.parametrize("strategy", [BeamSearch(3), BatchSampling(4, temperature=1.0)], ids=["beam", "batch"])
