@@ -54,7 +54,7 @@ def ending_of(line: str) -> str:
 
 
 def chomp(line: str) -> str:
-    return line[: len(line) - len(ending_of(line))]
+    return line.removesuffix("\n").removesuffix("\r")
 
 
 def usual_ending(lines: list[str]) -> str:
@@ -82,6 +82,10 @@ def indent_of(line: str) -> int:
     if "\t" in line:
         return len(margin_of(line).expandtabs(TAB_WIDTH))
     return len(line) - len(line.lstrip(" "))
+
+
+def indents_of(lines: list[str]) -> list[int]:
+    return [indent_of(line) if "\t" in line else len(line) - len(line.lstrip(" ")) for line in lines]
 
 
 def with_indent(line: str, columns: int, *, tabs: bool = False) -> str:

@@ -57,10 +57,13 @@ def before(job: Job, anchor: Anchor, rows: list[int], floor: int) -> list[Change
 
 def _shown_in_hunk(job: Job, anchor: Anchor, lines: range) -> range:
     """The first of these lines, as far as the hunk has them above its anchor: it may have reordered a list."""
-    snippet, hunk = job.snippet, job.snippet.hunk_at(anchor.row)
-    above = (Anchor(row, snippet.places[row][0]) for row in range(hunk.start, anchor.row) if job.is_unique(row))
-    shown = {own.line for own in above if job.shift(*own) == job.shift(*anchor)}
-    return lines[: len(list(takewhile(shown.__contains__, lines)))]
+    above = range(job.snippet.hunk_at(anchor.row).start, anchor.row)
+
+    def is_shown(line: int) -> bool:
+        row = job.unique_rows.get(line, NO_LINE)
+        return row in above and job.shift(row, line) == job.shift(*anchor)
+
+    return lines[: len(list(takewhile(is_shown, lines)))]
 
 
 def _in_place_of(lines: range, filled: list[int]) -> Insert:
@@ -114,12 +117,8 @@ def _tails(job: Job, anchor: Anchor, stop: int) -> Iterator[tuple[int, range]]:
 
 def _statement_end(source: Source, line: int) -> int:
     """A function's last line; for any other statement, where its brackets close or its continuation lines end."""
-    depth = 0
-    for index in range(line, source.ends[line] + 1) if source.lexed[line].balance > 0 else ():
-        depth += source.balance(range(index, index + 1))
-        if depth <= 0 and not source.is_function(line):
-            return index
-    return source.ends[line]
+    is_bracketed = source.lexed[line].balance > 0 and not source.is_function(line)
+    return source.balanced_at(line) if is_bracketed else source.ends[line]
 
 
 def _statements_below(source: Source, start: int, stop: int) -> Iterator[range]:

@@ -69,7 +69,7 @@ def _comma_is_wrong(plan: Plan, upper: Piece, lower: Piece) -> bool:
     closes = below.startswith(("}", "]", ")"))
     if source.language.strict_commas:
         if above.endswith(","):
-            return closes and not re.search(r",\s*[}\]]", source.text)
+            return closes and not source.has_trailing_commas
         return not closes and not above.endswith(("{", "[", ":")) and not below.startswith(",")
     is_unbroken = NO_LINE < upper.row < lower.row and not plan.job.markers(upper.row, lower.row)
     shown_together = is_unbroken and lower.row not in plan.change.breaks

@@ -2,6 +2,7 @@
 
 import math
 import tomllib
+from operator import mul
 from pathlib import Path
 
 from applier.align.plan import Change, Facts
@@ -17,7 +18,7 @@ _FAR = 200.0  # log odds beyond which a float would overflow
 
 
 def score(facts: Facts) -> float:
-    return sum([WEIGHTS[name] * value for name, value in facts.items()])
+    return float(sum(map(mul, map(WEIGHTS.__getitem__, facts), facts.values())))
 
 
 def chance_against(facts: Facts) -> float:

@@ -4,7 +4,7 @@ import math
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 from typing import NamedTuple
 
 from applier import limits
@@ -14,24 +14,23 @@ from applier.align.features import anchors, between
 from applier.align.features.doubles import doubles
 from applier.align.features.names import names
 from applier.align.features.none import none_of_these
-from applier.align.features.outcome import Outcome, Rest, not_literal, sent_again
+from applier.align.features.outcome import Outcome, not_literal, sent_again
 from applier.align.gaps import readings_of_gap
 from applier.align.job import Job
 from applier.align.pairs import Pairs
 from applier.align.plan import Anchor, Change, Facts, Plan, combined
+from applier.align.rest import Draft, Rest
 from applier.align.search import Step, lattice
-from applier.align.whole import with_whole_file
+from applier.align.whole import restated_file, with_whole_file
 from applier.align.wraps import unresolved_marker
 from applier.snippet.lines import Sign
 
-_MOST_STEPS = 50  # in a doubt, and two more for each of its rows
-_MOST_PATHS = 16
 _MOST_OF_A_CHAIN = 4
 _LOSES_MORE = "not_literal.loses_more_than_careful_writer"
-_NOT_LITERAL = ("forgotten.marker", "kept_comment.comment", "tail.", "overwrite.", "move.", "before.replaces")
-_DAMPED = [
-    name for name in WEIGHTS if name.startswith(("asked.", "twin.", "block.outside"))
-]  # many of these are no more proof than a few
+_DEPARTURES = ("forgotten.marker", "kept_comment.comment", "tail.", "overwrite.", "move.", "before.replaces")
+_NOT_LITERAL = {name for name in WEIGHTS if name.startswith(_DEPARTURES)}
+# Many of these are no more proof than a few.
+_DAMPED = {name for name in WEIGHTS if name.startswith(("asked.", "twin.", "block.outside"))}
 _BARRED = -1000.0  # more than any score
 _REFUSED = -1  # the result of every candidate with a fault
 
@@ -69,7 +68,7 @@ class Stretch:
         anchored = (own for own in by_anchor if own.row < len(job.snippet))
         touched += [own.line for own in anchored if job.snippet.sign(own.row) is Sign.DELETE or not job.is_quote(*own)]
         self._span = range(min(touched, default=0), max(touched, default=0) + 1)
-        self.draft = self._literal = self._add_paths([0] * len(changes), _MOST_PATHS)
+        self.draft = self._literal = self._add_paths([0] * len(changes), int(ESTIMATES["paths"]))
         for chain in chains if len(steps) > 1 and len(chains) > 1 else ():
             self._add_paths([_BARRED * (edge[:2] not in chain) for edge in self._edges], _MOST_OF_A_CHAIN)
         if len(changes) > 1:  # the literal reading, one with no forgotten marker, and the one that deletes least
@@ -114,7 +113,7 @@ class Stretch:
                 if path not in self._plans:
                     plan = self._plans[path] = Plan(self._job, combined(edges[index].change for index in path))
                     plan.change.result = hash(tuple(keys := plan.keys(self._span)))
-                    plan.change.code = hash(tuple(key for key in keys if key not in self._job.comments))
+                    plan.change.code = hash(tuple(filterfalse(self._job.comments.__contains__, keys)))
                 results.add(self._plans[path].change.result)
         return self._plans[paths[0]]
 
@@ -126,7 +125,7 @@ class Stretch:
         leader = max(judged, key=lambda path: score(judged[path].facts))
         if self._plans[leader].change.result != self.draft.change.result:
             bonuses = [ESTIMATES["favour"] * (at in leader) for at in range(len(self._edges))]
-            self._add_paths(bonuses, _MOST_PATHS // 2, only_steer=True)
+            self._add_paths(bonuses, int(ESTIMATES["paths"]) // 2, only_steer=True)
             judged |= {path: self._judged(plan, rest) for path, plan in self._plans.items() if path not in judged}
         if self._keeps_to_frames(judged):
             judged = {path: own for path, own in judged.items() if _LOSES_MORE not in own.facts}
@@ -150,7 +149,7 @@ class Stretch:
     def _judged(self, plan: Plan, rest: Rest) -> Change:
         outcome, fault = Outcome(plan, rest, self.first, self._last), plan.change.fault
         found = plan.change.facts | outcome.facts() | doubles(outcome) | names(outcome) | sent_again(outcome)
-        found |= {name: 1 + math.log(found[name]) for name in _DAMPED if found.get(name, 0) > 1}
+        found |= {name: 1 + math.log(found[name]) for name in _DAMPED & found.keys() if found[name] > 1}
         if plan.change.result != self._literal.change.result:
             found |= not_literal(outcome, self._literal)
         if "result.hunks_overlap" in found and (anchor := outcome.overlap()):
@@ -164,7 +163,7 @@ class Stretch:
 def _departures(job: Job, edge: _Edge, literal: set[Step]) -> int:
     """From the reading in which each hunk replaces its frame, and nothing else changes."""
     found, frames = edge.change.facts, job.frames or [None]
-    count = 10 * ((edge.above, edge.below) not in literal) + sum(name.startswith(_NOT_LITERAL) for name in found)
+    count = 10 * ((edge.above, edge.below) not in literal) + len(_NOT_LITERAL.intersection(found))
     is_start, is_end = edge.above.row < 0, edge.below.row == len(job.snippet)
     first, last = frames[0], frames[-1]
     reaches = (is_start and first and first.top < 0) or (is_end and last and last.bottom == len(job.source))
@@ -206,22 +205,23 @@ def _stretches(job: Job) -> Iterator[Stretch | Context]:
         if context:
             yield Context(job, context)
             context = []
-        most = _MOST_STEPS + 2 * (last.row - first.row)
+        most = ESTIMATES["steps"] + ESTIMATES["steps_a_row"] * (last.row - first.row)
         kept = [step for at, step in enumerate(group) if at < most or any(own.issuperset(step) for own in anchored)]
         budget.spend(sum(below.row - above.row for above, below in kept))
         yield Stretch(pairs, first, last, kept, chains)
 
 
 def find_doubts(job: Job) -> list[Doubt]:
+    if whole_file := restated_file(job):
+        return [Doubt([whole_file], 0)]
     stretches = list(_stretches(job))
     for _ in range(2):  # each doubt is judged with the others at their best, which the first round may change
         drafts = [stretch.draft for stretch in stretches]
-        draft = Plan(job, combined(plan.change for plan in drafts))
+        draft = Draft(job, combined(plan.change for plan in drafts))
         doubts = [stretch.doubt(Rest(draft, stretch.draft)) for stretch in stretches]
         if all(stretch.draft.change.result == plan.change.result for stretch, plan in zip(stretches, drafts)):
             break
     whole = Plan(job, combined(doubt.leader for doubt in doubts))
-    for doubt in doubts:
-        leader = Plan(job, doubt.leader)
-        doubt.none = none_of_these(job, whole, leader) if leader.added or leader.gone else None
+    for doubt, found in zip(doubts, none_of_these(whole, [Plan(job, doubt.leader) for doubt in doubts])):
+        doubt.none = found
     return with_whole_file(whole, doubts)

@@ -144,8 +144,10 @@ def _lookalike(job: Job, above: Anchor, below: Anchor, header: int) -> int | Non
     source, snippet = job.source, job.snippet
     places = snippet.places[header] if header in job.whole and snippet.ends[header] > header else []
     twins = [line for line in places[:_MOST_TWINS] if above.line < line and source.ends[line] < below.line]
-    key = snippet.block_key(header)
-    return max(twins, key=lambda line: job.likeness.of_texts(key, source.block_key(line))) if len(twins) > 1 else None
+    rows = range(header, snippet.ends[header] + 1)
+    if len(twins) < 2:
+        return None
+    return max(twins, key=lambda line: job.likeness.of_runs(rows, range(line, source.ends[line] + 1)))
 
 
 def _in_document(job: Job, above: Anchor, below: Anchor, header: int) -> Place | None:
@@ -198,9 +200,7 @@ def _beside_definition(job: Job, above: Anchor, header: int) -> Place | None:
 
 def _scopes(job: Job, above: Anchor, below: Anchor, depth: int) -> dict[int, int]:
     """The file, and the blocks that hold functions, each with the depth of its members. The nearest come first."""
-    source = job.source
-    scopes = {source.parents[line]: source.indents[line] for line in source.definitions if source.is_function(line)}
-    scopes.pop(NO_LINE, None)
+    source, scopes = job.source, job.source.holders_of_functions
 
     def distance(line: int) -> tuple[bool, bool, int]:
         is_around = any(line < anchor.line <= source.ends[line] for anchor in (above, below))
@@ -213,11 +213,8 @@ def _end_of(job: Job, above: Anchor, below: Anchor, block: int, *, defines: bool
     """The end of a block's members, or of the file's definitions, but still before the next anchor."""
     source = job.source
     end = source.above_blanks(len(source) if block == NO_LINE else source.inside_end(block))
-    members = [line for line in source.definitions if source.parents[line] == block]
-    members = [line for line in members if source.ends[line] > line or source.is_function(line)]
-    members = [line for line in members if source.definitions[line].kind != "variable"] or members
-    if defines and members and block == NO_LINE:
-        last = source.ends[members[-1]] + 1
+    if defines and block == NO_LINE and source.last_definition != NO_LINE:
+        last = source.ends[source.last_definition] + 1
         while last < end and not source.is_blank(last):
             last += 1
         end = max(last, min(above.line + 1, end))

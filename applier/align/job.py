@@ -12,6 +12,7 @@ from applier.patterns import lazy
 from applier.snippet.intent import Removal
 from applier.snippet.lines import Role, Sign
 from applier.snippet.read import Snippet
+from applier.syntax.captures import Definition
 from applier.syntax.outline import NO_LINE, Kind
 from applier.syntax.source import Source
 from applier.syntax.tokens import WORD
@@ -30,6 +31,7 @@ class Job:
         self.source, self.snippet, self.intent = source, snippet, snippet.intent
         self.likeness = Likeness(source, snippet)
         self.filled = snippet.filled(range(len(snippet)))
+        self.blank_rows = {*range(NO_LINE, len(snippet))}.difference(self.filled)  # and the one that only separates
         self.hunk_rows = [snippet.filled(hunk) for hunk in snippet.hunks]
         self.firsts = {rows[0] for rows in self.hunk_rows if rows}
         self.lasts = {rows[-1] for rows in self.hunk_rows if rows}
@@ -37,6 +39,7 @@ class Job:
         self._filled = [0, *accumulate(kind is not Kind.BLANK for kind in snippet.kinds)]
         self._new = [0, *accumulate(bool(key and not places) for key, places in zip(snippet.keys, snippet.places))]
         self._named: dict[Removal, list[int]] = {}
+        self._namesakes: dict[Definition, list[int]] = {}
         self._partial: dict[int, bool] = {}
         self.key_counts = Counter(snippet.keys)
         self.has_markers, self.has_new_rows = self._markers[-1] > 0, self._new[-1] > 0
@@ -67,8 +70,10 @@ class Job:
 
     def namesakes(self, header: int) -> list[int]:
         """The lines that define what this row defines."""
-        definition, source = self.snippet.definitions[header], self.source
-        return [line for line in source.defined.get(definition.name, ()) if source.definitions[line] == definition]
+        if (definition := self.snippet.definitions[header]) not in self._namesakes:
+            lines = self.source.defined.get(definition.name, ())
+            self._namesakes[definition] = [line for line in lines if self.source.definitions[line] == definition]
+        return self._namesakes[definition]
 
     def has_same_parameters(self, row: int, line: int) -> bool:
         """Then a namesake is no overload."""
@@ -82,9 +87,15 @@ class Job:
         """Whether both texts have the row once."""
         return len(self.snippet.places[row]) == 1 == self.key_counts[self.snippet.keys[row]]
 
+    @cached_property
+    def unique_rows(self) -> dict[int, int]:
+        """By their lines."""
+        return {self.snippet.places[row][0]: row for row in self.filled if self.is_unique(row)}
+
     def shift(self, row: int, line: int) -> int:
         """The file's indentation less the snippet's. The two ends of the texts have none."""
-        return self.source.indents[line] - self.snippet.indents[row] if 0 <= row < len(self.snippet) else 0
+        indents = self.snippet.indents
+        return self.source.indents[line] - indents[row] if 0 <= row < len(indents) else 0
 
     def is_marked(self, hunk: int) -> bool:
         """Whether it has a marker, or an end of the file, on both sides."""
@@ -100,10 +111,15 @@ class Job:
         source, snippet = self.source, self.snippet
         if header == row:
             return line
-        around = source.ancestors(line)
-        alike = next((up for up in around if source.keys[up] == snippet.keys[header]), None)
+        around, key = source.ancestors(line), snippet.keys[header]
+        for up in around:
+            if source.keys[up] == key:
+                return up
         depth = snippet.indents[header] + self.shift(row, line)
-        return alike if alike is not None else next((up for up in around if source.indents[up] == depth), NO_LINE)
+        for up in around:
+            if source.indents[up] == depth:
+                return up
+        return NO_LINE
 
     @cached_property
     def new_definitions(self) -> dict[int, int]:
@@ -320,10 +336,17 @@ class Job:
         """The headers of the new definitions, by name."""
         return {self.snippet.definitions[row].short_name: row for row in set(self.new_definitions.values())}
 
+    @cached_property
+    def helpers_used(self) -> dict[int, set[int]]:
+        """By row, the headers of the new definitions that it names."""
+        words = {row: WORD.findall(self.snippet.keys[row]) for row in (self.filled if self._helpers else ())}
+        used = {row: {self._helpers[word] for word in own if word in self._helpers} for row, own in words.items()}
+        return {row: headers for row, headers in used.items() if headers}
+
     def extracted_by(self, rows: list[int]) -> list[int]:
         """The rows of the new definitions that these rows use: code that they replace may have moved there."""
-        words = (word for row in rows for word in WORD.findall(self.snippet.keys[row])) if self._helpers else ()
-        headers = {self._helpers[word] for word in words if word in self._helpers}
+        if not (headers := {header for row in self.helpers_used.keys() & rows for header in self.helpers_used[row]}):
+            return []
         headers.difference_update(map(self.new_definitions.get, rows))  # a definition is no helper of itself
         return [row for header in sorted(headers) for row in range(header, self.snippet.ends[header] + 1)]
 

@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_left, bisect_right
+from functools import cache
 from itertools import islice
 
 from rapidfuzz import fuzz, process
@@ -13,7 +14,6 @@ from applier.snippet.markers import comment_body
 from applier.syntax.outline import NO_LINE
 from applier.syntax.tokens import WORD
 
-_MOST_SEEDS = 200
 _NEAREST = 2
 _SIMILAR = 5
 _RARE = 4  # times in the file
@@ -23,21 +23,32 @@ class Pairs:
     def __init__(self, job: Job) -> None:
         self.job, self._source, self._snippet = job, job.source, job.snippet
         self.rows = [row for row in job.filled if job.snippet.sign(row) is not Sign.ADD]
-        self.breadth = ESTIMATES["long_snippet_share"] if len(job.filled) > ESTIMATES["long_snippet"] else 1.0
-        self.horizon = ESTIMATES["horizon"] * self.breadth
+        is_long = len(job.filled) > ESTIMATES["long_snippet"]
+        self.breadth = ESTIMATES["long_snippet_share"] if is_long else 1.0
+        self.horizon, self.near = ESTIMATES["long_horizon" if is_long else "horizon"], ESTIMATES["near"] * self.breadth
         self._gains: dict[tuple[int, int], float] = {}
+        self._lines: dict[tuple[int, int], dict[int, float]] = {}
+        self._homes = cache(job.homes)
         keys = list(job.source.places)
         self.settled = _settled(job)
+        self._changing = {row for row in self.rows if row not in self.settled and self._may_change(row)}
+        share = min(ESTIMATES["open_rows"] / (len(self.rows) - len(self.settled) or 1), 1)
+        self.width = int(max(ESTIMATES["width"] * min(self.breadth, share), ESTIMATES["least_width"]))
+        self._most_seeds = int(max(ESTIMATES["seeds"] * share**2, ESTIMATES["least_width"]))
         self._likely = {
             row: {self.settled[row]} if row in self.settled else self._own_places(row, keys) for row in self.rows
         }
         for rows in job.hunk_rows:
             self._spread([row for row in rows if row in self._likely])
 
-    def lines_for(self, row: int, after: int) -> set[int]:
-        """The places to try when the last anchor is at line `after`."""
-        if row in self.settled:
-            return self._likely[row]
+    def lines_for(self, row: int, after: int) -> dict[int, float]:
+        """The places to try when the last anchor is at line `after`, with their gains."""
+        if (found := self._lines.get((row, after))) is None:
+            lines = self._likely[row] if row in self.settled else self._lines_after(row, after)
+            found = self._lines[row, after] = {line: self.gain(row, line) for line in lines}
+        return found
+
+    def _lines_after(self, row: int, after: int) -> set[int]:
         source, places = self._source, self._snippet.places[row]
         index = bisect_right(places, after)
         found = self._likely[row].union(places[index : index + _NEAREST])
@@ -47,7 +58,9 @@ class Pairs:
         if places and row in self.job.firsts and (name := self._snippet.head(row)):
             # The file may have the row elsewhere, while the block that was just shown has another value.
             block = (after, source.parents[after])
-            nearby += [line for line in source.headed(name)[:_MOST_SEEDS] if source.parents[line] in block][:_NEAREST]
+            nearby += [line for line in source.headed(name)[: self._most_seeds] if source.parents[line] in block][
+                :_NEAREST
+            ]
         if self._snippet.closers[row]:
             ends = [source.ends[up] for up in source.lineage(after)]
             found.update(end for end in [*ends, *places[-1:]] if end > after and self.job.is_quote(row, end))
@@ -61,7 +74,9 @@ class Pairs:
             parent, old_parent = snippet.parents[row], source.parents[line]
             if parent != NO_LINE and old_parent != NO_LINE and job.is_quote(parent, old_parent):
                 gain += ESTIMATES["same_parent"]
-            if (homes := job.homes(row)) and not any(home < line <= source.ends[home] for home in homes[:MOST_PLACES]):
+            if (homes := self._homes(row)) and not any(
+                home < line <= source.ends[home] for home in homes[:MOST_PLACES]
+            ):
                 gain = min(gain, ESTIMATES["other_definition"])
             gain -= ESTIMATES["outside_frame"] * job.is_outside_exact_frame(row, line)
             self._gains[row, line] = gain
@@ -103,8 +118,8 @@ class Pairs:
         return snippet.sign(row) is Sign.NONE and not is_filler
 
     def _versions_among(self, row: int, lines: list[int]) -> list[int]:
-        lines = [line for line in lines if 0 <= line < len(self._source)] if self._may_change(row) else []
-        return [line for line in lines if self.gain(row, line) > ESTIMATES["unlike"]]
+        length, least = len(self._source.keys), ESTIMATES["unlike"]
+        return [line for line in lines if row in self._changing and 0 <= line < length and self.gain(row, line) > least]
 
     def _own_places(self, row: int, keys: list[str]) -> set[int]:
         """The lines that are this row, or that it may be a new version of."""
@@ -112,7 +127,7 @@ class Pairs:
         places = set(snippet.places[row]) if len(snippet.places[row]) <= MOST_PLACES else set()
         if not places and snippet.lexed[row].comment:
             places = {line for line in snippet.places[row] if source.lexed[line].comment == snippet.lexed[row].comment}
-        if not self._may_change(row):
+        if row not in self._changing:
             return places
         imports = source.imports if snippet.is_import(row) else []
         lines = [line for line in imports if all(job.likeness.of_imports(row, line))]
@@ -137,7 +152,7 @@ class Pairs:
         likely, places = self._likely, self._snippet.places
         if rows and not any(likely[row] for row in rows):
             rarest = min(rows, key=lambda row: len(places[row]) or math.inf)
-            likely[rarest] = {*places[rarest][:_MOST_SEEDS], *places[rarest][-1:]}
+            likely[rarest] = {*places[rarest][: self._most_seeds], *places[rarest][-1:]}
         seeds: set[int] = set()
         sure: set[int] = set()  # stays a seed, since the rows above it may be new ones that only look common
         for row in reversed(rows):
@@ -148,7 +163,7 @@ class Pairs:
             near = {line for seed in seeds | sure for line in self._just_above(row, seed)}
             likely[row] |= near
             sure = found if len(found) == 1 and row not in self.job.new_definitions else sure
-            seeds = set(sorted(found if len(found) == 1 else found | near or seeds)[:_MOST_SEEDS])
+            seeds = set(sorted(found if len(found) == 1 else found | near or seeds)[: self._most_seeds])
 
     def _just_above(self, row: int, line: int) -> list[int]:
         source, places = self._source, self._snippet.places[row]
@@ -165,7 +180,10 @@ def _settled(job: Job) -> dict[int, int]:
         for row in rows:
             line = source.next_filled(run[-1][1], 1) if run else len(source)
             is_plain = row not in job.in_lookalike and snippet.sign(row) is not Sign.ADD
-            run = [*run, (row, line)] if is_plain and line < len(source) and job.is_quote(row, line) else []
+            if is_plain and line < len(source) and job.is_quote(row, line):
+                run.append((row, line))
+            else:
+                run = []
             if is_plain and job.is_unique(row):
                 found.update(run[1:])
                 run = [(row, snippet.places[row][0])]

@@ -53,8 +53,11 @@ def combined(parts: Iterable[Change]) -> Change:
     whole, parts = Change(), list(parts)
     found = whole.facts
     for part in [part for part in parts if part.is_whole] or parts:
-        for name, value in part.facts.items():
-            found[name] = found[name] + value if name in found else value
+        if found.keys().isdisjoint(part.facts):
+            found |= part.facts
+        else:
+            for name, value in part.facts.items():
+                found[name] = found[name] + value if name in found else value
         whole.deleted += part.deleted
         whole.inserts += part.inserts
         whole.anchors += part.anchors
@@ -72,13 +75,14 @@ class Plan:
         self.job, self.source, self.snippet, self.change = job, job.source, job.snippet, change
         self.line_of = dict(change.anchors)
         self.row_of = {line: row for row, line in change.anchors}
-        self.versions = [anchor for anchor in change.anchors if not job.is_quote(*anchor)]
-        signed = (line for row, line in change.anchors if job.snippet.sign(row) is Sign.DELETE)
-        self.deleted = {*change.deleted, *signed}
-        placed = ((row, insert.position) for insert in change.inserts for row in insert.rows if row != BLANK)
-        self.position_of = {row: position for row, position in placed if not job.snippet.is_blank(row)}
-        self.gone = self.deleted.union(line for _, line in self.versions)  # the lines whose text goes
-        self.added = {*self.position_of, *(row for row, _ in self.versions)}  # the rows whose text comes
+        rows, lines, blank = job.snippet.keys, job.source.keys, job.blank_rows
+        self.versions = [anchor for anchor in change.anchors if rows[anchor.row] != lines[anchor.line]]
+        self.deleted = set(change.deleted)
+        if job.has_signs:
+            self.deleted.update(line for row, line in change.anchors if job.snippet.sign(row) is Sign.DELETE)
+        self.position_of = {row: own.position for own in change.inserts for row in own.rows if row not in blank}
+        self.gone = self.deleted.union([line for _, line in self.versions])  # the lines whose text goes
+        self.added = {*self.position_of, *[row for row, _ in self.versions]}  # the rows whose text comes
 
     def keys(self, span: range) -> list[str]:
         """What becomes of these lines, which hold all that the plan touches. Blank lines and spelling are left out."""

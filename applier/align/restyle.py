@@ -27,6 +27,8 @@ def restyle_doubts(plan: Plan, indentation: Indentation) -> Iterator[Doubt]:
             moved[hunk].append(row)
     for (hunk, kind), rows in differing.items():
         found = _shared(plan, "restyle", hunk, rows) | _of_text(plan, kind, rows)
+        if kind == "trailing_space":  # writers drop these from every line that they quote
+            del found["restyle.share_of_quotes"]
         yield Doubt.between(Change(), Change(found, retyped=rows), rows[0])
     for hunk, rows in moved.items():
         found = _shared(plan, "reindent", hunk, rows) | _of_depth(plan, rows)

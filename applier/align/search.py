@@ -2,9 +2,10 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise, starmap
+from operator import attrgetter
 from typing import NamedTuple
 
 from applier.align.decide import ESTIMATES
@@ -16,7 +17,6 @@ from applier.snippet.lines import Sign
 from applier.syntax.outline import NO_LINE
 
 START = Anchor(-1, NO_LINE)
-_WIDTH = 18
 _RUN = 3  # rows in step with the file, the last of them unique, after which no other chain is followed
 _FEW_ANCHORS = 6
 
@@ -49,10 +49,11 @@ def lattice(pairs: Pairs) -> Lattice:
     job, steps = pairs.job, dict[Step, float]()
     best = _search(pairs, steps, ())
     chains = [best]
-    blocks = [block for block in job.lookalikes if any(row in block for row, _ in best)]
+    anchored = dict(best).keys()
+    blocks = [block for block in job.lookalikes if not anchored.isdisjoint(block)]
     blocks += [job.snippet.extent(row) for row in job.whole if job.snippet.ends[row] > row and job.is_said_to_move(row)]
     bans = [job.in_lookalike.union(*blocks), *(blocks if 1 < len(blocks) <= 3 else ())] if blocks else []
-    if job.new_definitions.keys() & dict(best).keys() and not job.new_definitions.keys() <= job.in_lookalike:
+    if job.new_definitions.keys() & anchored and not job.new_definitions.keys() <= job.in_lookalike:
         bans.append(job.in_lookalike.union(job.new_definitions))
     chains += [_search(pairs, steps, banned) for banned in bans]
     if strays := _out_of_order(best):
@@ -63,40 +64,30 @@ def lattice(pairs: Pairs) -> Lattice:
     literal = _literal(job, best, job.frames)
     chains = [*(chain for chain in chains if chain != literal), literal]
     for chain in chains:
-        steps |= dict.fromkeys(_shortcuts(pairs, chain), pairs.horizon / 4)
+        steps |= dict.fromkeys(_shortcuts(pairs, chain), pairs.near / 2)
     for chain in chains:
         steps |= dict.fromkeys(pairwise(chain), 0.0)
-    return Lattice(steps, chains, _pins(pairs, best, steps))
+    return Lattice(steps, chains, _pins(job, best, [step for step in steps if steps[step] <= pairs.near]))
 
 
 def _search(pairs: Pairs, steps: dict[Step, float], banned: Container[int], *, in_order: bool = False) -> list[Anchor]:
     """Returns the best chain, and adds to `steps`."""
     job, source = pairs.job, pairs.job.source
     nodes = [_Node(START, 0.0)]
-    beam = nodes[:]
+    beam, slack = nodes[:], ESTIMATES["beam"] * pairs.breadth
     for row in (row for row in pairs.rows if row not in banned):
-        reached: dict[int, _Node] = {}
-        for previous in beam:
-            above, after = previous.anchor
-            if _passes_its_line(pairs, banned, above, row, after, 1):
-                continue
-            for line in pairs.lines_for(row, after):
-                is_allowed = line > after or (not in_order and line != after)
-                is_next = source.next_filled(line, -1) == after
-                if is_allowed and (is_next or not _passes_its_line(pairs, banned, row, above, line, -1)):
-                    node = reached.get(line) or reached.setdefault(line, _Node(Anchor(row, line)))
-                    node.arrive(previous, pairs.gain(row, line) - _step_cost(pairs, previous.anchor, row, line))
-        for node in reached.values():
+        reached = _reached(pairs, beam, row, banned, in_order=in_order)
+        for node in reached:
             before = node.best or node
             in_step = source.next_filled(before.anchor.line, 1) == node.anchor.line and job.is_quote(*node.anchor)
             node.run = 1 + before.run * (in_step and not job.filled_rows(before.anchor.row + 1, row))
-        nodes += reached.values()
-        beam = sorted([*reached.values(), *beam], key=lambda node: -node.total)
+        nodes += reached
+        beam = sorted([*reached, *beam], key=attrgetter("total"), reverse=True)
         leader = beam[0]
-        is_settled = leader.anchor.row == row and leader.run >= _RUN and job.is_unique(row)
-        if is_settled and row not in job.in_lookalike:
+        is_in_step = leader.anchor.row == row and leader.run >= _RUN
+        if is_in_step and (row in pairs.settled or job.is_unique(row)) and row not in job.in_lookalike:
             beam = [leader]
-        beam = [node for node in beam[: int(_WIDTH * pairs.breadth)] if node.total > leader.total - 2 * pairs.horizon]
+        beam = [node for node in beam[: pairs.width] if node.total > leader.total - slack]
     last = _Node(Anchor(len(job.snippet), len(source)), rest=0.0)
     for previous in beam:
         last.arrive(previous, -ESTIMATES["edit"] * bool(job.filled_rows(previous.anchor.row + 1, len(job.snippet))))
@@ -112,14 +103,39 @@ def _search(pairs: Pairs, steps: dict[Step, float], banned: Container[int], *, i
     return [node.anchor for node in reversed(chain)]
 
 
+def _reached(pairs: Pairs, beam: list[_Node], row: int, banned: Container[int], *, in_order: bool) -> list[_Node]:
+    """The places of a row, each with the steps that lead there from the beam."""
+    source, reached = pairs.job.source, dict[int, _Node]()
+    hopeless = pairs.horizon + ESTIMATES["closer"]  # no step costs less than a closer gains
+    earlier = pairs.job.snippet.next_filled(row, -1)
+    for previous in beam:
+        above, after = previous.anchor
+        skips = above != earlier
+        if skips and _passes_its_line(pairs, banned, above, row, after, 1):
+            continue
+        next_line, cost_to = source.next_filled(after, 1), None
+        for line, gain in pairs.lines_for(row, after).items():
+            node = reached.get(line)
+            if line == after or (in_order and line < after) or (node and previous.total + gain < node.total - hopeless):
+                continue
+            if not skips or line == next_line or not _passes_its_line(pairs, banned, row, above, line, -1):
+                node = node or reached.setdefault(line, _Node(Anchor(row, line)))
+                cost_to = cost_to or _step_costs(pairs.job, previous.anchor, row)
+                node.arrive(previous, gain - cost_to(line))
+    return list(reached.values())
+
+
 def _passes_its_line(pairs: Pairs, banned: Container[int], row: int, other: int, line: int, direction: int) -> bool:
     """Whether a step from `row` to `other` takes the next row for new, though the next line is that very row.
 
     Anchoring it reads the same or better, and most of all steps are of this kind.
     """
     job = pairs.job
-    skipped, beside = job.snippet.next_filled(row, direction), job.source.next_filled(line, direction)
-    if row < 0 or skipped == other or not 0 <= beside < len(job.source) or not job.is_quote(skipped, beside):
+    skipped, keys = job.snippet.next_filled(row, direction), job.source.keys
+    if row < 0 or skipped == other:
+        return False
+    beside = job.source.next_filled(line, direction)
+    if not 0 <= beside < len(keys) or job.snippet.keys[skipped] != keys[beside]:
         return False
     if job.markers(min(row, skipped), max(row, skipped)) or skipped in banned or job.snippet.sign(skipped) is Sign.ADD:
         return False
@@ -128,31 +144,40 @@ def _passes_its_line(pairs: Pairs, banned: Container[int], row: int, other: int,
     return job.is_unique(skipped) or (is_alone and direction < 0 and other >= 0)
 
 
-def _step_cost(pairs: Pairs, previous: Anchor, row: int, line: int) -> float:
-    job, source, snippet = pairs.job, pairs.job.source, pairs.job.snippet
-    above, after = previous
-    cost = ESTIMATES["edit"] if job.filled_rows(above + 1, row) else 0.0
-    parent, old_parent = snippet.parents[row], source.parents[line]
-    if parent > above and old_parent > after and not snippet.closers[row] and job.is_quote(parent, old_parent):
-        cost += ESTIMATES["escape"]  # the row's header is the line's, yet it has no anchor
-    if above < 0:
-        return cost
-    if NO_LINE < parent <= above:
-        block = job.counterpart(parent, above, after)
-        leaves = block != NO_LINE and not block < line <= source.ends[block]
-        cost += ESTIMATES["escape"] * (leaves and not job.may_have_ended(parent, row))
-        cost -= ESTIMATES["closer"] * (snippet.closes(row) == parent and source.closes(line) == block != NO_LINE)
-    if job.markers(above, row):
-        return cost + ESTIMATES["backward"] * (line < after)
-    if line < after:
-        are_keys = source.language.keyed and not job.is_quote(row, line) and not job.is_quote(above, after)
-        return cost + ESTIMATES["backward"] + ESTIMATES["forgotten_marker"] * (not are_keys)
-    if left_out := source.code_count(after + 1, line):
-        deletion = max(cost, ESTIMATES["edit"]) + ESTIMATES["edit"] + math.log(left_out)
-        cost = min(deletion, cost + ESTIMATES["forgotten_marker"])
-    else:
-        cost += math.log(line - after) / 2
-    return cost + ESTIMATES["shift"] * (job.shift(row, line) != job.shift(above, after))
+def _step_costs(job: Job, previous: Anchor, row: int) -> Callable[[int], float]:
+    """What the step to each line costs."""
+    source, snippet, (above, after) = job.source, job.snippet, previous
+    least = ESTIMATES["edit"] if job.filled_rows(above + 1, row) else 0.0
+    parent, has_marker = snippet.parents[row], above >= 0 and job.markers(above, row)
+    unanchored = snippet.keys[parent] if parent > above and not snippet.closers[row] else None
+    block = job.counterpart(parent, above, after) if NO_LINE < parent <= above else NO_LINE
+    must_stay = block != NO_LINE and not (job.markers(parent, row) and job.may_have_ended(parent, row))
+    closes = block != NO_LINE and snippet.closes(row) == parent
+    depth = snippet.indents[row] + job.shift(above, after)
+
+    def cost_to(line: int) -> float:
+        cost = least
+        if (old_parent := source.parents[line]) > after and source.keys[old_parent] == unanchored:
+            cost += ESTIMATES["escape"]  # the row's header is the line's, yet it has no anchor
+        if above < 0:
+            return cost
+        if must_stay and not block < line <= source.ends[block]:
+            cost += ESTIMATES["escape"]
+        if closes and source.closes(line) == block:
+            cost -= ESTIMATES["closer"]
+        if has_marker:
+            return cost + ESTIMATES["backward"] * (line < after)
+        if line < after:
+            are_keys = source.language.keyed and not job.is_quote(row, line) and not job.is_quote(above, after)
+            return cost + ESTIMATES["backward"] + ESTIMATES["forgotten_marker"] * (not are_keys)
+        if left_out := source.code_count(after + 1, line):
+            deletion = max(cost, ESTIMATES["edit"]) + ESTIMATES["edit"] + math.log(left_out)
+            cost = min(deletion, cost + ESTIMATES["forgotten_marker"])
+        else:
+            cost += math.log(line - after) / 2
+        return cost + ESTIMATES["shift"] * (source.indents[line] != depth)
+
+    return cost_to
 
 
 def _literal(job: Job, chain: list[Anchor], frames: list[Frame | None]) -> list[Anchor]:
@@ -173,12 +198,17 @@ def _fills(job: Job, anchors: list[Anchor], rows: list[int], frame: Frame) -> bo
 
 def _out_of_order(chain: list[Anchor]) -> set[int]:
     """The rows outside the chain's longest rising part."""
-    lines: list[int] = []
-    tails: list[tuple[int, ...]] = []
-    for row, line in chain if any(above.line >= below.line for above, below in pairwise(chain)) else ():
+    lines: list[int] = []  # the lowest end of a rising part of each length
+    ends: list[int] = []  # their rows
+    before: dict[int, int | None] = {}
+    for row, line in chain:
         at = bisect_left(lines, line)
-        lines[at : at + 1], tails[at : at + 1] = [line], [(*(tails[at - 1] if at else ()), row)]
-    return dict(chain).keys() - tails[-1] if tails else set()
+        before[row] = ends[at - 1] if at else None
+        lines[at : at + 1], ends[at : at + 1] = [line], [row]
+    kept: int | None = ends[-1]
+    while kept is not None:
+        kept = before.pop(kept)
+    return set(before)
 
 
 def _shortcuts(pairs: Pairs, chain: list[Anchor]) -> Iterator[Step]:
@@ -198,11 +228,9 @@ def _shortcuts(pairs: Pairs, chain: list[Anchor]) -> Iterator[Step]:
     return ((chain[start - 1], chain[stop]) for start, stop in spans if stop > start)
 
 
-def _pins(pairs: Pairs, chain: list[Anchor], steps: dict[Step, float]) -> list[Anchor]:
-    job, rival_rows = pairs.job, set[int]()
-    on_chain = set(chain)
-    for (above, below), behind in steps.items():
-        if behind <= pairs.horizon / 2:
-            rival_rows.update(range(above.row + 1, below.row + (below not in on_chain)))
+def _pins(job: Job, chain: list[Anchor], steps: list[Step]) -> list[Anchor]:
+    on_chain, rival_rows = set(chain), set[int]()
+    for above, below in steps:
+        rival_rows.update(range(above.row + 1, below.row + (below not in on_chain)))
     inner = [own for own in chain[1:-1] if own.row not in rival_rows and job.is_quote(*own)]
     return [chain[0], *(own for own in inner if own.row not in job.in_lookalike), chain[-1]]

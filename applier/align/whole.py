@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import replace
 from itertools import pairwise, starmap
 
-from applier.align.decide import Doubt, score
+from applier.align.decide import ESTIMATES, Doubt, score
 from applier.align.features.omitted import unnamed_definitions
 from applier.align.frames import Frame, literal_pairs
 from applier.align.job import Job
@@ -17,6 +17,28 @@ from applier.snippet.lines import Role
 from applier.syntax.outline import NO_LINE
 
 _FEW_ROWS = 20
+
+
+def restated_file(job: Job) -> Change | None:
+    """A long snippet with nearly all of the file's lines is the file, if it leaves none out. That takes no search.
+
+    Each line that it lacks must have a new row of its kind in its place, unless most lines have changed places.
+    """
+    source, snippet = job.source, job.snippet
+    if len(job.filled) <= ESTIMATES["long_snippet"] or job.has_signs or not job.could_be_a_file:
+        return None
+    had = Counter(filter(None, source.keys))
+    lacking, new = had - job.key_counts, job.key_counts - had
+    if not had or lacking.total() > ESTIMATES["restated_lacks"] * had.total():
+        return None
+    whole = _replacement(job)
+    is_reordered = 2 * sum(job.is_unique(row) for row, _ in whole.anchors) < sum(map(job.is_unique, job.filled))
+    for above, below in pairwise([START, *whole.anchors, Anchor(len(snippet), len(source))]) if lacking else ():
+        lost = [source.kinds[line] for line in range(above.line + 1, below.line) if source.keys[line] in lacking]
+        successors = (snippet.kinds[row] for row in range(above.row + 1, below.row) if snippet.keys[row] in new)
+        if lost and Counter(lost) - Counter(successors):
+            return replace(whole, facts=facts("whole", file=1)) if is_reordered else None
+    return whole
 
 
 def with_whole_file(fragment: Plan, doubts: list[Doubt]) -> list[Doubt]:
@@ -37,11 +59,15 @@ def _replacement(job: Job) -> Change:
     anchors = list(starmap(Anchor, literal_pairs(source, snippet, job.filled, Frame(-1, len(source), False))))
     parts = []
     for above, below in pairwise([START, *anchors, Anchor(len(snippet), len(source))]):
+        if below.row == above.row + 1 and below.line == above.line + 1:
+            continue
         lines = range(above.line + 1, below.line)
         rows = [row for row in range(above.row + 1, below.row) if snippet.rows[row].role is Role.TEXT]
         parts.append(replacing(job, lines, rows, lines, below))
     head = range(min([source.next_code(NO_LINE), *(line for _, line in anchors[:1])]))
-    if snippet.is_code(job.filled[0]) and not job.intent.rewrites_file:  # a licence or a shebang is seldom quoted
+    if (
+        head and snippet.is_code(job.filled[0]) and not job.intent.rewrites_file
+    ):  # a licence or a shebang is seldom quoted
         parts[0].deleted = [line for line in parts[0].deleted if line not in head]
         parts[0].inserts = [own._replace(position=max(own.position, head.stop)) for own in parts[0].inserts]
     return replace(combined(parts), anchors=anchors, is_whole=True)

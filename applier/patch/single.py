@@ -1,6 +1,7 @@
 """An edit of one given file, if it is in an exact format."""
 
 import re
+from functools import cached_property
 
 from applier.errors import Reason, Refused
 from applier.patch.parts import FilePatch, Step
@@ -50,6 +51,8 @@ class _Reader:
             return calls
         if self._path.endswith(PATCH_FILES) and not any(map(self._is_for_patch_file, lines)):
             return None
+        if not may_hold_patch(text) and "```" not in text and "~~~" not in text:
+            return None  # JSON that is no call
         found: list[FilePatch] = []
         try:
             for part in scan(lines, lambda _: self._language.prose, patch_at):
@@ -96,9 +99,13 @@ class _Reader:
         self._name = label or self._name
         self._outside += [part] * part.is_filled
         if not label and (text in self._known or markers.may_elide(text)):
-            self._may_be_content |= self._language.prose or may_hold_patch(self._original)
+            self._may_be_content |= self._may_quote_patches
         self._may_be_content |= bool(_OPENS_STRING.match(text))
         return []
+
+    @cached_property
+    def _may_quote_patches(self) -> bool:
+        return self._language.prose or may_hold_patch(self._original)
 
     def _fit(self, patches: list[FilePatch]) -> bool:
         """Whether the file has what they replace, as it would not for a patch that is only an example."""

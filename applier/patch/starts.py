@@ -13,12 +13,14 @@ _ANY = lazy(
     r"(?m)(?:^|\r)\ufeff?[ \t]*(?:@@|\+\+\+ |diff --git |[<-]{3,} ?(?:SEARCH|ORIGINAL))"
     r"|\*\*\* (?:Begin Patch|\w+ File:)"
 )
+_SIGNS = ("@@", "+++ ", "diff --git ", "SEARCH", "ORIGINAL", "*** ")  # quicker to look for than the pattern
 _JSON = lazy(r'[\s\ufeff]*+(?:```\w*\s)?[\s\[]*+\{\s*"')
 _TELLING_KEY = lazy(r'("(?i:old_?(?:str|string|text)|file_?text|new_source|code_edit|insert_line|file_?path)")\s*:')
 
 
 def may_hold_patch(text: str) -> bool:
-    return bool(_ANY.search(text) or ('"' in text and telling_key(text)))
+    has_sign = any(sign in text for sign in _SIGNS)
+    return bool((has_sign and _ANY.search(text)) or ('"' in text and telling_key(text)))
 
 
 def may_be_calls(text: str) -> bool:

@@ -29,9 +29,10 @@ _DELETE_NOTE = lazy(r"(?i)\W*(?:(?:remove|delete)(?: (?:this|me)(?: \w+)?)?|remo
 def expand_inline(lines: list[Line], source: Source) -> list[Line]:
     expanded: list[Line] = []
     for index, line in enumerate(lines):
-        quoted = any(source.lines[place].strip() == line.text.strip() for place in source.find(line.text)[:50])
-        is_code = line.is_filled and markers.comment_body(line.text) is None and line.text.strip() != "..."
-        expanded += _expand(line, lines, source) if is_code and not quoted and not is_allowed(lines, index) else [line]
+        text = line.text.strip()
+        is_new = line.is_filled and not any(source.lines[place].strip() == text for place in source.find(text)[:50])
+        is_code = is_new and markers.comment_body(text) is None and text != "..."
+        expanded += _expand(line, lines, source) if is_code and not is_allowed(lines, index) else [line]
     return _with_braces_as_in_file(expanded, source)
 
 
@@ -57,9 +58,11 @@ def _with_braces_as_in_file(lines: list[Line], source: Source) -> list[Line]:
     """Whether `{` ends a header's line or has its own is a matter of spacing."""
     restyled: list[Line] = []
     for line in lines:
+        if not (line.text.endswith("{") and line.is_filled and line.sign is Sign.NONE):
+            restyled.append(line)
+            continue
         header, above = line.text.removesuffix("{").rstrip(), restyled[-1] if restyled else line
-        plain = line.is_filled and line.sign is Sign.NONE and line.text.endswith("{")
-        plain = plain and not (header or above.text).endswith(("(", "[", ","))  # a literal's brace, not a block's
+        plain = not (header or above.text).endswith(("(", "[", ","))  # a literal's brace, not a block's
         if plain and header.strip() and not source.find(line.text):
             alone = any(source.keys[place + 1 : place + 2] == ["{"] for place in source.find(header))
             restyled += [line._replace(text=text) for text in (header, margin_of(header) + "{")] if alone else [line]

@@ -19,9 +19,12 @@ def classify(rows: list[Line], source: Source) -> tuple[list[Kind], list[bool]]:
     for _, group in groupby(rows, lambda row: row.role is Role.MARKER):
         lines = [row.text if row.role is Role.TEXT else "" for row in group]
         texts = [line.strip() for line in lines]
-        known = [_state_in_file(text, source) for text in texts]
-        scans = (_scan(texts, known, start, source) for start in (None, Kind.COMMENT, Kind.CODE))
-        own = min(scans, key=lambda scan: scan[0])[1] if any(known) else next(scans)[1]
+        in_file = {text: _state_in_file(text, source) for text in set(texts)}
+        known = [in_file[text] for text in texts]
+        disagreements, own = _scan(texts, known, None, source)
+        if disagreements:
+            others = (_scan(texts, known, start, source) for start in (Kind.COMMENT, Kind.CODE))
+            _, own = min((disagreements, own), *others, key=lambda scan: scan[0])
         if source.language.dash_lists:
             own = _with_block_scalars(lines, own, source)
         for index in heredoc_lines(lines, source.language):
@@ -78,8 +81,8 @@ def _scan(
         else:
             kind = Kind.COMMENT if starts_docstring(text, code_above, language) else kind_of(text, language)
             code = text if language.markup else lex(text, language).code
-            opened = (delimiter for delimiter in delimiters if code.count(delimiter) % 2)
-            awaited = unclosed_comment(text, language) or next(opened, "")
+            opened = [delimiter for delimiter in delimiters if code.count(delimiter) % 2]
+            awaited = unclosed_comment(text, language) or "".join(opened[:1])
             awaited = "" if awaited == "`" and (language.offside or kind is Kind.COMMENT) else awaited
             states.append((kind, False))
             inside, just_opened = kind if awaited else None, bool(awaited) and not source.find(text)

@@ -13,6 +13,9 @@ class Role(Enum):
     REMOVAL = auto()  # a note that something was removed or moved from here
 
 
+_TEXT = Role.TEXT  # looking a member up on its enum is slow
+
+
 class Sign(Enum):
     NONE = ""
     CONTEXT = " "
@@ -35,7 +38,7 @@ class Line(NamedTuple):
 
     @property
     def is_blank(self) -> bool:
-        return self.role is Role.TEXT and not self.text.strip()
+        return self.role is _TEXT and not self.text.strip()
 
     @property
     def describes(self) -> bool:
@@ -44,7 +47,7 @@ class Line(NamedTuple):
 
     @property
     def is_filled(self) -> bool:
-        return self.role is Role.TEXT and bool(self.text.strip())
+        return self.role is _TEXT and bool(self.text.strip())
 
 
 def numbered(text: str) -> list[Line]:
@@ -53,8 +56,9 @@ def numbered(text: str) -> list[Line]:
     is_mixed, body = mixes_endings(text), text.lstrip("\r\n")
     # The empty lines above `fenced`'s text only keep the numbers, and a long reply has thousands for each file.
     padding = text.count("\n", 0, len(text) - len(body)) if body.startswith("````code") else 0
+    unsigned = Sign.NONE
     return [
-        Line(chomp(line), at, has_cr=is_mixed and line.endswith("\r\n"), is_unended=line == chomp(line))
+        Line(bare := chomp(line), at, _TEXT, unsigned, None, is_mixed and line.endswith("\r\n"), line == bare)
         for at, line in enumerate(lines[padding:], padding + 1)
     ]
 

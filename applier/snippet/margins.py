@@ -6,14 +6,14 @@ from collections import Counter
 from applier.snippet.lines import Line, Role
 from applier.syntax.source import Source
 from applier.syntax.tokens import lex
-from applier.text import TAB_WIDTH, indent_of, indent_step, with_indent
+from applier.text import TAB_WIDTH, indent_of, indent_step, indents_of, with_indent
 
 
 def normalise_margins(lines: list[Line], source: Source) -> list[Line]:
     lines = _with_first_margin(lines, source)
     filled = [line.text for line in lines if line.is_filled]
     has_tabs = any(text.startswith("\t") for text in filled)
-    indents = [indent_of(text) for text in filled]
+    indents = indents_of(filled)
     if has_tabs == source.uses_tabs or not any(indents):
         scale = _observed_scale(lines, source)
     elif has_tabs:
@@ -45,15 +45,17 @@ def _file_indent(line: Line, source: Source) -> int | None:
 
 def _observed_scale(lines: list[Line], source: Source) -> float:
     """How the file's steps compare with the snippet's, between neighbouring lines that both have."""
-    ratios: Counter[float] = Counter()
     filled = [line for line in lines if not line.is_blank]
+    own_step = indent_step(indents_of([line.text for line in filled if line.is_filled]))
+    if own_step in (0, source.step):
+        return 1
+    ratios: Counter[float] = Counter()
     for above, below in itertools.pairwise(filled):
         upper, lower = _file_indent(above, source), _file_indent(below, source)
         step = indent_of(below.text) - indent_of(above.text)
         if upper is not None and lower is not None and step:
             ratios[(lower - upper) / step] += 1
-    own_step = indent_step([indent_of(line.text) for line in filled if line.is_filled])
-    by_steps = source.step / (own_step or source.step)
+    by_steps = source.step / own_step
     return by_steps if ratios[by_steps] > ratios[1] else 1
 
 
@@ -62,15 +64,18 @@ def _with_first_margin(lines: list[Line], source: Source) -> list[Line]:
     if len(lines) < 2 or lines[0].role is not Role.TEXT or indent_of(lines[0].text):
         return lines
     rest = [line for line in lines[1:] if line.is_filled]
-    known = [(indent_of(line.text), depth) for line in rest if (depth := _file_indent(line, source)) is not None]
-    in_place = sum(own == depth for own, depth in known)
-    if not known or 2 * in_place <= len(known) or not all(indent_of(line.text) for line in rest[:3]):
+    if _file_indent(lines[0], source) == 0 and not lines[0].text.startswith("/*"):
+        return lines
+    if not all(indent_of(line.text) for line in rest[:3]):
         return lines
     flush = next((index for index, line in enumerate(rest) if not indent_of(line.text)), None)
     if flush is not None and rest[flush].text[0] in ")]}":
         block = [lines[0], *rest[: flush + 1]]
         if not sum(lex(line.text, source.language).balance for line in block):
             return lines  # its closer has no margin either
+    known = [(indent_of(line.text), depth) for line in rest if (depth := _file_indent(line, source)) is not None]
+    if 2 * sum(own == depth for own, depth in known) <= len(known):
+        return lines
     depth = _file_indent(lines[0], source)
     if lines[0].text.startswith("/*") and rest[0].text.lstrip().startswith("*"):
         depth = indent_of(rest[0].text) - 1

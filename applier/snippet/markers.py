@@ -88,6 +88,7 @@ _ASKS_FOR_MORE = lazy(
     r"|^\W*(?:update|change|rename|convert|fix) (?:the |all )*(?:other|rest|remaining)\b"
 )
 _ANY_DOTS = lazy(_DOTS)
+_ONLY_DOTS = lazy(rf"[\[(<{{]?\s*{_DOTS}\s*[\])>}}]?[,;]?")
 _DOTS_IN_CODE = lazy(rf"(?:\{{|\):)\s*{_DOTS}\s*(?:\W|$)|{_DOTS} ?(?:existing|other|same|rest of|unchanged)\b|…")
 _TRAILING = lazy(r"\s(?:#|//|--)\s*([^#/]+)$|/\*([^*]+)\*/|<!--(.+?)-->")
 _GONE = r"(?:removed|deleted|dropped|moved)"
@@ -114,7 +115,7 @@ def _unbracketed(body: str) -> str:
 
 
 def is_dots(text: str) -> bool:
-    return bool(re.fullmatch(rf"[\[(<{{]?\s*{_DOTS}\s*[\])>}}]?[,;]?", text.strip()))
+    return bool(_ONLY_DOTS.fullmatch(text.strip()))
 
 
 def is_canonical(body: str) -> bool:
@@ -140,6 +141,8 @@ def is_marker_wording(body: str) -> bool:
 
 def is_bare_marker(text: str) -> bool:
     """A marker outside any comment, such as `... existing code ...`, but not the spread `...rest`."""
+    if not _ANY_DOTS.search(text):
+        return False
     text = text.strip()
     inner = re.fullmatch(rf"[\[(<{{]?{_DOTS}\s*(\(?\w+ [\w ,()-]+?|unchanged(?= ))\s*({_DOTS})?[\])>}}]?", text)
     quoted = re.fullmatch(rf'"(?:{_DOTS}|//)[^"]*"(?:: *"[^"]*")?,?', text) and re.search(_DOTS, text)
@@ -149,7 +152,9 @@ def is_bare_marker(text: str) -> bool:
 def is_framed_marker(text: str) -> bool:
     """`{{ ... }}`, a marker in a doc comment (` * ... existing docs ...`), or one behind a rare comment sign."""
     found = _FRAMED.fullmatch(text.strip())
-    words = next(filter(None, found.groups())) if found else ""
+    if not found:
+        return False
+    words = next(filter(None, found.groups()))
     return is_bare_marker(words) or (is_marker_wording(words) and is_unmistakable(words))
 
 

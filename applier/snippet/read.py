@@ -1,6 +1,6 @@
 """From a snippet's text to its outline, read against the file that it edits."""
 
-import re
+from bisect import bisect_left
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -35,8 +35,8 @@ class Snippet(Outline):
         self.intent = Intent(instruction, rows, source.path)
         self._signs = {index: row.sign for index, row in enumerate(rows)}
         texts = [row.text if row.role is Role.TEXT else "" for row in rows]
-        markers = frozenset(index for index, row in enumerate(rows) if row.role is Role.MARKER)
-        super().__init__(texts, source.language, *classify(rows, source), markers)
+        self._rows_with = {role: [index for index, row in enumerate(rows) if row.role is role] for role in Role}
+        super().__init__(texts, source.language, *classify(rows, source), frozenset(self._rows_with[Role.MARKER]))
         self.places = [source.places.get(key, []) for key in self.keys]  # the file's lines that mean the same
         self._adopt(self._structure(source))
         self.hunks: list[range] = []  # the runs between markers, from the first row with text or a removal to the last
@@ -73,7 +73,8 @@ class Snippet(Outline):
         return Captures({row: own for row, own in found.definitions.items() if row not in local}, {}, found.imports)
 
     def has(self, role: Role, rows: range) -> bool:
-        return any(self.rows[row].role is role for row in rows)
+        found = self._rows_with[role]
+        return bool(rows) and bisect_left(found, rows.start) < bisect_left(found, rows.stop)
 
     def filled(self, rows: Iterable[int]) -> list[int]:
         kinds, blank = self.kinds, Kind.BLANK
@@ -96,7 +97,7 @@ class Snippet(Outline):
     @cached_property
     def _weak(self) -> list[bool]:
         return [
-            len(places) != 1 and (not WORD.search(key) or (closes and bool(re.fullmatch(r"\W*\w+\W*", key))))
+            len(places) != 1 and (not WORD.search(key) or (closes and len(WORD.findall(key)) == 1))
             for key, closes, places in zip(self.keys, self.closers, self.places)
         ]
 

@@ -16,10 +16,8 @@ _STUB_CONTEXT = lazy(r"\b(?:Protocol|ABC|abstractmethod|overload)\b|^\s*\.\.\.\s
 
 
 def assign_roles(lines: list[Line], source: Source) -> list[Line]:
-    return [
-        line._replace(role=role_of(lines, index, source)) if line.is_filled else line
-        for index, line in enumerate(lines)
-    ]
+    roles = (role_of(lines, index, source) if line.is_filled else line.role for index, line in enumerate(lines))
+    return [line if role is line.role else line._replace(role=role) for line, role in zip(lines, roles)]
 
 
 def is_allowed(lines: list[Line], index: int) -> bool:
@@ -76,8 +74,8 @@ def role_of(lines: list[Line], index: int, source: Source) -> Role:
 
 
 def _neighbour(lines: list[Line], index: int, direction: int) -> Line | None:
-    others = lines[index + 1 :] if direction > 0 else reversed(lines[:index])
-    return next((line for line in others if not line.is_blank), None)
+    others = range(index + 1, len(lines)) if direction > 0 else range(index - 1, -1, -1)
+    return next((lines[at] for at in others if not lines[at].is_blank), None)
 
 
 def _is_in_its_place(lines: list[Line], index: int, source: Source) -> bool:

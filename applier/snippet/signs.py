@@ -17,7 +17,7 @@ from applier.text import indent_of, with_indent
 
 
 def read_signs(lines: list[Line], source: Source, intent: Intent) -> list[Line]:
-    if any(line.sign is not Sign.NONE for line in lines):
+    if any(line.sign is not Sign.NONE for line in lines) or not any(line.text.startswith(("+", "-")) for line in lines):
         return lines
     hunks = [list(group) for _, group in groupby(lines, _separates)]
     signed = [hunk for hunk in hunks if not _separates(hunk[0]) and _has_signs(hunk, source, intent)]

@@ -4,18 +4,21 @@ import re
 from collections import defaultdict
 from enum import Enum, auto
 from functools import cached_property
+from itertools import accumulate, compress, count
 
 from applier.patterns import lazy
 from applier.syntax import heads
 from applier.syntax.captures import Captures, Definition
 from applier.syntax.languages import Language
 from applier.syntax.tokens import lex_all
-from applier.text import indent_of
+from applier.text import indents_of
 
 NO_LINE = -1
 _TOP_SECTION = -7  # a level above all six of Markdown's
 # These stand at a column of their own, whatever block they are in.
 _OUTDENTED = lazy(r"#\s*(?:if|else|elif|endif|pragma|region|endregion|undef)|(?:public|private|protected):$")
+_MAY_CONTINUE = ("{", *heads.CLOSER_STARTS)
+_MAY_OPEN = ("{", "(", "[", ":", ">", "do", "then", "else", "begin", "|")
 _OPENING_WORD = lazy(r"\b(?:do|then|else|begin|do \|.*\|)$")
 _KEYWORD_BLOCK = lazy(
     r"(?:local )?(?:def|class|module|function|if|unless|for|while|case|Sub|Module)\b.*[^;}]$|<\w[^>]*$|- \w+:"
@@ -51,7 +54,7 @@ class Outline:
         self.quoted = quoted
         self.lexed = lex_all(lines, language)
         self.keys = [lexed.key for lexed in self.lexed]
-        self.indents = list(map(indent_of, lines))
+        self.indents = indents_of(lines)
         self.parents = [NO_LINE] * len(lines)  # a closer's parent is the line that it closes
         self.ends = list(range(len(lines)))  # the last line of the block that each line heads
         self.closers = [False] * len(lines)
@@ -114,13 +117,20 @@ class Outline:
             if kind is blank:
                 continue
             code = lexed[index].code
-            outdented = code.startswith(("#", "p")) and _OUTDENTED.match(code)
+            outdented = code.startswith(("#", "pr", "public:")) and _OUTDENTED.match(code)
             if quoted[index] and kind is comment and index and not self.is_code(index - 1):
                 pass  # in the same blocks as the comment's first line
             elif quoted[index] or outdented:
                 around = stack[:]
             elif kind is comment:
                 around = [line for line in stack if levels[line] < levels[index]]
+            elif not code.startswith(_MAY_CONTINUE):  # most lines: it only ends the blocks that are as deep
+                while stack and levels[stack[-1]] > levels[index]:
+                    stack.pop()
+                if stack and levels[stack[-1]] == levels[index]:
+                    stack.pop()
+                around = stack[:]
+                stack.append(index)
             else:
                 around = self._enter(index, code, levels, stack)
             if around:
@@ -129,7 +139,7 @@ class Outline:
                     ends[line] = index
 
     def _enter(self, index: int, code: str, levels: list[int], stack: list[int]) -> list[int]:
-        """Update the stack of open blocks for a line of code, and return the blocks around it."""
+        """Update the stack of open blocks for a line that may close one, and return the blocks around it."""
         level = levels[index]
         closes = self.closers[index] = heads.is_closer(code) and not self.language.prose
         while stack and levels[stack[-1]] > level:
@@ -176,7 +186,10 @@ class Outline:
 
     def next_filled(self, index: int, direction: int) -> int:
         """The nearest line below (1) or above (-1) that is not blank; past the ends, the length or NO_LINE."""
-        return self.below_blanks(index + 1) if direction > 0 else self.above_blanks(index) - 1
+        kinds, index = self.kinds, index + direction
+        while 0 <= index < len(kinds) and kinds[index] is _BLANK:
+            index += direction
+        return index
 
     def below_blanks(self, position: int) -> int:
         kinds = self.kinds
@@ -193,7 +206,7 @@ class Outline:
         )
 
     def above_blanks(self, position: int) -> int:
-        while position > 0 and self.is_blank(position - 1):
+        while position > 0 and self.kinds[position - 1] is _BLANK:
             position -= 1
         return position
 
@@ -250,11 +263,24 @@ class Outline:
         return " ".join(self.keys[header : self.ends[header] + 1])
 
     def balance(self, lines: range) -> int:
-        return sum(self.lexed[line].balance for line in lines if self.is_code(line))
+        return self._depths[lines.stop] - self._depths[lines.start] if lines else 0
+
+    def balanced_at(self, header: int) -> int:
+        """The line on which the header's brackets are closed, or else the last of its block."""
+        depths = self._depths
+        closed = map(depths[header].__ge__, depths[header + 1 : self.ends[header] + 2])
+        return next(compress(count(header), closed), self.ends[header])
+
+    @cached_property
+    def _depths(self) -> list[int]:
+        """The brackets that are open before each line."""
+        return [0, *accumulate(own.balance if kind is _CODE else 0 for own, kind in zip(self.lexed, self.kinds))]
 
     def opens(self, index: int) -> bool:
         """Whether deeper lines must follow this one."""
         bare = self.lexed[index].bare
+        if not bare.endswith(_MAY_OPEN):
+            return False
         if bare.startswith("<") and bare.endswith(">"):
             return (
                 self.is_code(index)

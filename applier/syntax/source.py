@@ -1,5 +1,6 @@
 """The file being edited: its bytes as lines, their outline, and an index of them."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
@@ -62,8 +63,8 @@ def heredoc_lines(lines: list[str], language: Language) -> set[int]:
 
 
 def starts_docstring(line: str, code_above: str, language: Language) -> bool:
-    quoted = line.strip().lstrip("ru").startswith(('"""', "'''"))
-    return language.docstrings and quoted and not lex(code_above, language).code.endswith(tuple("(,=[\\+"))
+    quoted = language.docstrings and line.strip().lstrip("ru").startswith(('"""', "'''"))
+    return quoted and not lex(code_above, language).code.endswith(tuple("(,=[\\+"))
 
 
 class Source(Outline):
@@ -152,6 +153,23 @@ class Source(Outline):
 
     def _of_code(self, by_line: list[_Item]) -> Iterator[_Item]:
         return compress(by_line, map(is_, self.kinds, repeat(Kind.CODE)))
+
+    @cached_property
+    def holders_of_functions(self) -> dict[int, int]:
+        """By each block that has any, their depth."""
+        functions = filter(self.is_function, self.definitions)
+        return {self.parents[line]: self.indents[line] for line in functions if self.parents[line] != NO_LINE}
+
+    @cached_property
+    def last_definition(self) -> int:
+        """Of the outermost. A variable counts only if it is long, and there is nothing else."""
+        outermost = (line for line in self.definitions if self.parents[line] == NO_LINE)
+        found = [line for line in outermost if self.ends[line] > line or self.is_function(line)]
+        return max([line for line in found if self.definitions[line].kind != "variable"] or found, default=NO_LINE)
+
+    @cached_property
+    def has_trailing_commas(self) -> bool:
+        return bool(re.search(r",\s*[}\]]", self.text))
 
     @cached_property
     def initials(self) -> set[str]:

@@ -55,15 +55,15 @@ def _squeezed(code: str, language: Language) -> str:
     if language.spacing == "code":
         words = code.split()
         return _IDLE_SPACE.sub("", " ".join(words)) if len(words) > 1 else "".join(words)
-    code = _SPACES.sub(" ", code)
+    code = code if "  " not in code and code.isprintable() else _SPACES.sub(" ", code)
     return _STYLE_SPACE.sub("", code) if language.spacing == "style" else code
 
 
 @lru_cache(maxsize=1 << 16)
 def _lex(line: str, language: Language) -> Lexed:
-    key, bare, comment, position, end = [], [], "", 0, len(line)
     first, whole = _strings_and_comments(language)
     start = first.search(line)
+    key, bare, comment, position, end = [], [], "", 0, len(line)
     for found in whole.finditer(line, start.start()) if start else ():
         if found["comment"]:
             comment, end = found[0], len(line[: found.start()].rstrip())

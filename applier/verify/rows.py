@@ -30,15 +30,15 @@ def invented(seen: Comparison) -> Refused | None:
         return failed("the byte order mark would change")
     old = [line for block in seen.touched for line in block.old]
     new = [line for block in seen.touched for line in block.new]
-    if not {ending_of(seen.raw[line]) for line in new} <= {
-        "",
-        source.ending,
-        *(ending_of(own) for own in {raw[-2:] for raw in source.raw}),
-    }:
+    endings = {ending_of(seen.raw[line]) for line in new} - {"", source.ending}
+    if endings and not endings.issubset(map(ending_of, source.raw)):
         return failed("a new line would not have the file's line ending")
-    given = [source.lines[line] for line in old]
-    given += [snippet.lines[row] for row in range(len(snippet)) if snippet.sign(row) is not Sign.DELETE]
-    surplus = Counter(_bare(seen.lines[line], source) for line in new) - Counter(_bare(text, source) for text in given)
+    unspent = Counter([source.lines[line] for line in old])
+    unspent.update([text for text, row in zip(snippet.lines, snippet.rows) if row.sign is not Sign.DELETE])
+    unspent.subtract([seen.lines[line] for line in new])
+    # Most lines are given to the byte. The others may have another margin or separator.
+    surplus = Counter(_bare(text, source) for text in (-unspent).elements())
+    surplus -= Counter(_bare(text, source) for text in (unspent.elements() if surplus else ()))
     for text in filter(str.strip, surplus):
         return failed(f"`{text.strip()[:80]}` is in neither the file nor the snippet, or is there too often")
     # Without the snippet's rows, the result is some of the file's lines, in their order.
@@ -133,13 +133,18 @@ def elided(seen: Comparison) -> Refused | None:
     last = len(snippet) - 1
     for old, new in seen.blocks:
         for line in new:
-            text, olds = seen.lines[line].strip(), [source.lines[at].strip() for at in old]
+            text, is_last = seen.lines[line].strip(), seen.line_of.get(last) == line
+            olds = [source.lines[at].strip() for at in old] if is_last or _DOTS.search(text) else []
             if was := next((own for own in olds if _stands_for_text(text, own)), None):
                 problem = f"the dots in `{text[:80]}` would replace the file's text in `{was[:60]}`"
                 return Refused(Reason.UNRESOLVED_MARKER, problem, remedy="Write the line in full, with that text")
-            is_last = seen.line_of.get(last) == line and snippet.rows[last].role is Role.TEXT
-            if is_last and any(
-                own.startswith(text) and own[len(text) - 1 : len(text) + 1].isalpha() and own != text for own in olds
+            if (
+                is_last
+                and snippet.rows[last].role is Role.TEXT
+                and any(
+                    own.startswith(text) and own[len(text) - 1 : len(text) + 1].isalpha() and own != text
+                    for own in olds
+                )
             ):
                 problem = f"the snippet stops in the middle of `{text[:100]}`"
                 return Refused(

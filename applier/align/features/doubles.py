@@ -19,11 +19,15 @@ _SAME = 80  # percent
 
 
 def doubles(outcome: Outcome) -> Facts:
-    found = Counter(
-        kind
-        for row, position in outcome.plan.position_of.items()
-        for kind in (*_copies(outcome, row, position), *_namesakes(outcome, row, position))
-    )
+    snippet, placed, kinds = outcome.snippet, outcome.plan.position_of, list[str]()
+    if not outcome.plan.added:
+        return {}
+    for row, position in placed.items():
+        if snippet.places[row] or not snippet.is_code(row):
+            kinds += _copies(outcome, row, position)
+        if snippet.parents[row] not in placed and not snippet.quoted[row] and (name := snippet.head(row)):
+            kinds += _namesakes(outcome, row, position, name)
+    found, calls = Counter(kinds), outcome.plan.added & outcome.job.helpers_used.keys()
     return facts(
         "result",
         function_doubled=min(found["function"], 1),
@@ -38,7 +42,7 @@ def doubles(outcome: Outcome) -> Facts:
         context_read_as_new=found["context"],
         wraps_a_copy_of_next_line=min(found["wrapped"], 1),
         wraps_a_copy_of_unique_line=min(found["wrapped unique"], 1),
-        extracted_code_stays=min(sum(_leaves_extracted_code(outcome, row) for row in outcome.plan.added), 3),
+        extracted_code_stays=min(sum(_leaves_extracted_code(outcome, row) for row in calls), 3),
     )
 
 
@@ -48,10 +52,10 @@ def _copies(outcome: Outcome, row: int, position: int) -> Iterator[str]:
         yield from ["docstring"] * (source.is_docstring(position) and outcome.stays(position))
     if snippet.is_import(row) and any(map(outcome.stays, snippet.places[row])) and not snippet.opens(row):
         yield "import"
-    if any(line in plan.deleted and job.is_misquoted(row, line) for line in snippet.places[row][:_MOST_PLACES]):
+    places = snippet.places[row][:_MOST_PLACES]
+    if any(job.is_misquoted(row, line) for line in plan.deleted.intersection(places)):
         yield "respelled"
-    kept = [line for line in snippet.places[row][:_MOST_PLACES] if outcome.stays(line) and line not in plan.row_of]
-    if not kept or snippet.is_weak(row):
+    if snippet.is_weak(row) or not (kept := [at for at in places if at not in plan.row_of and outcome.stays(at)]):
         return
     is_beside = source.next_code(position - 1) in kept or source.previous_code(position) in kept
     if (
@@ -72,11 +76,9 @@ def _copies(outcome: Outcome, row: int, position: int) -> Iterator[str]:
         yield from ["context"] * (row in job.firsts or row in job.lasts)
 
 
-def _namesakes(outcome: Outcome, row: int, position: int) -> Iterator[str]:
-    job, plan, source, snippet = outcome.job, outcome.plan, outcome.source, outcome.snippet
-    name, definition = snippet.head(row), snippet.definitions.get(row)
-    if not name or snippet.parents[row] in plan.position_of or snippet.quoted[row]:
-        return
+def _namesakes(outcome: Outcome, row: int, position: int, name: str) -> Iterator[str]:
+    job, source, snippet = outcome.job, outcome.source, outcome.snippet
+    definition = snippet.definitions.get(row)
     for line in source.headed(name)[:_MOST_PLACES]:
         if not outcome.stays(line) or not _is_beside(outcome, row, position, line):
             continue

@@ -15,7 +15,7 @@ def names(outcome: Outcome) -> Facts:
     if not lost or outcome.job.is_whole_file:
         return {}
     imports = [source.imported(line) - outcome.job.imported_anew for line in lost if source.is_import(line)]
-    defined = outcome.rest.added_names.union(map(snippet.head, outcome.plan.added))
+    defined = set(map(snippet.head, outcome.plan.added))
     dangling = [
         line for line in lost if source.head(line) and not source.is_import(line) and _is_missed(outcome, line, defined)
     ]
@@ -47,7 +47,9 @@ def _is_missed(outcome: Outcome, line: int, defined: set[str | None]) -> bool:
     """Whether a line that goes defines or assigns a name which is still used."""
     source, row = outcome.source, outcome.plan.row_of.get(line)
     name = source.definitions[line].short_name if line in source.definitions else source.head(line)
-    if not name or name in defined or source.head(line) in defined or source.language.keyed or source.language.prose:
+    if not name or source.language.keyed or source.language.prose:
+        return False
+    if any(own in defined or outcome.rest.defines(own) for own in (name, source.head(line))):
         return False
     if row is not None and name in WORD.findall(outcome.snippet.keys[row]):
         return False
@@ -68,4 +70,4 @@ def _uses(outcome: Outcome, name: str) -> list[int]:
 
 def _is_used_anew(outcome: Outcome, name: str) -> bool:
     rows = (row for row in outcome.job.rows_using.get(name, ()) if name in outcome.snippet.lexed[row].bare)
-    return any(row in outcome.plan.added or row in outcome.rest.added for row in rows)
+    return any(row in outcome.plan.added or outcome.rest.adds(row) for row in rows)

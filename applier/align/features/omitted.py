@@ -48,7 +48,7 @@ def code(job: Job, above: Anchor, below: Anchor) -> Facts:
         and any(NO_LINE < source.closes(line) < lines.start for line in lines[:_MOST_LINES]),
         instruction_names_it=not rows and _has_outgoing_word(job, lines),
         instruction_names_what_it_replaces=bool(rows) and _has_outgoing_word(job, lines),
-        after_brackets_that_start_the_hunk=all(map(snippet.is_weak, snippet.filled(range(hunk.start, above.row + 1)))),
+        after_brackets_that_start_the_hunk=_are_weak(job, range(hunk.start, above.row + 1)),
         instruction_replaces=intent.replaces_something,
         only_decorators=not rows
         and source.is_decorator(first := source.next_code(above.line))
@@ -60,6 +60,10 @@ def code(job: Job, above: Anchor, below: Anchor) -> Facts:
         instruction_only_adds=intent.only_adds and not rows,
     )
     return shared | _definitions(job, above, below, rows, framed) | _members(job, above, below, rows)
+
+
+def _are_weak(job: Job, rows: range) -> bool:
+    return all(job.snippet.is_weak(row) or job.snippet.is_blank(row) for row in rows)
 
 
 def _has_outgoing_word(job: Job, lines: range) -> bool:
@@ -81,8 +85,8 @@ def _repeats_context(job: Job, above: Anchor, below: Anchor) -> bool:
     """Whether all of the hunk on one side of the gap would also fit inside it, and so delete less."""
     snippet, hunk = job.snippet, job.snippet.hunk_at(above.row)
     inside = "\n".join(["", *filter(None, job.source.keys[above.line + 1 : below.line]), ""])
-    sides = (snippet.filled(own) for own in (range(hunk.start, above.row + 1), range(below.row, hunk.stop)))
-    short = (rows for rows in sides if len(rows) <= _MOST_CONTEXT)
+    sides = range(hunk.start, above.row + 1), range(below.row, hunk.stop)
+    short = (snippet.filled(rows) for rows in sides if job.filled_rows(rows.start, rows.stop) <= _MOST_CONTEXT)
     return any("\n".join(["", *(snippet.keys[row] for row in rows), ""]) in inside for rows in short)
 
 
@@ -216,8 +220,7 @@ def _at_file_edge(job: Job, above: Anchor, below: Anchor, length: int, rows: lis
         for_new_definition=any(row in job.new_definitions for row in rows) and bool(skipped) and not takes_out,
         by_writer_of_markers=job.has_markers,
         instruction_adds=intent.adds_something and not takes_out,
-        beside_hunk_of_brackets=0 <= edge < len(snippet)
-        and all(map(snippet.is_weak, snippet.filled(snippet.hunk_at(edge)))),
+        beside_hunk_of_brackets=0 <= edge < len(snippet) and _are_weak(job, snippet.hunk_at(edge)),
         by_short_snippet_unasked=max(1 - len(job.filled) / _FEW_ROWS, 0) * (not (intent.rewrites_file or takes_out)),
         instruction_only_adds=intent.only_adds,
         instruction_names_all_of_it=is_named,

@@ -3,8 +3,10 @@
 import math
 from collections import Counter
 from functools import cached_property
+from itertools import filterfalse
 
 from applier.align.plan import Anchor, Facts, Plan, facts
+from applier.align.rest import Rest
 from applier.snippet.intent import stems
 from applier.snippet.lines import Sign
 from applier.syntax import heads
@@ -14,34 +16,6 @@ _FEW_ROWS = 2
 _NEARBY = 12  # lines
 
 
-class Rest:
-    """What the other doubts do: a whole draft, less one doubt's part of it."""
-
-    def __init__(self, draft: Plan, part: Plan | None = None) -> None:
-        self.gone = draft.gone - part.gone if part else draft.gone
-        self.added = draft.added - part.added if part else draft.added
-        self._draft, self._part = draft, part
-
-    @cached_property
-    def edited_hunks(self) -> set[int]:
-        return self._draft.edited_hunks - self._part.edited_hunks if self._part else self._draft.edited_hunks
-
-    def row_at(self, line: int) -> int | None:
-        row = self._draft.row_of.get(line)
-        return None if self._part and row in self._part.line_of else row
-
-    @cached_property
-    def copied(self) -> set[int]:
-        """The lines that stand once in the file, and that a new row repeats."""
-        job = self._draft.job
-        rows = (row for row in self.added if job.is_unique(row) and row not in job.new_definitions)
-        return {job.snippet.places[row][0] for row in rows}
-
-    @cached_property
-    def added_names(self) -> set[str | None]:
-        return set(map(self._draft.snippet.head, self.added))
-
-
 class Outcome:
     def __init__(self, plan: Plan, rest: Rest, first: Anchor, last: Anchor) -> None:
         """The doubt lies between the pins `first` and `last`."""
@@ -49,7 +23,7 @@ class Outcome:
         self.job, self.source, self.snippet = plan.job, plan.source, plan.snippet
 
     def stays(self, line: int) -> bool:
-        return line not in self.plan.gone and line not in self.rest.gone
+        return line not in self.plan.gone and not self.rest.removes(line)
 
     def is_hidden(self, line: int) -> bool:
         """Whether it stays with no row to show it."""
@@ -59,8 +33,8 @@ class Outcome:
     def lost(self) -> list[int]:
         """Lines of code that go, and do not come again."""
         source, plan, found = self.source, self.plan, list[int]()
-        added = Counter(self.snippet.keys[row] for row in plan.added)
-        for line in filter(source.is_telling, sorted(plan.gone - self.rest.copied) if plan.gone else ()):
+        added = Counter(map(self.snippet.keys.__getitem__, plan.added if plan.gone else ()))
+        for line in filter(source.is_telling, sorted(filterfalse(self.rest.copies, plan.gone))):
             added[source.keys[line]] -= 1
             if added[source.keys[line]] < 0 and self.snippet.sign(plan.row_of.get(line, NO_LINE)) is Sign.NONE:
                 found.append(line)
@@ -146,7 +120,7 @@ class Outcome:
         for row, line in plan.change.anchors:
             other = seen.get(line, rest.row_at(line))
             is_edited = row in plan.added or other in plan.added or line in plan.deleted
-            if line in dropped or line in rest.gone or (other is not None and is_edited):
+            if line in dropped or rest.removes(line) or (other is not None and is_edited):
                 return Anchor(row, line)
             seen[line] = row
         return next((Anchor(at, line) for line in dropped if (at := rest.row_at(line)) is not None), None)
@@ -197,7 +171,7 @@ def sent_again(outcome: Outcome) -> Facts:
             sum(
                 len(rows) > _FEW_ROWS
                 for hunk, rows in enumerate(job.hunk_rows)
-                if hunk not in plan.edited_hunks | outcome.rest.edited_hunks
+                if hunk not in plan.edited_hunks and not outcome.rest.edits(hunk)
             )
         ),
         instruction_does_not_remove=bool(intent.instruction) and not intent.removes_something,
