@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 import subprocess
@@ -26,6 +27,10 @@ _UNTIMED = {
 settings.register_profile("seeded", max_examples=100, derandomize=True, **_UNTIMED)
 settings.register_profile("thorough", max_examples=3000, derandomize=False, **_UNTIMED)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection walks every test and imported module again
 
 
 @pytest.fixture(autouse=True)

@@ -2,13 +2,16 @@
 
 What takes time is another process, a server, the model, or a long search. A test is skipped at the moment that it
 reaches for one of the first three, so a new test needs no label. A long search is a property, or is marked `slow`.
-git is cheaper, so a test that has a repository runs with its first parameters only.
+git is cheaper, so a test that has a repository runs with its first parameters only. The benchmarks' and the
+training's own tests are left out.
 """
 
 import sys
 from pathlib import Path
 
 import pytest
+
+_NOT_THE_PRODUCT = {Path(__file__).with_name(name) for name in ("bench", "training")}
 
 
 def _cost(event, arguments):
@@ -19,7 +22,7 @@ def _cost(event, arguments):
             return "another process"
         case "socket.bind", _:
             return "a server"
-        case "import", ["mlx" | "mlx.core" | "mlx_lm", *_]:
+        case "import", ["mlx" | "mlx.core" | "mlx_lm" | "transformers", *_]:
             return "the model"
     return None
 
@@ -32,6 +35,10 @@ def _skip_if_costly(event, arguments):
 def pytest_sessionstart(session):
     if not session.config.pluginmanager.has_plugin("dsession"):  # which starts the workers, and runs no test
         sys.addaudithook(_skip_if_costly)
+
+
+def pytest_ignore_collect(collection_path):
+    return collection_path in _NOT_THE_PRODUCT or None
 
 
 def pytest_collection_modifyitems(config, items):

@@ -71,7 +71,6 @@ def test_each_format_gives_the_commits_tree_and_no_cut_one_is_applied(repo, monk
     assert [own.form for own in outcomes if own.verdict == "right"] == [name for name in FORMS if FORMS[name](made)]
 
 
-@pytest.mark.slow
 def test_every_prefix_that_git_cannot_parse_is_refused(project):
     CHANGES["edits"]()
     os.rename("a.py", "b.py")

@@ -16,6 +16,7 @@ CASES = [json.loads(line) for line in (Path(__file__).parents[1] / "cases" / "re
 BETA = f"```python:a.py\n{snippet('beta')}```\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
 def test_reply(case):
     assert grade(case, Editor(Policy(Decoder(), "structure")))[0] == case.get("outcome", "right")

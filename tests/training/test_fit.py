@@ -52,7 +52,6 @@ def test_a_fold_learns_nothing_from_its_own_files(pool):
     assert all(other[name] != GUESSES[name] for name in (GOOD, BAD, UNSEEN))
 
 
-@pytest.mark.slow
 def test_the_whole_fit_rates_each_case_and_leaves_out_no_weight(pool, monkeypatch):
     monkeypatch.setattr("training.fit.calibration.WEIGHTS", {})  # the other tests keep the shipped ones
     cases = tagged(read_cases(Path(__file__).parents[1] / "cases"), "core")[::10]
