@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-from rapidfuzz.distance import Indel
-
 from applier.text import shared_length, split_lines
 
 _CONTEXT = 3
@@ -54,13 +52,21 @@ def changes(before: list[str], after: list[str]) -> list[_Change]:
             old_cut, new_cut = old_start + middle[0], new_start + middle[1]
             pending += [(old_cut, old_stop - tail, new_cut, new_stop - tail), (old_start, old_cut, new_start, new_cut)]
             continue
-        numbers: dict[str, int] = {}
-        for step in Indel.opcodes(*([numbers.setdefault(line, len(numbers)) for line in own] for own in (old, new))):
-            if step.tag != "equal":
-                start = old_start + step.src_start, 0, new_start + step.dest_start, 0
-                start = found.pop() if found and found[-1][1] == start[0] else start
-                found.append((start[0], old_start + step.src_end, start[2], new_start + step.dest_end))
+        for start, stop, new_from, new_to in _differences(old, new):
+            earlier = found.pop() if found and found[-1][1] == old_start + start else None
+            first = earlier or (old_start + start, 0, new_start + new_from, 0)
+            found.append((first[0], old_start + stop, first[2], new_start + new_to))
     return found
+
+
+def _differences(old: list[str], new: list[str]) -> list[_Change]:
+    if set(old).isdisjoint(new):
+        return [(0, len(old), 0, len(new))] if old or new else []
+    from rapidfuzz.distance import Indel  # its import takes longer than an exact patch
+
+    numbers: dict[str, int] = {}
+    steps = Indel.opcodes(*([numbers.setdefault(line, len(numbers)) for line in own] for own in (old, new)))
+    return [(own.src_start, own.src_end, own.dest_start, own.dest_end) for own in steps if own.tag != "equal"]
 
 
 def _shared_middle(old: list[str], new: list[str]) -> tuple[int, int] | None:

@@ -2,7 +2,6 @@
 
 import itertools
 import re
-from dataclasses import dataclass
 
 from applier.align.plan import Plan
 from applier.snippet.lines import Sign
@@ -12,13 +11,11 @@ from applier.syntax.tokens import lex
 from applier.text import indent_of, margin_of
 
 
-@dataclass(eq=False, repr=False)
 class Piece:
     """A line of the result, from a line of the file, a row of the snippet, or both."""
 
-    text: str
-    line: int = NO_LINE
-    row: int = NO_LINE
+    def __init__(self, text: str, line: int = NO_LINE, row: int = NO_LINE) -> None:
+        self.text, self.line, self.row = text, line, row
 
 
 def comma_differs(plan: Plan, row: int, line: int) -> bool:

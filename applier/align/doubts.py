@@ -3,7 +3,6 @@
 import math
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import filterfalse, pairwise
 from typing import NamedTuple
 
@@ -156,8 +155,10 @@ class Stretch:
             fault = fault or refusals.overlap(self._job, *anchor)
         if not self._job.is_careful and (header := unresolved_marker(plan, self.first)) is not None:
             found["result.marker_in_new_block"], fault = 1, fault or refusals.marker_in_new_block(self._job, header)
-        judged = replace(plan.change, facts=found)
-        return replace(judged, fault=fault, result=_REFUSED, code=_REFUSED) if fault else judged
+        judged = plan.change.with_facts(found)
+        if fault:
+            judged.fault, judged.result, judged.code = fault, _REFUSED, _REFUSED
+        return judged
 
 
 def _departures(job: Job, edge: _Edge, literal: set[Step]) -> int:

@@ -1,7 +1,7 @@
 """What a reading does to the file, before any text is made."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from copy import copy
 from functools import cached_property
 from typing import NamedTuple
 
@@ -32,21 +32,31 @@ class Insert(NamedTuple):
     depth: int | None = None  # of the first row, where no anchor gives it
 
 
-@dataclass(eq=False, repr=False, slots=True)
 class Change:
     """One way to read some part of the edit, with the facts that speak for it or against it."""
 
-    facts: Facts = field(default_factory=dict)
-    deleted: list[int] = field(default_factory=list)
-    inserts: list[Insert] = field(default_factory=list)
-    anchors: list[Anchor] = field(default_factory=list)
-    breaks: list[int] = field(default_factory=list)  # rows before which a marker was forgotten
-    retyped: list[int] = field(default_factory=list)  # quoted rows that take the snippet's spelling
-    as_written: list[int] = field(default_factory=list)  # hunks that take the snippet's indentation
-    fault: Refused | None = None  # set if the reading is that the part cannot be merged
-    is_whole: bool = False  # it reads all of the edit, and overrides every other part
-    result: int = 0  # equal for the candidates of a doubt that make the same of the file
-    code: int = 0  # the same, comments aside
+    def __init__(
+        self,
+        facts: Facts | None = None,
+        deleted: list[int] | None = None,
+        inserts: list[Insert] | None = None,
+        anchors: list[Anchor] | None = None,
+        *,
+        breaks: list[int] | None = None,  # rows before which a marker was forgotten
+        retyped: list[int] | None = None,  # quoted rows that take the snippet's spelling
+        as_written: list[int] | None = None,  # hunks that take the snippet's indentation
+        fault: Refused | None = None,  # set if the reading is that the part cannot be merged
+    ) -> None:
+        self.facts, self.deleted, self.inserts, self.anchors = facts or {}, deleted or [], inserts or [], anchors or []
+        self.breaks, self.retyped, self.as_written, self.fault = breaks or [], retyped or [], as_written or [], fault
+        self.is_whole = False  # it reads all of the edit, and overrides every other part
+        self.result = 0  # equal for the candidates of a doubt that make the same of the file
+        self.code = 0  # the same, comments aside
+
+    def with_facts(self, facts: Facts) -> "Change":
+        other = copy(self)
+        other.facts = facts
+        return other
 
 
 def combined(parts: Iterable[Change]) -> Change:

@@ -1,13 +1,17 @@
 """What the aligner says when it will not merge: the row, the nearest real text, and what would settle it."""
 
+from typing import TYPE_CHECKING
+
 from rapidfuzz import fuzz, process
 
 from applier.align.decide import Doubt
 from applier.align.job import Job
 from applier.align.plan import Plan
-from applier.alternatives import Candidate
 from applier.errors import CONFIRM_DELETION, SHOW_DELETION, Reason, Refused
 from applier.text import bare_lines
+
+if TYPE_CHECKING:
+    from applier.alternatives import Candidate
 
 _QUOTE_CONTEXT = "Quote two or three lines of the file, as they are now, before and after the change"
 
@@ -19,7 +23,7 @@ def _refusal(job: Job, row: int, reason: Reason, problem: str, remedy: str, line
     return Refused(reason, problem, remedy=remedy, snippet_line=shown.number, candidates=candidates)
 
 
-def _nearest(job: Job, row: int) -> tuple[Candidate, ...]:
+def _nearest(job: Job, row: int) -> "tuple[Candidate, ...]":
     source = job.source
     similar = process.extract(job.snippet.keys[row], list(source.places), scorer=fuzz.ratio, limit=3, score_cutoff=45)
     return tuple(source.candidate(source.places[key][0]) for key, _, _ in similar)

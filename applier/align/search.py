@@ -3,7 +3,6 @@
 import math
 from bisect import bisect_left
 from collections.abc import Callable, Container, Iterator
-from dataclasses import dataclass, field
 from itertools import groupby, pairwise, starmap
 from operator import attrgetter
 from typing import NamedTuple
@@ -29,14 +28,12 @@ class Lattice(NamedTuple):
     pins: list[Anchor]  # every likely chain has these, so they split the job. The first and last are the texts' ends
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class _Node:
-    anchor: Anchor
-    total: float = -math.inf  # of the best chain up to here
-    rest: float = -math.inf  # and from here on
-    run: int = 0
-    best: "_Node | None" = None
-    arrivals: list[tuple["_Node", float]] = field(default_factory=list)
+    def __init__(self, anchor: Anchor, total: float = -math.inf, rest: float = -math.inf) -> None:
+        self.anchor, self.run = anchor, 0
+        self.total, self.rest = total, rest  # of the best chain up to here, and from here on
+        self.best: _Node | None = None
+        self.arrivals: list[tuple[_Node, float]] = []
 
     def arrive(self, previous: "_Node", gain: float) -> None:
         self.arrivals.append((previous, gain))

@@ -3,7 +3,6 @@
 import math
 import re
 from collections import Counter
-from dataclasses import replace
 from itertools import pairwise, starmap
 
 from applier.align.decide import ESTIMATES, Doubt, score
@@ -37,7 +36,7 @@ def restated_file(job: Job) -> Change | None:
         lost = [source.kinds[line] for line in range(above.line + 1, below.line) if source.keys[line] in lacking]
         successors = (snippet.kinds[row] for row in range(above.row + 1, below.row) if snippet.keys[row] in new)
         if lost and Counter(lost) - Counter(successors):
-            return replace(whole, facts=facts("whole", file=1)) if is_reordered else None
+            return whole.with_facts(facts("whole", file=1)) if is_reordered else None
     return whole
 
 
@@ -48,7 +47,7 @@ def with_whole_file(fragment: Plan, doubts: list[Doubt]) -> list[Doubt]:
         return doubts
     whole = _replacement(job)
     whole.facts = _facts(Plan(job, whole), fragment)
-    part, is_ahead = replace(fragment.change, facts={}), score(whole.facts) > 0
+    part, is_ahead = fragment.change.with_facts({}), score(whole.facts) > 0
     if fragment.is_the_snippet and not part.fault:  # then it stands, since it has weighed each comment too
         return [Doubt([fragment.change], 0)] if is_ahead else doubts
     return [Doubt.between(part, whole, 0)] if is_ahead else [Doubt.between(Change(), whole, 0), *doubts]
@@ -70,7 +69,9 @@ def _replacement(job: Job) -> Change:
     ):  # a licence or a shebang is seldom quoted
         parts[0].deleted = [line for line in parts[0].deleted if line not in head]
         parts[0].inserts = [own._replace(position=max(own.position, head.stop)) for own in parts[0].inserts]
-    return replace(combined(parts), anchors=anchors, is_whole=True)
+    whole = combined(parts)
+    whole.anchors, whole.is_whole = anchors, True
+    return whole
 
 
 def _facts(whole: Plan, fragment: Plan) -> Facts:

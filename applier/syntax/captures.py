@@ -1,7 +1,6 @@
 """What a language's query finds in a tree: definitions, imports, comments and strings."""
 
 import re
-from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -35,15 +34,19 @@ class Embedded(NamedTuple):
     root: Node
 
 
-@dataclass
 class Captures:
     """Everything is by row. A definition's row is that of its name."""
 
-    definitions: dict[int, Definition] = field(default_factory=dict)
-    extents: dict[int, range] = field(default_factory=dict)  # of the definitions that parse
-    imports: list[int] = field(default_factory=list)
-    quoting: dict[int, tuple[bool, int]] = field(default_factory=dict)  # (is it a comment, its last row)
-    embedded: list[Embedded] = field(default_factory=list)
+    def __init__(
+        self,
+        definitions: dict[int, Definition] | None = None,
+        extents: dict[int, range] | None = None,
+        imports: list[int] | None = None,
+    ) -> None:
+        self.definitions, self.imports = definitions or {}, imports or []
+        self.extents = extents or {}  # of the definitions that parse
+        self.quoting: dict[int, tuple[bool, int]] = {}  # (is it a comment, its last row)
+        self.embedded: list[Embedded] = []
 
 
 @cache

@@ -1,12 +1,10 @@
 """What differs between languages, as a table. A language with a grammar also has a file in `queries/`."""
 
-from dataclasses import dataclass
 from pathlib import PurePath
-from typing import Literal
+from typing import Literal, NamedTuple
 
 
-@dataclass(eq=False, repr=False)
-class Language:
+class Language(NamedTuple):
     """Hashed by identity, since it is in the key of every cached line."""
 
     name: str
@@ -51,6 +49,8 @@ class Language:
     section: str | None = None  # pattern of a header that rules the unindented lines below it
     definition: str | None = None  # where there is no grammar: pattern of a header; group 1 is the name
 
+
+Language.__hash__ = object.__hash__  # type: ignore[method-assign]
 
 _HASH = ("#",)
 _TAGS = ("<!--", "//", "/*")

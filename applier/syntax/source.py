@@ -8,7 +8,6 @@ from itertools import accumulate, compress, count, repeat
 from operator import contains, is_
 from typing import TYPE_CHECKING, TypeVar
 
-from applier.alternatives import Candidate
 from applier.patterns import lazy
 from applier.syntax import fragments, parse
 from applier.syntax.captures import Captures, captures
@@ -19,6 +18,8 @@ from applier.text import BOM, TAB_WIDTH, bare_lines, indent_step, source_lines, 
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Tree
+
+    from applier.alternatives import Candidate
 
 _Item = TypeVar("_Item")
 
@@ -194,6 +195,8 @@ class Source(Outline):
             counts.update(WORD.findall(mixed) * counts.pop(mixed))
         return counts
 
-    def candidate(self, index: int) -> Candidate:
+    def candidate(self, index: int) -> "Candidate":
+        from applier.alternatives import Candidate  # a dataclass, which is slow to import
+
         names = [name for line in self.ancestors(index) if (name := self.head(line))]
         return Candidate(index + 1, self.lines[index].strip()[:200], " > ".join(reversed(names)) or None)

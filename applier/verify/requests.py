@@ -2,10 +2,10 @@
 
 import re
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from rapidfuzz.distance import Indel, Prefix
 
-from applier.alternatives import Candidate
 from applier.errors import CONFIRM_DELETION, SHOW_DELETION, Reason, Refused
 from applier.patterns import lazy
 from applier.snippet.intent import mentions
@@ -14,6 +14,9 @@ from applier.snippet.markers import asks_for_more, comment_body
 from applier.syntax.source import Source
 from applier.syntax.tokens import WORD
 from applier.verify.comparison import Comparison, failed
+
+if TYPE_CHECKING:
+    from applier.alternatives import Candidate
 
 _EVERYWHERE = lazy(
     r"(?i)\b(?:everywhere|throughout|globally|(?<!ing )(?:all|every|each) (?:of )?(?:the |its |their )?[\w`]+"
@@ -95,7 +98,7 @@ def _not_removed(seen: Comparison) -> Refused | None:
     return None
 
 
-def _at(source: Source, lines: list[int]) -> tuple[Candidate, ...]:
+def _at(source: Source, lines: list[int]) -> "tuple[Candidate, ...]":
     return tuple(map(source.candidate, lines[:_MOST_PLACES]))
 
 
