@@ -206,7 +206,7 @@ def _stretches(job: Job) -> Iterator[Stretch | Context]:
         if context:
             yield Context(job, context)
             context = []
-        most = ESTIMATES["steps"] + ESTIMATES["steps_a_row"] * (last.row - first.row)
+        most = min(ESTIMATES["steps"] + 2 * (last.row - first.row), ESTIMATES["most_steps"])
         kept = [step for at, step in enumerate(group) if at < most or any(own.issuperset(step) for own in anchored)]
         budget.spend(sum(below.row - above.row for above, below in kept))
         yield Stretch(pairs, first, last, kept, chains)

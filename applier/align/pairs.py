@@ -23,9 +23,8 @@ class Pairs:
     def __init__(self, job: Job) -> None:
         self.job, self._source, self._snippet = job, job.source, job.snippet
         self.rows = [row for row in job.filled if job.snippet.sign(row) is not Sign.ADD]
-        is_long = len(job.filled) > ESTIMATES["long_snippet"]
-        self.breadth = ESTIMATES["long_snippet_share"] if is_long else 1.0
-        self.horizon, self.near = ESTIMATES["long_horizon" if is_long else "horizon"], ESTIMATES["near"] * self.breadth
+        self.breadth = ESTIMATES["long_snippet_share"] if len(job.filled) > ESTIMATES["long_snippet"] else 1.0
+        self.horizon = ESTIMATES["horizon"] * self.breadth
         self._gains: dict[tuple[int, int], float] = {}
         self._lines: dict[tuple[int, int], dict[int, float]] = {}
         self._homes = cache(job.homes)

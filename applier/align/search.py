@@ -61,17 +61,17 @@ def lattice(pairs: Pairs) -> Lattice:
     literal = _literal(job, best, job.frames)
     chains = [*(chain for chain in chains if chain != literal), literal]
     for chain in chains:
-        steps |= dict.fromkeys(_shortcuts(pairs, chain), pairs.near / 2)
+        steps |= dict.fromkeys(_shortcuts(pairs, chain), pairs.horizon / 4)
     for chain in chains:
         steps |= dict.fromkeys(pairwise(chain), 0.0)
-    return Lattice(steps, chains, _pins(job, best, [step for step in steps if steps[step] <= pairs.near]))
+    return Lattice(steps, chains, _pins(job, best, [step for step in steps if steps[step] <= pairs.horizon / 2]))
 
 
 def _search(pairs: Pairs, steps: dict[Step, float], banned: Container[int], *, in_order: bool = False) -> list[Anchor]:
     """Returns the best chain, and adds to `steps`."""
     job, source = pairs.job, pairs.job.source
     nodes = [_Node(START, 0.0)]
-    beam, slack = nodes[:], ESTIMATES["beam"] * pairs.breadth
+    beam = nodes[:]
     for row in (row for row in pairs.rows if row not in banned):
         reached = _reached(pairs, beam, row, banned, in_order=in_order)
         for node in reached:
@@ -84,7 +84,7 @@ def _search(pairs: Pairs, steps: dict[Step, float], banned: Container[int], *, i
         is_in_step = leader.anchor.row == row and leader.run >= _RUN
         if is_in_step and (row in pairs.settled or job.is_unique(row)) and row not in job.in_lookalike:
             beam = [leader]
-        beam = [node for node in beam[: pairs.width] if node.total > leader.total - slack]
+        beam = [node for node in beam[: pairs.width] if node.total > leader.total - 2 * pairs.horizon]
     last = _Node(Anchor(len(job.snippet), len(source)), rest=0.0)
     for previous in beam:
         last.arrive(previous, -ESTIMATES["edit"] * bool(job.filled_rows(previous.anchor.row + 1, len(job.snippet))))
