@@ -147,9 +147,11 @@ def _statements_above(source: Source, stop: int, floor: int) -> Iterator[range]:
 
 def _overwritable(job: Job, rows: list[int], runs: Iterator[range]) -> list[range]:
     """Of the growing runs of statements: the shortest, the most like the rows or their helper, and a named one."""
-    found = list(islice(runs, _MOST_STATEMENTS)) if rows else []
+    if not rows:
+        return []
+    found = list(islice(runs, _MOST_STATEMENTS))
     near = [lines for lines in found if len(lines) <= 3 * len(rows) + _MOST_STATEMENTS]
-    alike = [max(near, key=lambda lines: job.likeness.of_runs(rows, lines))] if near else []
+    alike = [max(near, key=lambda lines: job.likeness.of_runs(rows, lines))] if len(near) > 1 else []
     named = [lines for lines in found if placed.is_outgoing(job, lines)]
     alike += [lines for lines in found if placed.is_paragraph(job, lines)][:1]
     # Extracted code may have stood there more than once, so the longest run that the new definition covers.

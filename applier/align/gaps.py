@@ -82,11 +82,11 @@ def _forgotten_marker(job: Job, above: Anchor, below: Anchor) -> list[Change]:
     for split in dict.fromkeys([*pauses[-1:], *pauses[:1], len(rows), 0] if snippet.filled(rows) else [0]):
         forgotten = Change(between.forgotten_marker(job, above, below, above.row + 1 + split), breaks=[below.row])
         runs = [rows[:split], rows[split:]]
-        found += [combined([own, forgotten]) for own in _around_markers(job, above, below, runs)]
+        found += _around_markers(job, above, below, runs, forgotten)
     return found
 
 
-def _around_markers(job: Job, above: Anchor, below: Anchor, runs: list[list[int]]) -> list[Change]:
+def _around_markers(job: Job, above: Anchor, below: Anchor, runs: list[list[int]], *shared: Change) -> list[Change]:
     """The first run follows the anchor above, the last leads to the one below, and the others float.
 
     Returns the best way to read each run, and each other way alone.
@@ -108,7 +108,7 @@ def _around_markers(job: Job, above: Anchor, below: Anchor, runs: list[list[int]
     parts = [[Change(between.marker(job, above, below))], *map(best_first, parts)]
     best = [options[0] for options in parts]
     others = ([*best[:at], option, *best[at + 1 :]] for at, options in enumerate(parts) for option in options[1:])
-    return [combined(choice) for choice in (best, *others)]
+    return [combined([*choice, *shared]) for choice in (best, *others)]
 
 
 def _moves(job: Job, rows: range) -> list[Change]:

@@ -19,6 +19,7 @@ _TOP_SECTION = -7  # a level above all six of Markdown's
 _OUTDENTED = lazy(r"#\s*(?:if|else|elif|endif|pragma|region|endregion|undef)|(?:public|private|protected):$")
 _MAY_CONTINUE = ("{", *heads.CLOSER_STARTS)
 _MAY_OPEN = ("{", "(", "[", ":", ">", "do", "then", "else", "begin", "|")
+_ALPHANUMERIC = lazy(r"[^\W_]")
 _OPENING_WORD = lazy(r"\b(?:do|then|else|begin|do \|.*\|)$")
 _KEYWORD_BLOCK = lazy(
     r"(?:local )?(?:def|class|module|function|if|unless|for|while|case|Sub|Module)\b.*[^;}]$|<\w[^>]*$|- \w+:"
@@ -199,11 +200,8 @@ class Outline:
 
     def is_telling(self, index: int) -> bool:
         """Code that says more than that a block ends."""
-        return (
-            self.kinds[index] is _CODE
-            and any(map(str.isalnum, self.keys[index]))
-            and not (self.closers[index] and self.keys[index].isalpha())
-        )
+        key = self.keys[index]
+        return self.kinds[index] is _CODE and bool(_ALPHANUMERIC.search(key)) and not (self.closers[index] and key.isalpha())
 
     def above_blanks(self, position: int) -> int:
         while position > 0 and self.kinds[position - 1] is _BLANK:

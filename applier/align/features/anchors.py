@@ -199,8 +199,8 @@ def _names(job: Job, row: int, line: int, alike: float) -> Facts:
             respelled=is_respelled and bool(intent.instruction or not source.language.keyed),
             other_with_same_value=same_rest * min(len(source.keys[line]) / _LONG_LINE, 1),
         )
-    body = job.likeness.of_runs(range(row + 1, snippet.ends[row] + 1), range(line + 1, source.ends[line] + 1))
     is_new = name != old_name
+    bodies = range(row + 1, snippet.ends[row] + 1), range(line + 1, source.ends[line] + 1)
     shows_body = any(snippet.places[own] and not snippet.is_weak(own) for own in range(row + 1, snippet.ends[row] + 1))
     has_sign = shows_body or is_asked or intent.renames_something or bool(stems(name) & stems(old_name))
     return facts(
@@ -215,7 +215,7 @@ def _names(job: Job, row: int, line: int, alike: float) -> Facts:
         other_name_and_instruction_adds=is_new and intent.adds_something and not is_asked,
         other_name_over_elided_body=is_new and row not in job.whole,
         other_name_with_no_sign=is_new and row not in job.whole and not has_sign,
-        other_name_over_like_body=is_new * max(body - 0.5, 0),
+        other_name_over_like_body=is_new and max(job.likeness.of_runs(*bodies) - 0.5, 0),
         other_name_of_a_heading=is_new and snippet.language.prose,
         heading_with_same_number=is_new and snippet.language.prose and numbering(name) == numbering(old_name) != (),
         heading_with_same_words=is_new and snippet.language.prose and _words(name) == _words(old_name),

@@ -42,7 +42,7 @@ class Outcome:
 
     def facts(self) -> Facts:
         plan, source, snippet, intent = self.plan, self.source, self.snippet, self.job.intent
-        new_words = stems(" ".join(snippet.keys[row] for row in plan.added)) if self.lost else set()
+        new_words = set[str]().union(*[stems(snippet.keys[row]) for row in plan.added if self.lost])
         lost_words = {line: stems(source.keys[line]) - new_words for line in self.lost[:200]}
         unframed = [line for line in self._beside_marker() if lost_words.get(line)] if self.lost else []
         is_named = any(not words.isdisjoint(intent.outgoing_stems) for words in lost_words.values())
@@ -91,7 +91,8 @@ class Outcome:
             spans.setdefault(0, []).append(NO_LINE)
         if "edge.code" in plan.change.facts and not self.stays(self.source.previous_code(len(self.source))):
             spans.setdefault(len(job.frames) - 1, []).append(len(self.source))
-        return [line for line in self.lost if not any(min(span) <= line <= max(span) for span in spans.values())]
+        framed = [range(min(span), max(span) + 1) for span in spans.values()]
+        return [line for line in self.lost if not any(line in lines for lines in framed)]
 
     def _idle_hunks(self) -> int:
         """Those that change nothing, and show the way to no other."""
@@ -129,26 +130,22 @@ class Outcome:
         """A new `return` above an old statement of its block, or a new statement under an old one."""
         source, snippet = self.source, self.snippet
         for row, line in self.plan.versions:
-            below = source.next_code(source.ends[line])
-            is_sibling = (
-                below != NO_LINE
-                and self.is_hidden(below)
-                and source.indents[below] == source.indents[line]
-                and not source.closers[below]
-            )
-            if is_sibling and heads.is_terminal(snippet.keys[row]) and not heads.is_terminal(source.keys[line]):
-                return True
+            if heads.is_terminal(snippet.keys[row]) and not heads.is_terminal(source.keys[line]):
+                below = source.next_code(source.ends[line])
+                is_sibling = below != NO_LINE and source.indents[below] == source.indents[line]
+                if is_sibling and self.is_hidden(below) and not source.closers[below]:
+                    return True
         for insert in self.plan.change.inserts if len(source) else ():
             rows = [row for row in insert.rows if row >= 0 and snippet.is_code(row)]
             above, below = source.previous_code(insert.position), source.next_code(insert.position - 1)
             if not rows or heads.continues_statement(snippet.lexed[rows[0]].code):
                 continue  # no code, or a further branch
             pairs = [(rows[-1], below, snippet.keys[rows[-1]]), (rows[0], above, source.keys[above])]
-            for row, line, code in pairs:
+            for row, line in [(row, line) for row, line, code in pairs if heads.is_terminal(code)]:
                 is_sibling = line != NO_LINE and snippet.indents[row] + self.shift_at(row) == source.indents[line]
                 closes = source.closers[line] or snippet.closers[row] or source.lexed[line].code.endswith(":")
                 is_hidden = self.stays(line) and line not in self.plan.row_of
-                if is_sibling and is_hidden and not closes and heads.is_terminal(code):
+                if is_sibling and is_hidden and not closes:
                     return True
         return False
 

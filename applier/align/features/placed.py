@@ -151,19 +151,18 @@ def overwrite(job: Job, rows: list[int], lines: range) -> Facts:
     names = set(map(snippet.head, rows))
     outer = [line for line in old if source.parents[line] not in lines]
     old_names = set(map(source.head, outer))
-    new_keys = {snippet.keys[row] for row in rows}
+    new_keys, body = {snippet.keys[row] for row in rows}, job.extracted_by(rows)
+    body_keys = {snippet.keys[row] for row in body}
     return facts(
         "overwrite",
         lines=1,
         likeness=job.likeness.beyond_chance(rows, old),
         carried_over=job.likeness.carried_over(rows, old),
-        extracted=max(job.likeness.carried_over(body, old) - _SOME, 0) if (body := job.extracted_by(rows)) else 0,
-        extracted_lines=math.log1p(
-            sum(source.keys[line] in {snippet.keys[row] for row in body} for line in old if source.is_telling(line))
-        ),
-        log_statements_gathered=math.log(len(outer) or 1)
-        * job.intent.restructures
-        * all(job.likeness.carried_over(rows, source.extent(line)) > MOSTLY for line in outer),
+        extracted=max(job.likeness.carried_over(body, old) - _SOME, 0) if body else 0,
+        extracted_lines=math.log1p(sum(source.is_telling(line) for line in old if source.keys[line] in body_keys)),
+        log_statements_gathered=job.intent.restructures
+        and all(job.likeness.carried_over(rows, source.extent(line)) > MOSTLY for line in outer)
+        and math.log(len(outer) or 1),
         paragraph=is_paragraph(job, lines),
         instruction_restructures=job.intent.restructures,
         comment_for_comment=not (snippet.is_code(rows[0]) or source.is_code(old[0])),
