@@ -7,6 +7,9 @@ LLAMA ?= .llama
 # A worker for each core, but no more than four, since each may load the model. `PARALLEL=` runs in one process.
 PARALLEL ?= --numprocesses auto --maxprocesses 4 --dist worksteal
 
+# Hundreds of tests start the command, which would otherwise compile itself each time.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo lint parsers quick test test-llama test-clients bench
 
 .venv/installed: pyproject.toml

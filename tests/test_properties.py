@@ -49,8 +49,7 @@ def test_nothing_is_invented_or_broken(edit):
     assert parses(edit.path, edit.original) and parses(edit.path, result)
 
 
-@pytest.mark.xfail(strict=True, reason="tree-sitter's Go grammar allows these at the top level")
-@pytest.mark.parametrize("stray", ["\tstop(job)\n", "package a\n"])
+@pytest.mark.parametrize("stray", ["\tstop(job)\n", "package a\n", "left := 1\n", "if job == nil {\n}\n"])
 def test_go_gains_no_statement_or_package_clause_after_a_function(stray):
     original = "package a\n\nfunc run(job Job) {\n\tload(job)\n\tsend(job)\n}\n"
     with suppress(applier.Refused):

@@ -25,6 +25,7 @@ class Language(NamedTuple):
     lax_files: str = ""  # pattern of the names of files in a dialect that allows more
     strict_parser: str = ""  # "module:function" in the standard library, for a grammar that accepts too much
     stray_closers: tuple[str, ...] = ()  # words that the grammar takes for names where they close nothing
+    top_level: str = ""  # pattern of the types of the outermost nodes, each with a space, where the grammar allows more
     macros: bool = False  # it has a preprocessor, which the grammar follows only so far
     optional_semicolon: bool = False
     regex_literals: bool = False
@@ -73,7 +74,8 @@ LANGUAGES = (
              frames=_IN_CLASS, optional_semicolon=True, regex_literals=True),
     Language("tsx", ".tsx", "typescript:language_tsx", _JSX, quotes="same", query="typescript", family="web",
              frames=_IN_CLASS, optional_semicolon=True, regex_literals=True),
-    Language("go", ".go", "go:language", tags="golang", optional_semicolon=True, tabs=True),
+    Language("go", ".go", "go:language", tags="golang", optional_semicolon=True, tabs=True,
+             top_level=r"(package_clause )?(import_declaration )*((function|method|type|const|var)_declaration )*"),
     Language("rust", ".rs", "rust:language"),
     Language("java", ".java", "java:language", frames=_IN_CLASS[::-1], overloads=True),
     Language("c", ".c", "c:language", family="c", macros=True, variadics=True, lags=True),

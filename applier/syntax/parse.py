@@ -1,6 +1,7 @@
 """Tree-sitter: parsing, and syntax errors."""
 
 import importlib
+import re
 import sys
 import warnings
 from collections.abc import Iterator
@@ -95,7 +96,15 @@ def error_nodes(root: tree_sitter.Node) -> Iterator[tree_sitter.Node]:
 
 
 def error_rows(root: tree_sitter.Node, lines: list[str], language: Language) -> list[int]:
-    return sorted([*_stray_keyword_rows(root, lines, language), *(node.start_point[0] for node in error_nodes(root))])
+    strays = _stray_keyword_rows(root, lines, language) + _stray_statement_rows(root, language)
+    return sorted([*strays, *(node.start_point[0] for node in error_nodes(root))])
+
+
+def _stray_statement_rows(root: tree_sitter.Node, language: Language) -> list[int]:
+    """Of the first one. Some grammars take any statement at the top level, so that fragments parse."""
+    nodes = [node for node in root.named_children if not (node.is_extra or node.is_error)] if language.top_level else []
+    allowed = re.match(language.top_level, "".join(f"{node.type} " for node in nodes))
+    return [node.start_point[0] for node in nodes[allowed[0].count(" ") if allowed else 0 :][:1]]
 
 
 def _stray_keyword_rows(root: tree_sitter.Node, lines: list[str], language: Language) -> list[int]:

@@ -4,17 +4,19 @@ import argparse
 import json
 import platform
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 from applier.model.devices.device import describe_device, processor
 from applier.model.hub import DEFAULT_MODEL
-from bench.speed.aligner import in_process
+from bench.speed.aligner import real_snippets, repetitive_files
 from bench.speed.model import ModelBench
-from bench.speed.processes import cold_start, commands
+from bench.speed.processes import cold_start, hook, one_file, replies
 from bench.speed.rows import Row
-from bench.speed.workload import load_workload
+from bench.speed.workload import load_workload, real_cases
 
-PARTS = ("commands", "aligner", "cold", "decoders", "product", "large")
+MODEL_PARTS = ("cold", "decoders", "product", "large")
+PARTS = ("snippets", "repetitive", "commands", "replies", "hook", *MODEL_PARTS)
 
 
 def _show(rows: Iterable[Row]) -> None:
@@ -42,13 +44,20 @@ def main() -> None:
     parser.add_argument("--files", type=int, help="whole files to decode (default: 8 on a GPU, 3 on a CPU)")
     parser.add_argument("--workload", type=Path, help="a copy of ~/.cache/apply-edit-bench/speed.json")
     parser.add_argument("--save", type=Path, help="write the decoders' speeds here, for bench.speed.plot")
+    parser.add_argument("--cases", type=Path, help="what `python -m bench.real` prints (default: made on first use)")
+    parser.add_argument("--beside", type=Path, metavar="FOLDER", help="another checkout, to run on the same snippets")
+    parser.add_argument("--fastedit", type=Path, metavar="PYTHON", help="one that has the package `fastedits`")
     args = parser.parse_args()
-    workload, parts = load_workload(args.workload), args.only or PARTS
+    parts, cases, edits = args.only or PARTS, partial(real_cases, args.cases), partial(load_workload, args.workload)
     print(f"{processor()}; {platform.system()}, Python {platform.python_version()}\n")
-    _show(commands(workload) if "commands" in parts else ())
-    _show(in_process(workload) if "aligner" in parts else ())
-    if set(parts) <= {"commands", "aligner"}:
+    _show(real_snippets(cases(), args.beside, args.fastedit) if "snippets" in parts else ())
+    _show(repetitive_files() if "repetitive" in parts else ())
+    _show(one_file(cases(), args.beside) if "commands" in parts else ())
+    _show(replies(cases(), args.beside) if "replies" in parts else ())
+    _show(hook(edits()) if "hook" in parts else ())
+    if set(parts).isdisjoint(MODEL_PARTS):
         return
+    workload = edits()
     device = describe_device()
     print(f"\n{args.model} on {device.name}; MLX {device.mlx_version}\n")
     _show(cold_start(workload, args.model, on_gpu=device.is_gpu) if "cold" in parts else ())

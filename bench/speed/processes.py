@@ -1,6 +1,5 @@
 """Whole processes, against the import of a library that each could not do without."""
 
-import argparse
 import json
 import os
 import shutil
@@ -15,7 +14,7 @@ from time import perf_counter
 from typing import NamedTuple
 
 from applier.diff import unified_diff
-from bench.casefiles import Case, is_lazy, read_cases
+from bench.casefiles import Case, is_lazy
 from bench.speed.rows import Row
 from bench.speed.workload import Workload
 
@@ -109,14 +108,14 @@ def _diff(case: Case) -> str:
     return unified_diff(case["original"], case["expected"], case["path"])
 
 
-def one_file(cases: Sequence[Case], beside: Path | None = None, most: int | None = None) -> Iterator[Row]:
+def one_file(cases: Sequence[Case], beside: Path | None = None) -> Iterator[Row]:
     """Every edit of a file of 850 to 1,150 lines, refused or not: as it was sent, and as the diff of its answer."""
     long = [case for case in cases if 850 <= case["original"].count("\n") <= 1150 and _changes(case)]
     runs: dict[tuple[str, Path | None], list[Run]] = {}
     imports, floor = list[Run](), list[Run]()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        long = _committed(_spread(long, most or len(long)), folder)
+        long = _committed(long, folder)
         for case in [long[0], *long]:  # the first only warms the caches
             for checkout in dict.fromkeys([None, beside]):
                 for kind, edit in (("lazy edit", case["snippet"]), ("exact patch", _diff(case))):
@@ -188,7 +187,7 @@ def replies(cases: Sequence[Case], beside: Path | None = None) -> Iterator[Row]:
             yield _staged("  by git apply --index", ["git", "apply", "--index"], folder, diff)
 
 
-def commands(workload: Workload) -> Iterator[Row]:
+def hook(workload: Workload) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as name:
         folder, edits = Path(name), [*workload.long, *workload.medium, *workload.short]
         _git(folder, "init")
@@ -201,12 +200,6 @@ def commands(workload: Workload) -> Iterator[Row]:
         pairs = [(run([*_COMMAND, "check"], folder), run(_TYPER, folder)) for _ in range(12)][1:]
         checks, imports = map(list, zip(*pairs))
         yield _against_typer(f"check, {_FILES_IN_COMMIT} staged files", checks, imports, 4)
-
-
-def longest_file(case: Case) -> Row:
-    with tempfile.TemporaryDirectory() as name:
-        peak = run([*_saved(case, Path(name)), "--dry-run"], Path(name)).peak
-    return Row("50,000 lines, peak memory of the process", peak / 1e6, "MB", 300)
 
 
 def cold_start(workload: Workload, model: str, *, on_gpu: bool) -> Iterator[Row]:
@@ -227,21 +220,3 @@ def cold_start(workload: Workload, model: str, *, on_gpu: bool) -> Iterator[Row]
             flags = ["--dry-run", "--engine", "model", "--model", model]
             peak = max(run([*_saved(case, folder), *flags], folder).peak for case in workload.long[:3])
             yield Row("--engine model, peak memory of the process", peak / 1e9, "GB", 1.5, detail="most of 3 edits")
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m bench.speed.processes", description=__doc__)
-    parser.add_argument("cases", type=Path, help="JSON lines, such as `python -m bench.real` prints")
-    parser.add_argument("--beside", type=Path, metavar="FOLDER", help="another checkout, to run on the same edits")
-    parser.add_argument("--only", choices=("file", "reply"))
-    parser.add_argument("--edits", type=int, help="of one file, at most (default: all)")
-    args = parser.parse_args()
-    cases = list(read_cases(args.cases))
-    parts = {"file": one_file(cases, args.beside, args.edits), "reply": replies(cases, args.beside)}
-    for part in [args.only] if args.only else parts:
-        for row in parts[part]:
-            print(row, flush=True)
-
-
-if __name__ == "__main__":
-    main()

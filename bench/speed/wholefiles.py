@@ -8,6 +8,7 @@ from typing import NamedTuple
 _WORDS = ["account", "alert", "billing", "cart", "date", "email", "field", "group", "help", "item", "login", "order"]
 _KEEP = "# ... existing code ...\n"
 _EDITED = 10  # one record in so many
+CHANGES_WITH_A_TARGET = ("unchanged", "edited", "sorted", "appended to")
 
 
 class Record(NamedTuple):

@@ -1,11 +1,13 @@
-"""The edits that are timed: real ones from the unseen packages, chosen by the length of their files."""
+"""The edits that are timed: real agents' snippets, and for the decoders, edits of the unseen packages."""
 
 import json
+import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 from applier import Refused, merge
-from bench.casefiles import Case
+from bench.casefiles import Case, read_cases
 from bench.edits import cases
 from bench.edits.packages import default_cache
 
@@ -46,6 +48,16 @@ def _spread(found: list[Case]) -> list[Case]:
     """One edit of a file, from all over the packages."""
     own = list({case["original"]: case for case in found}.values())
     return list(filter(merges_alone, own[:: max(len(own) // _MOST, 1)]))[:_MOST]
+
+
+def real_cases(file: Path | None) -> list[Case]:
+    """Made once, which clones their repositories, and then kept in the file."""
+    file = file or default_cache() / "real.jsonl"
+    if not file.exists():
+        printed = subprocess.run([sys.executable, "-m", "bench.real"], stdout=subprocess.PIPE, check=True).stdout
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(printed)
+    return list(read_cases(file))
 
 
 def load_workload(file: Path | None) -> Workload:

@@ -1,0 +1,74 @@
+"""Snippets that restate a file, and jobs in which nearly every line has many places."""
+
+import pytest
+
+from applier import Reason, Refused, merge
+from applier.align import doubts
+from bench.speed.wholefiles import identical_lines, whole_files
+
+PLAIN = ("unchanged", "edited", "sorted", "appended to", "edited and sorted")
+
+
+def merged(original, snippet, path="a.py"):
+    return merge(original, snippet, path=path, engine="structure")
+
+
+def functions(numbers):
+    return "\n\n".join(f"def step_{at}(job):\n    # Load part {at}.\n    load(job, {at})\n" for at in numbers)
+
+
+@pytest.fixture
+def searches(monkeypatch):
+    calls, lattice = [], doubts.lattice
+    monkeypatch.setattr(doubts, "lattice", lambda pairs: calls.append(pairs) or lattice(pairs))
+    return calls
+
+
+@pytest.mark.parametrize(
+    "job", [pytest.param(job, id=f"{job.path} {change}") for change, job in whole_files(300) if change in PLAIN]
+)
+def test_a_restated_file_is_the_result_with_no_search(job, searches):
+    assert merged(job.original, job.snippet, job.path).text == job.expected
+    assert not searches
+
+
+def test_a_restated_file_that_leaves_a_function_out_is_weighed(searches):
+    original = functions(range(30))
+    snippet = functions(at for at in range(31) if at != 12)
+    try:
+        result = merged(original, snippet)
+    except Refused as refusal:
+        assert refusal.reason is Reason.AMBIGUOUS
+    else:
+        assert "def step_12" in result.text or result.notes
+    assert searches
+
+
+def test_a_new_line_is_no_successor_to_a_comment(searches):
+    original = functions(range(30))
+    merged(original, original.replace("    # Load part 7.\n", "    check(job)\n"))
+    assert searches
+
+
+def test_what_a_reordered_file_lacks_is_noted():
+    result = merged(functions(range(30)), functions(range(29, 0, -1)))
+    assert result.text == functions(range(29, 0, -1))
+    assert "what it leaves out is deleted" in result.notes[0].message
+
+
+def test_many_records_are_appended_after_a_marker():
+    job = next(job for change, job in whole_files(1500) if (job.path, change) == ("users.json", "appended to"))
+    tail = job.snippet.splitlines(keepends=True)[job.original.count("\n") - 11 :]
+    assert merged(job.original, "// ... existing code ...\n" + "".join(tail), job.path).text == job.expected
+
+
+def test_many_hunks_on_identical_lines_are_refused():
+    job = identical_lines(5000, 60)
+    with pytest.raises(Refused):
+        merged(job.original, job.snippet)
+
+
+def test_context_keeps_trailing_spaces_that_no_quoted_line_has():
+    original = "def total(order): \n    check(order) \n    return sum(order) \n"
+    snippet = "# ...\n    check(order)\n    log(order)\n    return sum(order)\n# ...\n"
+    assert merged(original, snippet).text == original.replace("    return", "    log(order)\n    return")
