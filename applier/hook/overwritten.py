@@ -1,4 +1,9 @@
-"""Finds the files that were written over with a lazy snippet, each with its last whole version."""
+"""Finds the files that were written over with a lazy snippet, each with its last whole version.
+
+That is the newest version that is no snippet: the index's, HEAD's, or with a base an earlier or amended commit's.
+Under `git commit -a` the real index counts too. Renames are followed, even those that git cannot see, and what a merge
+commit brings in from its other parent is not flagged.
+"""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence

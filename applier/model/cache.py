@@ -1,4 +1,9 @@
-"""A model's KV cache with rollback, fork, reorder and resume, exact on every kind of layer."""
+"""A model's KV cache with rollback, fork, reorder and resume, exact on every kind of layer.
+
+mlx-lm's own trimming silently does nothing on a wrapped sliding window and on recurrent layers. So a window gets a
+plain cache, and a recurrent layer goes back to a snapshot and reads again. There is no size limit, since a model that
+forgets the code cannot copy it.
+"""
 
 import copy
 from collections.abc import Sequence

@@ -22,8 +22,8 @@ class DecodeOptions:
     download: bool = True  # whether a model that is not on this machine may be fetched
     guide: bool = True
     strategy: "str | SearchStrategy" = "auto"
-    lookahead: int | None = None  # the most tokens drafted for one pass; None to go by the device
-    prefill_step_size: int | None = None  # likewise
+    lookahead: int | None = None  # the most tokens drafted for one pass; None is 511, or on CUDA 2,047
+    prefill_step_size: int | None = None  # None is 512, or on CUDA 2,048
     kv_bits: int | None = None  # to quantize the cache
     max_tokens: int | None = None  # for one region; None allows what its code and edit could need
     token_budget: int | None = None  # for all that the model reads and writes of one edit; None to go by the engine

@@ -1,4 +1,7 @@
-"""Reads unified diffs: their files, their hunks, and where each ends."""
+"""Reads unified diffs: their files, their hunks, and where each ends.
+
+unidiff gives only the header patterns: its parser ignores a bare `@@`, and drops lines beyond a hunk's count.
+"""
 
 import re
 from itertools import pairwise, takewhile

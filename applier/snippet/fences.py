@@ -1,4 +1,7 @@
-"""Markdown's code fences, as models write them. Unlike CommonMark's, they may nest, and a patch may quote one."""
+"""Markdown's code fences, as models write them. Unlike CommonMark's, they may nest, and a patch may quote one.
+
+So markdown-it-py cuts some replies wrongly, and it takes longer to import than a merge takes.
+"""
 
 import re
 from collections.abc import Callable, Iterator, Sequence

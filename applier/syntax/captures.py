@@ -1,4 +1,8 @@
-"""What a language's query finds in a tree: definitions, imports, comments and strings."""
+"""What a language's query finds in a tree: definitions, imports, comments and strings.
+
+A query captures one of `KINDS` (as `@function`) with its `@name` and perhaps the `@_owner` that it extends, and
+`@import`, `@comment`, `@docstring` and `@string`. `@embedded.NAME` hands a node to another language.
+"""
 
 import re
 from functools import cache

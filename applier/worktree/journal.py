@@ -1,4 +1,8 @@
-"""The undo journal: one JSON file for each apply, with every file's bytes before and after it."""
+"""The undo journal: one JSON file for each apply, with every file's bytes before and after it.
+
+Release 0.1 reads the entries that record no mode or rename. An `.unfinished` file beside an entry marks a write in
+place that may have been cut short.
+"""
 
 import binascii
 import contextlib

@@ -1,4 +1,7 @@
-"""Finds the weights under which each example's right candidates win."""
+"""Finds the weights under which each example's right candidates win.
+
+Each is held near its guess. No fit starts from an earlier one, so none has seen a fold that it leaves out.
+"""
 
 from typing import NamedTuple
 
