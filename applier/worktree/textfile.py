@@ -38,6 +38,7 @@ _WESTERN_ODDS = 1.5  # it is the commonest, and a name or two in it look like an
 _CLOSE = 0.1  # of the best lead, within which another code page is a rival
 _SAMPLE = 100_000  # bytes
 _WORD = lazy(r"[A-Za-z\x80-\U0010ffff]{2,}")
+_BYTE_IN_A_WORD = rb"([\x80-\xff])(?!\1)[A-Za-z\x80-\xff]|[A-Za-z][\x80-\xff]"
 
 
 class TextFile(NamedTuple):
@@ -81,10 +82,11 @@ class TextFile(NamedTuple):
             return snippet
         is_declared = not self.encoding.startswith("utf") and _keeps_bytes(snippet, self.encoding)
         is_alike = self.errors == _BYTES_KEPT or is_declared
-        (encoding, *_), lead = _detected(snippet, self.text, self.encoding if is_alike else None)
-        if lead < _SNIPPET_LEAD or (_is_mostly_utf8(snippet) and not is_alike):
+        encodings, lead = _detected(snippet, self.text, self.encoding if is_alike else None)
+        text, *others = {snippet.decode(own, _BYTES_KEPT) for own in encodings}
+        if others or lead < _SNIPPET_LEAD or (_is_mostly_utf8(snippet) and not is_alike):
             raise Refused(Reason.ENCODING, "the snippet's encoding cannot be told", remedy="Send it as UTF-8")
-        return snippet.decode(encoding, _BYTES_KEPT)
+        return text
 
     def encode(self, text: str) -> bytes:
         declared = _declared(text)
@@ -151,6 +153,8 @@ def _detected(data: bytes, beside: str, usual: str | None = None) -> tuple[list[
     names = {own: codecs.lookup(_DETECTED_AS.get(own, own)).name for own in _CODE_PAGES}
     found = chardet.detect_all(sample, ignore_threshold=True, compat_names=False, include_encodings=names.values())
     scores = {codecs.lookup(own["encoding"] or "ascii").name: own["confidence"] for own in found}
+    if not re.search(_BYTE_IN_A_WORD, sample):  # chardet takes a lone `§` or `£` for a Russian word of one letter
+        scores = {"cp1252": 0}
     quotes = _phrases(beside)
 
     def rank(encoding: str) -> tuple[int, bool, float]:

@@ -125,11 +125,20 @@ def test_a_declaration_may_correct_a_guess():
 
 
 @pytest.mark.parametrize(
-    ("text", "encoding"), [("Zażółć gęślą jaźń", "cp1250"), ("表示", "cp932"), ("ошибка", "cp1251")]
+    ("text", "encoding"),
+    [("Zażółć gęślą jaźń", "cp1250"), ("表示", "cp932"), ("# 表示", "cp932"), ("ошибка", "cp1251")],
 )
 def test_a_legacy_snippet_with_no_evidence_is_not_read_as_western(text, encoding):
     with pytest.raises(Refused, match="cannot be told"):
         print(TextFile("").read_snippet(text.encode(encoding)))
+
+
+@pytest.mark.parametrize("line", ["# § 12", "# §§ 3", "# 10 £", "a × b", "1 ÷ 2", "# ®", "# …", "# à 5"])
+def test_signs_that_stand_alone_are_western(line):
+    data, added = f"{line}\n".encode("cp1252"), "# 20 °\n"
+    assert TextFile("").read_snippet(data) == f"{line}\n"
+    file = TextFile.decode(data, "file", added)
+    assert file.encode(file.text + added) == data + added.encode("cp1252")
 
 
 def test_a_stray_byte_does_not_make_utf8_something_else():
