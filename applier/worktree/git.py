@@ -148,7 +148,8 @@ class Repository:
         return next((found.old for found in changed if found.new and found.new.name == name), None)
 
     def in_index(self, name: str) -> Blob | None:
-        return sole_entry(name, next(iter(self.index_records([name]).values()), None))
+        records = self.index_records([name])  # a folder of that name gives its files
+        return sole_entry(name, next((records[own] for own in records if own.count("/") == name.count("/")), None))
 
     def index_records(self, names: Collection[str]) -> dict[str, Record]:
         """Of those names, and of what is below them."""

@@ -1,5 +1,7 @@
 """--stage and --base, in real repositories."""
 
+import shutil
+
 import pytest
 
 from tests.commands import MODULE, command, commit, edited, git, put, read, snippet
@@ -30,6 +32,16 @@ def test_stage_refuses_an_edit_of_unstaged_lines(more):
     done = command("a.py", "--stage", "--json", *more, stdin=snippet("beta").replace("'beta')", "'beta', 1)"))
     assert (done.code, done.json["files"][0]["reason"]) == (1, "conflict")
     assert (read("a.py"), git("show", ":a.py")) == (unstaged, MODULE)
+
+
+@pytest.mark.parametrize("name", ["folder", "dossié"])
+def test_stage_does_not_take_a_folders_file_for_a_new_file_of_that_name(name):
+    put(f"{name}/.gitkeep", "")
+    commit()
+    shutil.rmtree(name)
+    staged = git("ls-files", "--stage")
+    done = command("--stage", stdin=f"*** Begin Patch\n*** Add File: {name}\n+a\n*** End Patch\n")
+    assert (done.code, "would drop" in done.err, git("ls-files", "--stage")) == (1, True, staged)
 
 
 def test_stage_will_not_add_a_whole_untracked_file():
