@@ -1,10 +1,10 @@
 """The ways a merge can end without a result."""
 
 from enum import StrEnum
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:
-    from applier.alternatives import Candidate, Choice
+import applier
+from applier.moved import still_giving
 
 # Remedies that several stages give.
 SHOW_DELETION = "Show the line before and the line after what goes, with no marker between them"
@@ -41,6 +41,14 @@ class Reason(StrEnum):
 class ApplyEditError(Exception):
     """Base of every error that apply-edit raises on purpose."""
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Unpickling would pass the message to `__init__`, where a subclass wants more."""
+        return _remade, (type(self), self.args), vars(self)
+
+
+def _remade(kind: type[ApplyEditError], args: tuple[object, ...]) -> ApplyEditError:
+    return kind.__new__(kind, *args)
+
 
 class InputError(ApplyEditError):
     """A file, snippet or option that cannot be used."""
@@ -68,7 +76,7 @@ class Refused(ApplyEditError):
         *,
         remedy: str,
         snippet_line: int | None = None,
-        candidates: "tuple[Candidate, ...]" = (),
+        candidates: "tuple[applier.Candidate, ...]" = (),
     ) -> None:
         where = f"snippet line {snippet_line}: " if snippet_line else ""
         self.message = f"{where}{problem}. {remedy}."
@@ -76,7 +84,7 @@ class Refused(ApplyEditError):
         self.reason = reason
         self.snippet_line = snippet_line
         self.candidates = candidates
-        self.readings: tuple[Choice, ...] = ()  # of an ambiguous edit, best first
+        self.readings: tuple[applier.Choice, ...] = ()  # of an ambiguous edit, best first
 
     def with_remark(self, remark: str) -> "Refused":
         self.message += f" ({remark[0].upper()}{remark[1:]}.)"
@@ -88,3 +96,7 @@ def marker_for_deleted_lines(snippet_line: int) -> Refused:
     """It says both that they go and that they stay."""
     problem, remedy = "a marker is added in place of deleted lines", "Show the lines that stay as context"
     return Refused(Reason.AMBIGUOUS, problem, remedy=remedy, snippet_line=snippet_line)
+
+
+if not TYPE_CHECKING:
+    __getattr__ = still_giving(__name__, "Candidate")

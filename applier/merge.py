@@ -7,11 +7,13 @@ from functools import partial
 from time import perf_counter
 from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
+import applier
 from applier import limits
 from applier.diff import unified_diff
 from applier.errors import InputError, Reason, Refused
 from applier.merged import Merged
 from applier.model.decoder import Decoder
+from applier.moved import still_giving
 from applier.patch.starts import may_be_calls, may_hold_patch
 from applier.snippet.lines import Line
 from applier.syntax.languages import is_notebook
@@ -21,8 +23,9 @@ if TYPE_CHECKING:
     from applier.choices import Picks
     from applier.model.stats import Stats
     from applier.patch.parts import Step
-    from applier.result import MergeResult
     from applier.verify.checker import Checker
+else:
+    __getattr__ = still_giving(__name__, "MergeResult")
 
 Engine = Literal["auto", "structure", "model"]
 
@@ -61,7 +64,7 @@ def merge(
     decoder: Decoder | None = None,
     min_confidence: float = 0.0,
     pick: str | Sequence[str] = (),
-) -> MergeResult:
+) -> applier.MergeResult:
     """Merge a lazy snippet into a file's text, or raise `Refused`. `path` gives the language and the diff's names.
 
     A decoder loads its model when first needed and keeps it, so pass the same one to many merges. `pick` takes

@@ -7,8 +7,9 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+import applier
+
 if TYPE_CHECKING:
-    from applier.model.options import DecodeOptions
     from applier.model.profiles import Profile
     from applier.model.remote.server import Server
     from applier.model.runtime import Runtime
@@ -35,7 +36,7 @@ class Decoder:
 
     def __init__(
         self,
-        options: DecodeOptions | None = None,
+        options: applier.DecodeOptions | None = None,
         *,
         on_text: Callable[[str], None] | None = None,
         on_progress: Callable[[int], None] | None = None,
@@ -46,10 +47,8 @@ class Decoder:
             _ = self._profile
 
     @cached_property
-    def options(self) -> DecodeOptions:
-        from applier.model.options import DecodeOptions
-
-        return self._options or DecodeOptions()
+    def options(self) -> applier.DecodeOptions:
+        return self._options or applier.DecodeOptions()
 
     @property
     def _model(self) -> str:

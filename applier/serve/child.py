@@ -16,7 +16,7 @@ import traceback
 from queue import SimpleQueue
 from typing import Any, BinaryIO, NamedTuple, NoReturn
 
-from applier.errors import ApplyEditError, InputError, MlxMissing, ModelError
+from applier.errors import ApplyEditError, InputError, ModelError
 from applier.merge import Engine, Policy
 from applier.model.decoder import Decoder
 from applier.model.options import DecodeOptions
@@ -101,10 +101,8 @@ def _work(server: _Server) -> NoReturn:
 def _warm_up(decoder: Decoder) -> ApplyEditError | None:
     try:
         decoder.warm_up()
-    except (MlxMissing, InputError) as error:
+    except (ModelError, InputError) as error:
         return error
-    except ModelError as error:
-        return ModelError(str(error))  # a subclass with more arguments cannot be unpickled
     return None
 
 
