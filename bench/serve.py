@@ -17,7 +17,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-from applier.serve.http import cores
+from loky import cpu_count
+
 from bench.casefiles import Case, read_cases
 
 PROJECT = Path(__file__).parent.parent
@@ -131,9 +132,9 @@ def main() -> None:
     random.Random(0).shuffle(bodies)
     rates = []
     for checkout in filter(None, (PROJECT, args.against)):
-        print(f"{checkout}, on {cores()} cores", flush=True)
+        print(f"{checkout}, on {cpu_count()} cores", flush=True)
         rates.append(throughput(checkout, bodies[: args.sample], args.clients))
-        for slow_clients in (0, cores(), 2 * cores()):
+        for slow_clients in (0, cpu_count(), 2 * cpu_count()):
             small_beside_slow(checkout, slow_clients)
     if args.against:
         print(f"{rates[0] / rates[1]:.1f} times the requests a second of {args.against}")

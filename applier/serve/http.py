@@ -1,13 +1,12 @@
 """The HTTP server: text in, text out."""
 
 import asyncio
-import os
 import re
 import socket
-import sys
 from collections.abc import Awaitable, Callable
 from typing import Any
 
+import loky
 import uvicorn
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
@@ -44,8 +43,10 @@ def serve(
     if not is_loopback(host) and not limits.key:
         raise InputError(f"on {host or 'every address'}, other machines can connect: set a key in APPLY_EDIT_API_KEY")
 
+    workers = limits.workers or loky.cpu_count()  # in a container, those of its quota and not all of the host's
+
     async def run(listener: socket.socket) -> None:
-        async with dispatching(Role(engine, options, min_confidence), limits.workers or cores(), say) as dispatcher:
+        async with dispatching(Role(engine, options, min_confidence), workers, say) as dispatcher:
             app = _Routes(Guard(limits, on_loopback=is_loopback(host)), dispatcher, limits.seconds).app()
             config = uvicorn.Config(app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=5)
             say(f"serving on http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/v1")
@@ -53,10 +54,6 @@ def serve(
 
     with _listener(host, port) as listener:
         asyncio.run(run(listener))
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def _listener(host: str, port: int) -> socket.socket:
@@ -91,6 +88,8 @@ class _Routes:
                 return Response(*await handler(request))
             except ClientDisconnect:
                 return Response(status_code=499)
+            except asyncio.CancelledError:  # by uvicorn, which would print a traceback and answer in plain text
+                return _failure(request, Rejected(503, "shutting_down", "the server was stopped; send the edit again"))
             except Exception as error:
                 return _failure(request, error)
 

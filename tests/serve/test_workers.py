@@ -226,6 +226,21 @@ def test_no_worker_outlives_a_server_that_a_plain_script_started(gates, ending):
             process.kill()
 
 
+def test_ctrl_c_answers_the_merge_that_it_stops(gates):
+    with contextlib.ExitStack() as clients:
+        with gates.server("--workers", "1") as port:
+            stopped = clients.enter_context(waiting(port, gated("busy")))
+            gates.reached("busy")
+        answer = stopped.getresponse()
+        assert (answer.status, json.load(answer)["code"]) == (503, "shutting_down")
+
+
+def test_there_is_a_worker_for_each_core_that_may_be_used_and_a_spare(gates, monkeypatch):
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # it stands in for a container's quota, which takes root to set
+    with gates.server():
+        assert len(gates.pids("worker")) == 2
+
+
 def test_no_worker_waits_for_a_models_server_and_none_loads_a_model(gates):
     with running(stalls) as remote, gates.server("--workers", "1", "--model-url", remote.url, engine="model") as port:
         with contextlib.ExitStack() as stack:
