@@ -1,6 +1,7 @@
 """The language of a text that comes with no file name."""
 
 import re
+from collections import Counter
 from functools import cache
 
 from applier.patterns import lazy
@@ -21,13 +22,14 @@ _TYPES = (
     r"(?:export )?(?:interface \w+.*\{|type \w+.* =)|import type |.*[\w)?]: (?:string|number|boolean|void|Promise)\b"
 )
 _C = r"#\s*(?:include|define|ifn?def|pragma)\b|typedef |(?:static )?(?:void|int|char|struct \w+) \**\w+\(|.*\w->\w.*;$"
+_INI = r"\[[\w.: -]+\]$|[\w.-]+ ?= ?(?!.*;$)[^()]*$"
 # By suffix: lines that tell of the language. Where two score alike, the earlier one wins.
-_SIGNS = {
+_SIGNS: dict[str, str | tuple[str, ...]] = {
     ".py": r"(?:async )?def \w+\(.*(?::|[(,])$|class \w+(?:\(.*\))?:|from [\w.]+ import |import [\w.]+(?: as \w+)?$"
            r"|(?:if|elif|for|while|with|except|try|else)\b.*:$|self\.\w+.*[^;]$|[A-Z_]+ = .*[^;]$|\"\"\"",
-    ".js": f"{_SCRIPT}|{_JSX}",
-    ".ts": f"{_SCRIPT}|{_TYPES}",
-    ".tsx": f"{_SCRIPT}|{_TYPES}|{_JSX}",
+    ".js": (_SCRIPT, _JSX),
+    ".ts": (_SCRIPT, _TYPES),
+    ".tsx": (_SCRIPT, _TYPES, _JSX),
     ".go": r"package \w+$|func (?:\(.*\) )?\w+[(\[](?!.*->)(?!\w*(?: \w+)?: )|.* := |type \w+ (?:struct|interface) \{",
     ".rs": r"(?:pub(?:\(\w+\))? )?(?:async )?fn \w+|use \w+::|impl\b|#\[\w|let mut |pub (?:struct|enum|mod|trait) "
            r"|//! |let .*(?:::|\?;$)|\w+!\(|(?:Some|Ok|Err)\(|.*\.(?:unwrap|to_string|is_ok)\(\)",
@@ -36,7 +38,7 @@ _SIGNS = {
     ".cs": r"using [\w.]+;|namespace \w+(?:\.\w+)+|.*\{ get;|(?:public|private|internal) [\w<>\[\]?, ]+ [A-Z]\w*\s*\("
            r"|private readonly .* _\w+;",
     ".c": _C,
-    ".cpp": _C + r"|namespace \w+|template ?<|.*\bstd::|(?:public|private|protected):$|.*\w::\w+\(.*[{;]$",
+    ".cpp": (_C, r"namespace \w+|template ?<|.*\bstd::|(?:public|private|protected):$|.*\w::\w+\(.*[{;]$"),
     ".kt": r"(?:\w+ )*fun [\w<]|(?:\w+ )*val \w+|(?:package|import) \w+(?:\.\w+)+$|companion object|data class ",
     ".swift": r"import (?:Foundation|UIKit|SwiftUI)$|(?:[@\w]+ )*func \w+[(<](?:.*(?:: |->)|\) \{)|guard |extension \w"
               r"|(?:\w+ )*(?:let|var) \w+: [A-Z\[].*[^;]$|(?:struct|class|enum) \w+: ",
@@ -47,7 +49,7 @@ _SIGNS = {
     ".sh": r"#!.*\b(?:ba|z)?sh\b|fi$|done$|esac$|echo |set -\w|(?:export |local )?\w+=[\"$]|if \[|\w+\(\) \{$",
     ".json": r"\"[^\"]+\": ?(?:[\"{\[\d]|true|false|null)",
     ".toml": r"\[\[?[\w.\"-]+\]\]?$|[\w-]+ = (?:[\"\[{\d]|true$|false$)(?!.*;$)",
-    ".ini": r"\[[\w.: -]+\]$|[\w.-]+ ?= ?(?!.*;$)[^()]*$",
+    ".ini": _INI,
     ".yml": r"(?:- )?[\w.-]+:(?: (?!.*[;,{(]$).+)?$",
     ".css": r"[\w-]+: [^;=]+;$|[.#@:][\w-][^=]*\{$",
     ".scss": r"[\w-]+: [^;=]+;$|[.#@:&][\w:.-][^=]*\{$|\$[\w-]+: |@(?:include|mixin|use) ",
@@ -66,8 +68,20 @@ _CONTAINERS = {".vue": r"<template>$|<script (?:setup|lang)", ".html": r"(?i)<!d
 
 
 @cache
-def _signs() -> dict[str, re.Pattern[str]]:
-    return {suffix: re.compile(pattern) for suffix, pattern in _SIGNS.items()}
+def _compiled(sign: str) -> re.Pattern[str]:
+    return re.compile(sign)
+
+
+def _scores(sample: list[str]) -> dict[str, int]:
+    """Each distinct line meets each sign once, though languages share signs."""
+    counts = Counter(sample)
+    telling = cache(lambda sign: set(filter(_compiled(sign).match, counts)))
+    scores = {}
+    for suffix, signs in _SIGNS.items():
+        lines = telling(signs) if isinstance(signs, str) else set().union(*map(telling, signs))
+        scores[suffix] = sum(counts[line] for line in lines)
+    typed = bool(telling(_TYPES))  # such a line often tells of JavaScript too
+    return scores | {suffix: scores[suffix] + typed for suffix in (".ts", ".tsx")}
 
 
 def guess_suffix(text: str, edit: str = "") -> str:
@@ -79,14 +93,12 @@ def guess_suffix(text: str, edit: str = "") -> str:
         if sample and re.match(pattern, sample[0]):
             return suffix
     sample += [line.strip()[:200] for line in source_lines(edit)[:_SAMPLE] if not line.startswith("```")]
-    scores = {suffix: sum(1 for line in sample if signs.match(line)) for suffix, signs in _signs().items()}
-    scores[".ini"] = sum(1 for line in code if _signs()[".ini"].match(line[:200]))  # only with no margin
-    typed = sum(1 for line in sample if re.match(_TYPES, line))  # such a line often tells of JavaScript too
-    scores |= {suffix: scores[suffix] + bool(typed) for suffix in (".ts", ".tsx")}
+    scores = _scores(sample)
+    scores[".ini"] = sum(1 for line in code if _compiled(_INI).match(line[:200]))  # only with no margin
     if any(line.startswith("```") for line in code) and re.match(r"#+ |---$|<|\[", sample[0]):
         scores[".md"] += max(scores.values()) // 2  # its examples speak for other languages
     likely = sorted((suffix for suffix in scores if scores[suffix]), key=lambda suffix: -scores[suffix])[:_PARSED]
-    if len(likely) > 1 and scores[likely[0]] >= _CLEAR * scores[likely[1]]:
+    if likely and all(scores[likely[0]] >= _CLEAR * scores[suffix] for suffix in likely[1:]):
         return likely[0]
     verdicts = {}
     for suffix in likely:

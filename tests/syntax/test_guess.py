@@ -26,6 +26,11 @@ def test_guess(suffix):
     assert guess_suffix(TEXTS[suffix]) == suffix
 
 
+def test_a_language_with_no_rival_costs_no_parse(monkeypatch):
+    monkeypatch.delattr("applier.syntax.guess._accepts")
+    assert guess_suffix("fn main() {\n}\n") == ".rs"
+
+
 def test_rust_that_is_mostly_statements():
     body = '    let text = read(path).unwrap();\n    let size = Size::of(&text);\n    println!("{}", size);\n'
     assert guess_suffix(f"fn show(path: &str) {{\n{body}}}\n") == ".rs"
