@@ -19,6 +19,7 @@ from applier.align.job import Job
 from applier.align.pairs import Pairs
 from applier.align.plan import Anchor, Change, Facts, Plan, combined
 from applier.align.rest import Draft, Rest
+from applier.align.routes import Routes
 from applier.align.search import Step, lattice
 from applier.align.whole import restated_file, with_whole_file
 from applier.align.wraps import unresolved_marker
@@ -81,32 +82,14 @@ class Stretch:
         Bonuses that `only_steer` choose the rest of each path, and do not count in its rank.
         """
         edges, values = self._edges, [edge.score + bonus for edge, bonus in zip(self._edges, bonuses)]
-        before: dict[Anchor, tuple[float, _Path]] = {self.first: (0.0, ())}
-        after: dict[Anchor, tuple[float, _Path]] = {self._last: (0.0, ())}
-        for at, edge in enumerate(edges):
-            total, path = before.get(edge.above, (-math.inf, ()))
-            if total + values[at] > before.get(edge.below, (-math.inf,))[0]:
-                before[edge.below] = total + values[at], (*path, at)
-        for at, edge in reversed(list(enumerate(edges))):
-            total, path = after.get(edge.below, (-math.inf, ()))
-            if total + values[at] >= after.get(edge.above, (-1e300,))[0]:
-                after[edge.above] = total + values[at], (at, *path)
-
-        def path_through(at: int) -> _Path:
-            return (*before[edges[at].above][1], at, *after[edges[at].below][1])
-
-        def total_through(at: int) -> float:
-            total = before[edges[at].above][0] + values[at] + after[edges[at].below][0]
-            return total - sum(map(bonuses.__getitem__, path_through(at))) if only_steer else total
-
-        usable = (at for at, edge in enumerate(edges) if edge.above in before and edge.below in after)
-        through = sorted(((total_through(at), at) for at in usable), key=lambda found: -found[0])
+        routes = Routes([edge[:2] for edge in edges], values, self.first, self._last)
+        through = routes.ranked([edge.score for edge in edges] if only_steer else values)
         results, used, paths = set[int](), set[int](), list[_Path]()
         for total, at in through:
-            if len(results) == most or len(used) > 40 * most + len(before) or total < through[0][0] - self._reach:
+            if len(results) == most or len(used) > 40 * most + routes.anchors or total < through[0][0] - self._reach:
                 break
             if at not in used:
-                path = path_through(at)
+                path = routes.through(at)
                 used.update(path)
                 paths.append(path)
                 if path not in self._plans:

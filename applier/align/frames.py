@@ -9,6 +9,7 @@ from applier.snippet.read import Snippet
 from applier.syntax.source import Source
 
 _MOST_PLACES = 1000
+_MOST_OUTSIDE = 100  # rows
 _LONGEST_CONTEXT = 24  # rows
 
 
@@ -19,6 +20,15 @@ class Frame(NamedTuple):
 
 
 def frame_of(source: Source, snippet: Snippet, rows: list[int]) -> Frame | None:
+    """A long hunk's ends may be found by chance, around a stretch that has few of the lines which it quotes."""
+    if (frame := _between_ends(source, snippet, rows)) is None:
+        return None
+    quoted = [snippet.places[row][0] for row in rows if len(snippet.places[row]) == 1]
+    outside = sum(not frame.top <= line <= frame.bottom for line in quoted)
+    return None if outside > max(len(quoted) / 2, _MOST_OUTSIDE) else frame
+
+
+def _between_ends(source: Source, snippet: Snippet, rows: list[int]) -> Frame | None:
     """Where a writer of markers leaves out the first or the last, that end of the file serves as context."""
     rows = [row for row in rows if snippet.sign(row) is not Sign.ADD]
     if len(rows) < 2 or all(map(snippet.is_weak, rows)):
@@ -56,7 +66,8 @@ def loose_frame(source: Source, snippet: Snippet, rows: list[int]) -> Frame | No
 
 def _longest_runs(source: Source, snippet: Snippet, rows: list[int], direction: int) -> tuple[list[int], int]:
     """The lines from which the most rows follow each other as in the file, and how many rows that takes to tell."""
-    places = snippet.places[rows[0]][:_MOST_PLACES]
+    places = snippet.places[rows[0]]
+    places = places[:_MOST_PLACES] + places[max(len(places) - _LONGEST_CONTEXT, _MOST_PLACES) :]
     runs = [(line, line) for line in [at for at in places if source.indents[at] == snippet.indents[rows[0]]] or places]
     length = 1
     for row in rows[1:_LONGEST_CONTEXT] if len(runs) > 1 else ():

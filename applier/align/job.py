@@ -40,6 +40,7 @@ class Job:
         self._new = [0, *accumulate(bool(key and not places) for key, places in zip(snippet.keys, snippet.places))]
         self._named: dict[Removal, list[int]] = {}
         self._namesakes: dict[Definition, list[int]] = {}
+        self._homes: dict[str, set[int]] = {}
         self._partial: dict[int, bool] = {}
         self.key_counts = Counter(snippet.keys)
         self.has_markers, self.has_new_rows = self._markers[-1] > 0, self._new[-1] > 0
@@ -172,7 +173,7 @@ class Job:
         is_closed = snippet.closes(end := snippet.ends[header]) == header and not snippet.opens(end)
         return needs_closer and (not is_closed or bool(snippet.closers[header])) and self.markers(header, row) > 0
 
-    def homes(self, row: int) -> list[int]:
+    def homes(self, row: int) -> set[int]:
         """The file's definitions that the snippet may show a row in; none if it shows the row in no known one."""
         owner = next((up for up in self.snippet.ancestors(row) if up in self.snippet.definitions), NO_LINE)
         if (
@@ -180,8 +181,11 @@ class Job:
             or owner in self.new_definitions
             or (self.may_have_ended(owner, row) and len(self.snippet.places[row]) < 2)
         ):
-            return []
-        return self.snippet.places[owner] or self.source.defined.get(self.snippet.definitions[owner].name, [])
+            return set()
+        if (key := self.snippet.keys[owner]) not in self._homes:
+            namesakes = self.source.defined.get(self.snippet.definitions[owner].name, [])
+            self._homes[key] = set(self.snippet.places[owner] or namesakes)
+        return self._homes[key]
 
     def holds_keys(self, block: int) -> bool:
         """Whether a block of the file is a mapping or a tag, in which a name stands once."""

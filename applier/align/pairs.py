@@ -34,6 +34,7 @@ class Pairs:
         share = min(ESTIMATES["open_rows"] / (len(self.rows) - len(self.settled) or 1), 1)
         self.width = int(max(ESTIMATES["width"] * min(self.breadth, share), ESTIMATES["least_width"]))
         self._most_seeds = int(max(ESTIMATES["seeds"] * share**2, ESTIMATES["least_width"]))
+        self._most_alike = min(self._most_seeds, MOST_PLACES)
         self._likely = {
             row: {self.settled[row]} if row in self.settled else self._own_places(row, keys) for row in self.rows
         }
@@ -73,9 +74,7 @@ class Pairs:
             parent, old_parent = snippet.parents[row], source.parents[line]
             if parent != NO_LINE and old_parent != NO_LINE and job.is_quote(parent, old_parent):
                 gain += ESTIMATES["same_parent"]
-            if (homes := self._homes(row)) and not any(
-                home < line <= source.ends[home] for home in homes[:MOST_PLACES]
-            ):
+            if (homes := self._homes(row)) and homes.isdisjoint(source.ancestors(line)):
                 gain = min(gain, ESTIMATES["other_definition"])
             gain -= ESTIMATES["outside_frame"] * job.is_outside_exact_frame(row, line)
             self._gains[row, line] = gain
@@ -135,12 +134,12 @@ class Pairs:
         is_inner = job.is_new_body(row)
         if not snippet.places[row] and (is_edge or not is_inner):
             similar = process.extract(snippet.keys[row], keys, scorer=fuzz.ratio, limit=_SIMILAR, score_cutoff=55)
-            lines += [line for key, _, _ in similar for line in source.places[key][:MOST_PLACES]]
+            lines += [line for key, _, _ in similar for line in source.places[key][: self._most_alike]]
             rare = (
                 word for word in WORD.findall(snippet.keys[row]) if is_edge and 0 < source.word_counts[word] <= _RARE
             )
             lines += [line for word in islice(rare, _SIMILAR) for line in source.lines_using(word)]
-            lines += source.headed(snippet.head(row) or "")[:MOST_PLACES]
+            lines += source.headed(snippet.head(row) or "")[: self._most_alike]
             lines += source.find(comment_body(snippet.lines[row]) or "")[:MOST_PLACES]
             if row in snippet.definitions and job.intent.outgoing_stems:
                 lines += [line for line, old in source.definitions.items() if job.intent.replaces(old.short_name)]

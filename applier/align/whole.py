@@ -19,19 +19,23 @@ _FEW_ROWS = 20
 
 
 def restated_file(job: Job) -> Change | None:
-    """A long snippet with nearly all of the file's lines is the file, if it leaves none out. That takes no search.
+    """A long snippet that leaves out nothing of the file is the file. That takes no search.
 
-    Each line that it lacks must have a new row of its kind in its place, unless most lines have changed places.
+    A very long one may lack lines, but no definition. Each must have a new row of its kind in its place, or if
+    most lines have changed places, somewhere.
     """
     source, snippet = job.source, job.snippet
     if len(job.filled) <= ESTIMATES["long_snippet"] or job.has_signs or not job.could_be_a_file:
         return None
     had = Counter(filter(None, source.keys))
     lacking, new = had - job.key_counts, job.key_counts - had
-    if not had or lacking.total() > ESTIMATES["restated_lacks"] * had.total():
+    keeps_names = source.defined.keys() <= snippet.defined.keys()
+    may_lack = len(job.filled) > ESTIMATES["very_long_snippet"] and keeps_names and not job.intent.only_adds
+    if not had or lacking.total() > may_lack * ESTIMATES["restated_lacks"] * had.total():
         return None
     whole = _replacement(job)
-    is_reordered = 2 * sum(job.is_unique(row) for row, _ in whole.anchors) < sum(map(job.is_unique, job.filled))
+    in_order = sum(job.is_unique(row) for row, _ in whole.anchors)
+    is_reordered = 2 * in_order < len(job.unique_rows) and lacking.total() <= new.total()
     for above, below in pairwise([START, *whole.anchors, Anchor(len(snippet), len(source))]) if lacking else ():
         lost = [source.kinds[line] for line in range(above.line + 1, below.line) if source.keys[line] in lacking]
         successors = (snippet.kinds[row] for row in range(above.row + 1, below.row) if snippet.keys[row] in new)

@@ -16,7 +16,8 @@ _PARSED = 4  # of the likeliest languages
 _CLEAR = 3  # times the lines of the next language, which spares the parse
 _SCRIPT = (
     r"(?:export (?:default |async )*)?(?:function\b[ *]*\w*\s*[(<]|(?:const|let|var) [\w{\[].*=)|import .* from ['\"]"
-    r"|.*(?:\) => |require\(['\"]|console\.log|module\.exports| === |\bthis\.\w+ = )|\} from ['\"]|export [{*]"
+    r"|.*(?:require\(['\"]|console\.log|module\.exports| === |\bthis\.\w+ = )|\} from ['\"]|export [{*]"
+    r"|(?![(|] ?[A-Z]|[A-Z]\w*(?:::|\()).*\) => "  # not an arm of Rust's `match`: a wrong grammar is slow to say no
 )
 _TYPES = (
     r"(?:export )?(?:interface \w+.*\{|type \w+.* =)|import type |.*[\w)?]: (?:string|number|boolean|void|Promise)\b"

@@ -201,7 +201,11 @@ class Outline:
     def is_telling(self, index: int) -> bool:
         """Code that says more than that a block ends."""
         key = self.keys[index]
-        return self.kinds[index] is _CODE and bool(_ALPHANUMERIC.search(key)) and not (self.closers[index] and key.isalpha())
+        return (
+            self.kinds[index] is _CODE
+            and bool(_ALPHANUMERIC.search(key))
+            and not (self.closers[index] and key.isalpha())
+        )
 
     def above_blanks(self, position: int) -> int:
         while position > 0 and self.kinds[position - 1] is _BLANK:

@@ -136,11 +136,11 @@ class Source(Outline):
 
     def headed(self, name: str) -> list[int]:
         """The lines that define or assign a name."""
-        words = WORD.findall(name)
-        if name not in self._headed and words and words[-1] in self.word_counts:
-            lines = compress(count(), map(contains, self.keys, repeat(words[-1])))
-            self._headed[name] = [line for line in lines if self.head(line) == name]
-        return self._headed.get(name, [])
+        if name in self._headed:
+            return self._headed[name]
+        word = min(WORD.findall(name), key=self.word_counts.__getitem__, default="")
+        lines = compress(count(), map(contains, self.keys, repeat(word))) if word in self.word_counts else ()
+        return self._headed.setdefault(name, [line for line in lines if self.head(line) == name])
 
     def lines_using(self, name: str) -> list[int]:
         """The lines of code that have this word."""

@@ -12,7 +12,7 @@ from applier.snippet.markers import comment_body, may_elide, tells_of_removal
 from applier.syntax.tokens import WORD
 from applier.text import indent_of
 from applier.worktree.foreign import Foreign
-from applier.worktree.lineview import Splice, splices
+from applier.worktree.lineview import Splice, is_version, splices, words
 
 _REVERTS = lazy(
     r"(?i)\b(?:revert|undo|restor|reinstat|re-?add|re-?enabl|uncomment|roll ?back|back (?:to|in|out)\b"
@@ -20,7 +20,6 @@ _REVERTS = lazy(
 )
 # "Check it, so that we drop bad jobs" removes no code.
 _ORDERS = lazy(r"(?i)(?:^\W*|[,;:.] |\b(?:and|then|also|now|I|will) |'ll )(?:remov|delet|drop|get rid|take out|replac)")
-_WORD = lazy(r"v?\d+(?:\.\d+)+(?:-\w+)?|\w+")  # a version number is one
 _TOKEN = lazy(r"\w+|\S")
 
 
@@ -34,16 +33,6 @@ class Verdict(Enum):
 
 def filled(lines: Iterable[str]) -> list[str]:
     return [text for line in lines if (text := line.strip())]
-
-
-def words(lines: Iterable[str]) -> Counter[str]:
-    return Counter(_WORD.findall("\n".join(lines)))
-
-
-def is_version(old: Iterable[str], new: Iterable[str]) -> bool:
-    """More than half of the old words are in the new lines."""
-    had = words(old)
-    return 2 * (had & words(new)).total() > had.total()
 
 
 def changes_text(made: list[Splice], lines: list[str]) -> bool:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from applier.diff import changes
 from applier.syntax.tokens import WORD
-from applier.worktree.lineview import Splice, splices
+from applier.worktree.lineview import Splice, is_version, splices
 
 Lines = list[str]
 
@@ -52,8 +52,16 @@ def _survives(before: Lines, after: Lines, later: Lines, stored: list[Lines]) ->
         return True
     restored, known = set(stored[0]) - set(before), {*stored[0], *before}
     written = (at for _, _, start, stop in changes(before, after) for at in range(start, stop))
-    dropped = {at for own in splices(after, later) if known.issuperset(own.lines) for at in range(own.start, own.stop)}
+    gone = (own for own in splices(after, later) if _has_only_others(own, after, known))
+    dropped = {at for own in gone for at in range(own.start, own.stop)}
     return any(at not in dropped and after[at] not in restored and WORD.search(after[at]) for at in written)
+
+
+def _has_only_others(change: Splice, after: Lines, known: set[str]) -> bool:
+    """Whether each line that it writes is an older one, or a version of an older one and of none of ours."""
+    replaced = after[change.start : change.stop]
+    sources = ([old for old in replaced if is_version([old], [line])] for line in change.lines if line not in known)
+    return all(olds and known.issuperset(olds) for olds in sources)
 
 
 def _gaps(stored: Lines, timeline: list[Lines]) -> Iterator[tuple[int, Lines]]:

@@ -1,16 +1,19 @@
 """A text as the lines that an edit's writer sees: without endings, and in a notebook those of the cells."""
 
+from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from applier.diff import changes
+from applier.patterns import lazy
 from applier.syntax.languages import is_notebook
 from applier.text import BOM, bare_lines, ending_of, source_lines, usual_ending
 
 if TYPE_CHECKING:
     from applier.notebook.file import Notebook
 
+_WORD = lazy(r"v?\d+(?:\.\d+)+(?:-\w+)?|\w+")  # a version number is one
 _CELL = "\0"  # starts a cell's heading; no text has it
 
 
@@ -87,3 +90,13 @@ class LineView:
         starts = [at for at, line in enumerate(lines) if line.startswith(_CELL)]
         spans = zip(starts, [*starts[1:], len(lines)])
         return notebook.with_cells([Cell(lines[at][1:], "\n".join(lines[at + 1 : to]), cells[at]) for at, to in spans])
+
+
+def words(lines: Iterable[str]) -> Counter[str]:
+    return Counter(_WORD.findall("\n".join(lines)))
+
+
+def is_version(old: Iterable[str], new: Iterable[str]) -> bool:
+    """More than half of the old words are in the new lines."""
+    had = words(old)
+    return 2 * (had & words(new)).total() > had.total()

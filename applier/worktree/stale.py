@@ -14,10 +14,10 @@ from applier.syntax.check import SyntaxCheck
 from applier.syntax.source import Source
 from applier.text import bare_lines
 from applier.worktree.attempt import Attempt
-from applier.worktree.evidence import Evidence, Verdict, changes_text, filled, is_version
+from applier.worktree.evidence import Evidence, Verdict, changes_text, filled
 from applier.worktree.files import read_if_there
 from applier.worktree.foreign import Foreign, Lines, foreign_changes, surviving
-from applier.worktree.lineview import LineView, Splice, splices
+from applier.worktree.lineview import LineView, Splice, is_version, splices
 from applier.worktree.textfile import TextFile
 from applier.worktree.versions import Past
 

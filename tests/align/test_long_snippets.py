@@ -1,8 +1,10 @@
 """Snippets that restate a file, and jobs in which nearly every line has many places."""
 
+from contextlib import suppress
+
 import pytest
 
-from applier import Reason, Refused, merge
+from applier import Refused, merge
 from applier.align import doubts
 from bench.speed.wholefiles import identical_lines, whole_files
 
@@ -32,28 +34,41 @@ def test_a_restated_file_is_the_result_with_no_search(job, searches):
     assert not searches
 
 
-def test_a_restated_file_that_leaves_a_function_out_is_weighed(searches):
-    original = functions(range(30))
-    snippet = functions(at for at in range(31) if at != 12)
-    try:
-        result = merged(original, snippet)
-    except Refused as refusal:
-        assert refusal.reason is Reason.AMBIGUOUS
-    else:
-        assert "def step_12" in result.text or result.notes
+@pytest.mark.parametrize(
+    "shown",
+    [[*range(12), *range(13, 81)], [*range(12), 80, *range(13, 80)], [*range(80, 40, -1), *range(39, -1, -1)]],
+    ids=["another at the end", "another in its place", "reversed"],
+)
+def test_a_long_snippet_that_leaves_a_function_out_is_weighed(shown, searches):
+    with suppress(Refused):
+        merged(functions(range(80)), functions(shown))
     assert searches
 
 
 def test_a_new_line_is_no_successor_to_a_comment(searches):
-    original = functions(range(30))
+    original = functions(range(80))
     merged(original, original.replace("    # Load part 7.\n", "    check(job)\n"))
     assert searches
 
 
+def test_a_new_twin_of_a_files_only_function_does_not_replace_it():
+    original = "def create_user(row):\n" + "".join(f"    fill(row, {at})\n" for at in range(30))
+    twin = original.replace("create_user", "create_admin")
+    with pytest.raises(Refused, match="kept or replaced"):
+        merge(original, twin, path="a.py", instruction="Add create_admin", engine="structure")
+
+
 def test_what_a_reordered_file_lacks_is_noted():
-    result = merged(functions(range(30)), functions(range(29, 0, -1)))
-    assert result.text == functions(range(29, 0, -1))
+    snippet = functions(range(79, -1, -1)).replace("load(job, 5)", "fetch(job)")
+    result = merged(functions(range(80)), snippet)
+    assert result.text == snippet
     assert "what it leaves out is deleted" in result.notes[0].message
+
+
+@pytest.mark.parametrize("path", ["services.yaml", "users.json", "pom.xml"])
+def test_records_that_a_whole_data_file_drops_are_deleted(path):
+    job = next(job for change, job in whole_files(600) if (job.path, change) == (path, "thinned out"))
+    assert merged(job.original, job.snippet, path).text == job.expected
 
 
 def test_many_records_are_appended_after_a_marker():

@@ -103,3 +103,12 @@ def test_a_picked_place_is_written_as_it_was_shown(person, is_first_of_two):
     [pick] = [own["id"] for own in readings if "def load" in own["diff"]]
     assert "overwritten" in command("--engine", "structure", "--pick", pick, stdin=reply).err
     assert read("a.py") == f"{made(HEAD, CHECK)}\n\n{made(twin, person)}{made(TAIL, *[LOCK] * is_first_of_two)}"
+
+
+def test_a_change_beside_an_edit_that_git_discarded_is_kept():
+    commit(a="def run(job):\n    start(job)\n    fetch(job)\n    finish(job)\n")
+    apply(f"def run(job):\n    check(job)\n    start(job)\n{KEEP}\n")
+    git("checkout", "a.py")
+    put("a.py", read("a.py").replace("start(job)", "start(job, 1)"))
+    assert "stale" in kinds(apply("def run(job):\n    start(job)\n    fetch(job)\n    log(job)\n    finish(job)\n"))
+    assert read("a.py") == "def run(job):\n    start(job, 1)\n    fetch(job)\n    log(job)\n    finish(job)\n"

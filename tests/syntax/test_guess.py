@@ -31,6 +31,12 @@ def test_a_language_with_no_rival_costs_no_parse(monkeypatch):
     assert guess_suffix("fn main() {\n}\n") == ".rs"
 
 
+def test_the_arms_of_a_match_cost_no_parse_by_other_grammars(monkeypatch):
+    monkeypatch.delattr("applier.syntax.guess._accepts")
+    arms = "".join(f"        Shape::Kind{number}(size) => size,\n" for number in range(9))
+    assert guess_suffix(f"fn size(shape: Shape) -> u8 {{\n    match shape {{\n{arms}    }}\n}}\n") == ".rs"
+
+
 def test_rust_that_is_mostly_statements():
     body = '    let text = read(path).unwrap();\n    let size = Size::of(&text);\n    println!("{}", size);\n'
     assert guess_suffix(f"fn show(path: &str) {{\n{body}}}\n") == ".rs"
