@@ -55,7 +55,7 @@ def test_a_snippet_with_doubt_at_every_line_runs_out_of_readings(monkeypatch):
     monkeypatch.setattr(applier.limits, "ROWS_WEIGHED", 100)
     letters = random.Random(0)
     lines = ["{} = {}()\n".format(*("".join(letters.choices("abcdefgh", k=6)) for _ in "ab")) for _ in range(200)]
-    assert "likely readings" in str(refusal("a.py", "".join(lines), "".join(sorted(lines))))
+    assert "likely readings" in str(refusal("a.py", "".join(lines), "# ...\n" + "".join(sorted(lines))))
 
 
 DEEP = {

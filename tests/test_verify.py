@@ -1,6 +1,8 @@
 """The checker sees only the file, the edit and the result. A broken aligner must not get past it."""
 
 import ast
+import subprocess
+import sys
 import itertools
 from pathlib import Path
 
@@ -213,7 +215,7 @@ def test_the_checker_imports_nothing_from_the_aligner():
     while pending:
         path = package.parent.joinpath(*pending.pop().split("."))
         file = path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
-        if file.exists() and file not in seen:
+        if file.exists() and file not in seen and path != package:  # every import runs the package's own
             seen.add(file)
             nodes = list(ast.walk(ast.parse(file.read_text(encoding="utf-8"))))
             pending += [own.name for node in nodes if isinstance(node, ast.Import) for own in node.names]
@@ -223,3 +225,5 @@ def test_the_checker_imports_nothing_from_the_aligner():
             ]
     assert package / "verify" / "warrants.py" in seen
     assert [file for file in seen if package / "align" in file.parents] == []
+    script = "import sys, applier.verify.checker, applier.verify.patches; sys.exit('applier.align' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0

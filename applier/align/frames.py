@@ -67,7 +67,9 @@ def loose_frame(source: Source, snippet: Snippet, rows: list[int]) -> Frame | No
 def _longest_runs(source: Source, snippet: Snippet, rows: list[int], direction: int) -> tuple[list[int], int]:
     """The lines from which the most rows follow each other as in the file, and how many rows that takes to tell."""
     places = snippet.places[rows[0]]
-    places = places[:_MOST_PLACES] + places[max(len(places) - _LONGEST_CONTEXT, _MOST_PLACES) :]
+    if len(places) > _MOST_PLACES:  # those around the nearest row that has one place
+        near = next((snippet.places[row][0] for row in rows if len(snippet.places[row]) == 1), 0)
+        places = places[max(bisect_left(places, near) - _MOST_PLACES // 2, 0) :][:_MOST_PLACES]
     runs = [(line, line) for line in [at for at in places if source.indents[at] == snippet.indents[rows[0]]] or places]
     length = 1
     for row in rows[1:_LONGEST_CONTEXT] if len(runs) > 1 else ():

@@ -31,15 +31,22 @@ class Pairs:
         keys = list(job.source.places)
         self.settled = _settled(job)
         self._changing = {row for row in self.rows if row not in self.settled and self._may_change(row)}
-        share = min(ESTIMATES["open_rows"] / (len(self.rows) - len(self.settled) or 1), 1)
-        self.width = int(max(ESTIMATES["width"] * min(self.breadth, share), ESTIMATES["least_width"]))
-        self._most_seeds = int(max(ESTIMATES["seeds"] * share**2, ESTIMATES["least_width"]))
+        self.widths = [self._width(rows) for rows in job.hunk_rows]
+        self._most_seeds = int(max(ESTIMATES["seeds"] * self._share(self.rows) ** 2, ESTIMATES["least_width"]))
         self._most_alike = min(self._most_seeds, MOST_PLACES)
         self._likely = {
             row: {self.settled[row]} if row in self.settled else self._own_places(row, keys) for row in self.rows
         }
         for rows in job.hunk_rows:
             self._spread([row for row in rows if row in self._likely])
+
+    def _share(self, rows: list[int]) -> float:
+        """Of the usual effort, that each of these rows gets."""
+        return min(ESTIMATES["open_rows"] / (sum(row not in self.settled for row in rows) or 1), 1)
+
+    def _width(self, rows: list[int]) -> int:
+        """Of the beam, in a hunk."""
+        return int(max(ESTIMATES["width"] * min(self.breadth, self._share(rows)), ESTIMATES["least_width"]))
 
     def lines_for(self, row: int, after: int) -> dict[int, float]:
         """The places to try when the last anchor is at line `after`, with their gains."""

@@ -84,7 +84,8 @@ def _search(pairs: Pairs, steps: dict[Step, float], banned: Container[int], *, i
         is_in_step = leader.anchor.row == row and leader.run >= _RUN
         if is_in_step and (row in pairs.settled or job.is_unique(row)) and row not in job.in_lookalike:
             beam = [leader]
-        beam = [node for node in beam[: pairs.width] if node.total > leader.total - 2 * pairs.horizon]
+        width = pairs.widths[job.snippet.hunk_of[row]]
+        beam = [node for node in beam[:width] if node.total > leader.total - 2 * pairs.horizon]
     last = _Node(Anchor(len(job.snippet), len(source)), rest=0.0)
     for previous in beam:
         last.arrive(previous, -ESTIMATES["edit"] * bool(job.filled_rows(previous.anchor.row + 1, len(job.snippet))))
