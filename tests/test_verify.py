@@ -1,9 +1,9 @@
 """The checker sees only the file, the edit and the result. A broken aligner must not get past it."""
 
 import ast
+import itertools
 import subprocess
 import sys
-import itertools
 from pathlib import Path
 
 import pytest

@@ -1,5 +1,9 @@
 """Facts about the names that a candidate leaves without a definition, or without a use."""
 
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from itertools import filterfalse
+
 from applier.align.features.outcome import Outcome
 from applier.align.job import Job
 from applier.align.plan import Facts, facts
@@ -54,18 +58,24 @@ def _is_missed(outcome: Outcome, line: int, defined: set[str | None]) -> bool:
     if row is not None and name in WORD.findall(outcome.snippet.keys[row]):
         return False
     owner = next(filter(source.is_function, source.ancestors(line)), NO_LINE)
-    uses = _uses(outcome, name) if owner == NO_LINE or source.parents[line] == owner else []
-    uses = [use for use in uses if owner == NO_LINE or owner <= use <= source.ends[owner]]
-    if any(source.head(use) == source.head(line) for use in uses):
+    lines = source.lines_using(name) if owner == NO_LINE or source.parents[line] == owner else []
+    if owner != NO_LINE:
+        lines = lines[bisect_left(lines, owner) : bisect_right(lines, source.ends[owner])]
+    first = next(_staying(outcome, lines), None)
+    if any(source.head(use) == source.head(line) for use in _staying(outcome, lines)):
         return False
     if line in source.definitions:
-        return bool(uses) or _is_used_anew(outcome, name)
-    return owner != NO_LINE and bool(uses) and uses[0] > line
+        return first is not None or _is_used_anew(outcome, name)
+    return owner != NO_LINE and first is not None and first > line
+
+
+def _staying(outcome: Outcome, lines: list[int]) -> Iterator[int]:
+    return filterfalse(outcome.rest.removes, filterfalse(outcome.plan.gone.__contains__, lines))
 
 
 def _uses(outcome: Outcome, name: str) -> list[int]:
     """The lines that still use a name."""
-    return list(filter(outcome.stays, outcome.source.lines_using(name)))
+    return list(_staying(outcome, outcome.source.lines_using(name)))
 
 
 def _is_used_anew(outcome: Outcome, name: str) -> bool:
