@@ -84,10 +84,6 @@ def indent_of(line: str) -> int:
     return len(line) - len(line.lstrip(" "))
 
 
-def indents_of(lines: list[str]) -> list[int]:
-    return [indent_of(line) if "\t" in line else len(line) - len(line.lstrip(" ")) for line in lines]
-
-
 def with_indent(line: str, columns: int, *, tabs: bool = False) -> str:
     """The line at the given depth; untouched if it is already there."""
     columns = max(columns, 0)

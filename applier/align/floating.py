@@ -144,9 +144,9 @@ def _lookalike(job: Job, above: Anchor, below: Anchor, header: int) -> int | Non
     source, snippet = job.source, job.snippet
     places = snippet.places[header] if header in job.whole and snippet.ends[header] > header else []
     twins = [line for line in places[:_MOST_TWINS] if above.line < line and source.ends[line] < below.line]
-    rows = range(header, snippet.ends[header] + 1)
     if len(twins) < 2:
         return None
+    rows = range(header, snippet.ends[header] + 1)
     return max(twins, key=lambda line: job.likeness.of_runs(rows, range(line, source.ends[line] + 1)))
 
 

@@ -168,10 +168,12 @@ class Job:
 
     def may_have_ended(self, header: int, row: int) -> bool:
         """A marker before the row may hold the end of a block that the snippet never closes."""
+        if not self.markers(header, row):
+            return False
         snippet = self.snippet
         needs_closer = snippet.lexed[header].balance > 0 or header not in snippet.definitions
         is_closed = snippet.closes(end := snippet.ends[header]) == header and not snippet.opens(end)
-        return needs_closer and (not is_closed or bool(snippet.closers[header])) and self.markers(header, row) > 0
+        return needs_closer and (not is_closed or bool(snippet.closers[header]))
 
     def homes(self, row: int) -> set[int]:
         """The file's definitions that the snippet may show a row in; none if it shows the row in no known one."""

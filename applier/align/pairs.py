@@ -65,9 +65,8 @@ class Pairs:
         if places and row in self.job.firsts and (name := self._snippet.head(row)):
             # The file may have the row elsewhere, while the block that was just shown has another value.
             block = (after, source.parents[after])
-            nearby += [line for line in source.headed(name)[: self._most_seeds] if source.parents[line] in block][
-                :_NEAREST
-            ]
+            namesakes = source.headed(name)[: self._most_seeds]
+            nearby += [line for line in namesakes if source.parents[line] in block][:_NEAREST]
         if self._snippet.closers[row]:
             ends = [source.ends[up] for up in source.lineage(after)]
             found.update(end for end in [*ends, *places[-1:]] if end > after and self.job.is_quote(row, end))

@@ -16,7 +16,7 @@ from applier.snippet.lines import Sign
 from applier.syntax.outline import NO_LINE
 
 START = Anchor(-1, NO_LINE)
-_RUN = 3  # rows in step with the file, the last of them unique, after which no other chain is followed
+_RUN = 3  # rows in step with the file, the last of them with one place, after which no other chain is followed
 _FEW_ANCHORS = 6
 
 Step = tuple[Anchor, Anchor]
@@ -149,7 +149,7 @@ def _step_costs(job: Job, previous: Anchor, row: int) -> Callable[[int], float]:
     parent, has_marker = snippet.parents[row], above >= 0 and job.markers(above, row)
     unanchored = snippet.keys[parent] if parent > above and not snippet.closers[row] else None
     block = job.counterpart(parent, above, after) if NO_LINE < parent <= above else NO_LINE
-    must_stay = block != NO_LINE and not (job.markers(parent, row) and job.may_have_ended(parent, row))
+    must_stay = block != NO_LINE and not job.may_have_ended(parent, row)
     closes = block != NO_LINE and snippet.closes(row) == parent
     depth = snippet.indents[row] + job.shift(above, after)
 

@@ -6,14 +6,14 @@ from collections import Counter
 from applier.snippet.lines import Line, Role
 from applier.syntax.source import Source
 from applier.syntax.tokens import lex
-from applier.text import TAB_WIDTH, indent_of, indent_step, indents_of, with_indent
+from applier.text import TAB_WIDTH, indent_of, indent_step, with_indent
 
 
 def normalise_margins(lines: list[Line], source: Source) -> list[Line]:
     lines = _with_first_margin(lines, source)
     filled = [line.text for line in lines if line.is_filled]
     has_tabs = any(text.startswith("\t") for text in filled)
-    indents = indents_of(filled)
+    indents = [indent_of(text) for text in filled]
     if has_tabs == source.uses_tabs or not any(indents):
         scale = _observed_scale(lines, source)
     elif has_tabs:
@@ -46,7 +46,7 @@ def _file_indent(line: Line, source: Source) -> int | None:
 def _observed_scale(lines: list[Line], source: Source) -> float:
     """How the file's steps compare with the snippet's, between neighbouring lines that both have."""
     filled = [line for line in lines if not line.is_blank]
-    own_step = indent_step(indents_of([line.text for line in filled if line.is_filled]))
+    own_step = indent_step([indent_of(line.text) for line in filled if line.is_filled])
     if own_step in (0, source.step):
         return 1
     ratios: Counter[float] = Counter()

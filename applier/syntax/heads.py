@@ -19,7 +19,7 @@ _IMPORT = lazy(
     r"(?:import[ {(\"']|from \S+ import |#\s*(?:include|import)\b|(?:pub )?use [\w:{\\]|using [\w. =]+;|"
     r"require(?:_relative)?[ (]|@import |@use |Imports |(?:const|let|var|local) .*= require\()"
 )
-CLOSER_STARTS = (")", "]", "}", "/>", ">", "</", "end", "fi", "done", "esac", "End")
+_CLOSER_STARTS = (")", "]", "}", "/>", ">", "</", "end", "fi", "done", "esac", "End")
 _CLOSER = lazy(r"[)\]}]|/?>|</|(?:end|fi|done|esac|End \w+)\b(?!\s*[=:(.\[+\-*,]\s*\S)")
 _DECORATOR = lazy(r"@[\w.]+(?:\(.*)?$|@(?:doc|spec|impl) |#\[|\[[A-Z][\w.]*(?:\(.*\))?\]$|template\s*<.*>$")
 _MEMBER = lazy(
@@ -68,7 +68,7 @@ def imported_names(code: str) -> set[str]:
 
 
 def is_closer(code: str) -> bool:
-    return code.startswith(CLOSER_STARTS) and bool(_CLOSER.match(code))
+    return code.startswith(_CLOSER_STARTS) and bool(_CLOSER.match(code))
 
 
 def is_decorator(code: str) -> bool:

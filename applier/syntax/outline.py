@@ -11,13 +11,12 @@ from applier.syntax import heads
 from applier.syntax.captures import Captures, Definition
 from applier.syntax.languages import Language
 from applier.syntax.tokens import lex_all
-from applier.text import indents_of
+from applier.text import indent_of
 
 NO_LINE = -1
 _TOP_SECTION = -7  # a level above all six of Markdown's
 # These stand at a column of their own, whatever block they are in.
 _OUTDENTED = lazy(r"#\s*(?:if|else|elif|endif|pragma|region|endregion|undef)|(?:public|private|protected):$")
-_MAY_CONTINUE = ("{", *heads.CLOSER_STARTS)
 _MAY_OPEN = ("{", "(", "[", ":", ">", "do", "then", "else", "begin", "|")
 _ALPHANUMERIC = lazy(r"[^\W_]")
 _OPENING_WORD = lazy(r"\b(?:do|then|else|begin|do \|.*\|)$")
@@ -55,7 +54,7 @@ class Outline:
         self.quoted = quoted
         self.lexed = lex_all(lines, language)
         self.keys = [lexed.key for lexed in self.lexed]
-        self.indents = indents_of(lines)
+        self.indents = list(map(indent_of, lines))
         self.parents = [NO_LINE] * len(lines)  # a closer's parent is the line that it closes
         self.ends = list(range(len(lines)))  # the last line of the block that each line heads
         self.closers = [False] * len(lines)
@@ -125,13 +124,6 @@ class Outline:
                 around = stack[:]
             elif kind is comment:
                 around = [line for line in stack if levels[line] < levels[index]]
-            elif not code.startswith(_MAY_CONTINUE):  # most lines: it only ends the blocks that are as deep
-                while stack and levels[stack[-1]] > levels[index]:
-                    stack.pop()
-                if stack and levels[stack[-1]] == levels[index]:
-                    stack.pop()
-                around = stack[:]
-                stack.append(index)
             else:
                 around = self._enter(index, code, levels, stack)
             if around:
@@ -140,7 +132,7 @@ class Outline:
                     ends[line] = index
 
     def _enter(self, index: int, code: str, levels: list[int], stack: list[int]) -> list[int]:
-        """Update the stack of open blocks for a line that may close one, and return the blocks around it."""
+        """Update the stack of open blocks for a line of code, and return the blocks around it."""
         level = levels[index]
         closes = self.closers[index] = heads.is_closer(code) and not self.language.prose
         while stack and levels[stack[-1]] > level:
