@@ -12,11 +12,21 @@ def judge(case: Case, text: str | None) -> str:
     the file and the answer both have. A refusal that the case allows is right, except with thin context."""
     if text is None:
         return "exact" if case["may_refuse"] and case.get("context") != "thin" else "refused"
-    good = [result for result in (case["expected"], *case["also_ok"]) if result is not None]
-    is_loose = "loose" in case.get("tags", ()) and text != case["original"]
-    if any(_is_loosely(text, own, case) if is_loose else without_blanks(text) == without_blanks(own) for own in good):
+    good = _answers(case)
+    if fits(case, text):
         return "exact" if text in good else "right"
     return "lost" if good and (_code(case["original"], case) & _code(good[0], case)) - _code(text, case) else "wrong"
+
+
+def fits(case: Case, text: str) -> bool:
+    """Whether it is `exact` or `right`."""
+    if "loose" in case.get("tags", ()) and text != case["original"]:
+        return any(_is_loosely(text, own, case) for own in _answers(case))
+    return any(without_blanks(text) == without_blanks(own) for own in _answers(case))
+
+
+def _answers(case: Case) -> list[str]:
+    return [result for result in (case["expected"], *case["also_ok"]) if result is not None]
 
 
 def is_right(outcome: str) -> bool:

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import cycle, islice
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from random import Random
 from typing import Any
 
 from bench.commits.careless import careless
 from bench.commits.careless.kinds import HURRIED, KINDS
+from bench.commits.careless.script import Script
 from bench.commits.history import Edit, commits, modified, read_edit
 from bench.commits.languages import is_in
 from bench.commits.repositories import Repository
@@ -28,13 +29,13 @@ def careless_cases(
     repository: Repository, directory: Path, count: int, per_path: int = CASES_PER_PATH, takes: int = 1
 ) -> list[Case]:
     """The same edits as `cases` gives, but for the few that no careless snippet can tell."""
-    return [own for case, edit in _chosen(repository, directory, count, per_path) for own in retold(case, edit, takes)]
+    chosen = _chosen(repository, directory, count, per_path)
+    return [own for case, edit in chosen for own in retold(case, Script(edit), range(takes))]
 
 
-def retold(case: Case, edit: Edit, takes: int) -> list[Case]:
-    """In up to `takes` different ways. A case's id decides how it is told, and every second take is hurried."""
-    kinds = cycle((KINDS, HURRIED))
-    told = (careless(case | {"id": case["id"] + "'" * take}, edit, next(kinds)) for take in range(takes))
+def retold(case: Case, script: Script, takes: range) -> list[Case]:
+    """In a different way for each take, if it can. A case's id decides how, and three takes in four are hurried."""
+    told = (careless(case | {"id": case["id"] + "'" * take}, script, HURRIED if take % 4 else KINDS) for take in takes)
     return list({own["snippet"]: own for own in told if own}.values())
 
 

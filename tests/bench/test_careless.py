@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -6,7 +7,8 @@ import pytest
 
 from bench.commits import __main__ as command
 from bench.commits.careless import careless
-from bench.commits.careless.kinds import KINDS
+from bench.commits.careless.kinds import HURRIED, KINDS
+from bench.commits.careless.script import Script
 from bench.commits.history import modified, read_edit
 from bench.commits.repositories import Repository
 from bench.commits.traits import MARKER
@@ -41,8 +43,8 @@ def drawn(repo):
         commit(repo, path, old, new)
         edit = read_edit(repo / ".git", *modified(repo / ".git", "HEAD"))
         case = {"original": old, "expected": new, "instruction": instruction, "tags": ["unique-run", "o/n", ".py"]}
-        kinds = tuple(own for own in KINDS if kind in (own.name, None))
-        return [own for number in range(60) if (own := careless(case | {"id": str(number)}, edit, kinds))]
+        kinds = tuple(own for own in KINDS if kind in (own.name, None)) or HURRIED
+        return [own for number in range(60) if (own := careless(case | {"id": str(number)}, Script(edit), kinds))]
 
     return draw
 
@@ -177,3 +179,37 @@ def test_the_command_gives_the_same_cases_each_time(repo, tmp_path, monkeypatch,
     assert found[:2] == found[2:]
     assert [case["expected"] for case in found[:2]] == [TWICE, REWORDED]
     assert {case["tags"][0] for case in found} <= {kind.name for kind in KINDS}
+
+
+BRANCHED = FILE.replace(
+    "    write(rows, mode=1)\n", "    if rows:\n        lock()\n        write(rows)\n        free()\n"
+)
+
+
+def test_a_hurried_snippet_may_restate_any_block_around_its_change(drawn):
+    shapes = set(map(shape, drawn("hurried", BRANCHED.replace("write(rows)", "store(rows)"), BRANCHED)))
+    assert "~ | if rows: | lock() | store(rows) | free() | ~" in shapes
+    assert "~ | def save(rows): | check(rows) | if rows: | lock() | store(rows) | free() | flush() | ~" in shapes
+    assert "~ | store(rows) | ~" in shapes
+
+
+def test_a_hurried_snippet_spells_out_a_new_definition_that_the_diff_lays_over_an_old_one(drawn):
+    twin = "def keep(rows):\n    check(rows)\n    write(rows, mode=1)\n    flush()\n\n\n"
+    new = FILE.replace(SAVE, twin + "def save(rows):\n    keep(rows)\n\n\n")
+    found = drawn("hurried", new)
+    assert found
+    assert all("def keep(rows): | check(rows) | write(rows, mode=1) | flush()" in shape(case) for case in found)
+
+
+def test_an_agents_instruction_says_only_what_is_true_of_the_edit(drawn):
+    new = FILE.replace("write(rows", "store(rows").replace(LOAD, "").replace(MAIN, NEW + MAIN)
+    said = {
+        case["instruction"].replace("`", "") for case in drawn("hurried", new, instruction="fix(io): keep rows (#7)")
+    }
+    assert any("save to keep rows." in own for own in said)
+    assert any(re.search(r"(?i)(replaces?|from) write (with|to) store|store instead of write", own) for own in said)
+    assert any(re.search(r"(?i)(removes?|unused|drop|delete) load", own) for own in said)
+    assert any(re.search(r"(?i)(adds?|introduce) ping", own) for own in said)
+    assert not any(
+        re.search(r"(?i)(removes?|unused|drop|delete) (ping|store|save)|adds? (load|write)", own) for own in said
+    )

@@ -8,17 +8,14 @@ from bench.commits.careless.draft import Draft
 from bench.commits.careless.kinds import HABITS, KINDS, Kind
 from bench.commits.careless.layout import Layout, Pen
 from bench.commits.careless.script import Script
-from bench.commits.history import Edit, lines_of
 
 _NAMES_FILE = 0.02
 
 
-def careless(case: dict[str, Any], edit: Edit, kinds: tuple[Kind, ...] = KINDS) -> dict[str, Any] | None:
+def careless(case: dict[str, Any], script: Script, kinds: tuple[Kind, ...] = KINDS) -> dict[str, Any] | None:
     """The careful case in the first kind, of a weighted draw, that can tell its edit. None if there is none."""
-    chance, script = Random(f"careless:{case['id']}"), Script(edit)
-    # A lone carriage return may end a line for the outline, but not for git.
-    is_numbered_alike = (script.old.lines, script.new.lines) == (lines_of(edit.old), lines_of(edit.new))
-    if not is_numbered_alike or all(map(script.is_spacing, script.changes)):
+    chance = Random(f"careless:{case['id']}")
+    if not script.is_numbered_alike or all(map(script.is_spacing, script.changes)):
         return None
     for kind in sorted(kinds, key=lambda kind: chance.expovariate(kind.weight)):
         draft = Draft(script, case["instruction"])

@@ -1,7 +1,7 @@
 """What a writer has chosen to show of an edit, before it is put into words."""
 
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from bench.commits.careless.script import Block, Script
 
@@ -33,6 +33,12 @@ class Draft:
                 self.context.add(row)
                 count -= 1
             row += side
+
+    def close_gaps(self, most: int) -> None:
+        """Nobody writes a marker to save a line or two."""
+        for above, below in pairwise(self.hunks()):
+            if below.start - above.stop <= most:
+                self.show(range(above.stop, below.start))
 
     def _is_hidden(self, row: int) -> bool:
         return self.script.rows[row].is_kept and row not in self.context and self.script.is_filled(row)

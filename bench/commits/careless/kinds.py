@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
 
-from bench.commits.careless import plans, slips
+from bench.commits.careless import hurried, plans, slips
 from bench.commits.careless.draft import Draft
 from bench.commits.careless.layout import Layout
 
@@ -39,7 +39,7 @@ KINDS = (
     Kind("out-of-order", 3, plans.both_sides, slips.out_of_order),
     Kind("dropped-comments", 50, plans.restated, slips.dropped_comments),
 )
-HURRIED = (Kind("hurried", 1, plans.hurried),)  # no fair test, since some cannot be told, but a model learns from them
+HURRIED = (Kind("hurried", 1, hurried.thin), Kind("hurried", 1.5, hurried.by_blocks))
 # These may come on top of a kind that has no slip of its own: (tag, how often it is tried, slip).
 HABITS: tuple[tuple[str, float, Slip], ...] = (
     ("no-marker", 0.2, slips.no_markers),

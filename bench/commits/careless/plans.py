@@ -1,6 +1,5 @@
 """Ways to choose what a snippet shows. Each fills a draft, and says whether it suits the edit."""
 
-from itertools import pairwise
 from random import Random
 
 from applier.syntax.outline import NO_LINE
@@ -12,7 +11,6 @@ _LONGEST_FILE = 150  # lines, that is sent whole
 _LONGEST_DEFINITION = 90
 _LONGEST_HEADER = 8
 _MOST_REPAIRS = 12
-_THIN_CONTEXTS = ((0, 0), (1, 0), (2, 0), (3, 0), (0, 1), (0, 2), (1, 1), (1, 1), (2, 1), (2, 2))  # above, below
 _LOOKALIKE = 75  # percent
 
 
@@ -39,16 +37,9 @@ def _finish(draft: Draft, chance: Random, told: list[range]) -> bool:
     return bool(told) and settle(draft)
 
 
-def _close_gaps(draft: Draft, most: int) -> None:
-    """Nobody writes a marker to save a line or two."""
-    for above, below in pairwise(draft.hunks()):
-        if below.start - above.stop <= most:
-            draft.show(range(above.stop, below.start))
-
-
 def both_sides(draft: Draft, chance: Random) -> bool:
     _surround(draft, chance, draft.script.changes)
-    _close_gaps(draft, chance.choice((3, 6, 12)))
+    draft.close_gaps(chance.choice((3, 6, 12)))
     return settle(draft)
 
 
@@ -56,24 +47,13 @@ def one_side(draft: Draft, chance: Random) -> bool:
     side = chance.choice((ABOVE, ABOVE, BELOW))
     for change in draft.script.changes:
         draft.widen(change, side, chance.randint(1, 3))
-    _close_gaps(draft, 3)
+    draft.close_gaps(3)
     return settle(draft) and any(draft.sides(hunk) == 1 for hunk in draft.hunks())
 
 
 def no_context(draft: Draft, chance: Random) -> bool:
-    _close_gaps(draft, chance.randint(2, 5))
+    draft.close_gaps(chance.randint(2, 5))
     return settle(draft) and any(draft.sides(hunk) == 0 for hunk in draft.hunks())
-
-
-def hurried(draft: Draft, chance: Random) -> bool:
-    """Little context, and no reader is asked: only what the code means tells what such a snippet replaces."""
-    for change in draft.script.changes:
-        above, below = chance.choice(_THIN_CONTEXTS)
-        least = draft.script.is_deletion(change)
-        draft.widen(change, ABOVE, max(above, least))
-        draft.widen(change, BELOW, max(below, least))
-    _close_gaps(draft, chance.choice((2, 4, 8)))
-    return True
 
 
 def one_stretch(draft: Draft, chance: Random) -> bool:
@@ -96,7 +76,7 @@ def signs(draft: Draft, chance: Random) -> bool:
     for change in draft.script.changes:
         for side in (ABOVE, BELOW):
             draft.widen(change, side, chance.randint(0, 2))
-    _close_gaps(draft, 2)
+    draft.close_gaps(2)
     if draft.script.language.signed_text or not settle(draft):
         return False
     return not any(draft.script.rows[row].text.startswith(("+", "-")) for row in draft.context)

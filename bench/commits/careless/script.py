@@ -41,6 +41,8 @@ class Script:
         self.rows: list[Row] = []
         self.changes: list[range] = []
         before, after = lines_of(edit.old), lines_of(edit.new)
+        # A lone carriage return may end a line for the outline, but not for git.
+        self.is_numbered_alike = (self.old.lines, self.new.lines) == (before, after)
         old = new = 0
         for change in edit.changes:
             self.rows += [Row(before[line], line, new + line - old) for line in range(old, change.old.start)]
