@@ -47,7 +47,7 @@ def lines_of(text: str) -> list[str]:
 def commits(directory: Path, pin: str) -> Iterator[tuple[str, str]]:
     """The id and subject of each commit that is not a merge, newest first."""
     listing = git(directory, "rev-list", "--no-merges", "--no-commit-header", "--format=%H %s", pin, "--")
-    for line in listing.splitlines():
+    for line in listing.split(b"\n")[:-1]:  # a subject may hold a carriage return
         commit, _, subject = line.decode(errors="replace").partition(" ")
         yield commit, subject
 
