@@ -55,6 +55,10 @@ def run(
         from applier.model.stats import Stats
 
         editor.stats = Stats()
+    if not file:
+        from applier.worktree.ahead import Ahead
+
+        editor.ahead = Ahead()
     skipped: list[Skipped] = []
     given = cache(partial(_read, snippet, _NO_SNIPPET if file else _NO_REPLY))
 

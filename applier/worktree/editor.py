@@ -1,6 +1,7 @@
 """Works out what snippets make of a file on disk. It writes nothing."""
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,6 +20,7 @@ from applier.worktree.versions import Past
 
 if TYPE_CHECKING:
     from applier.model.stats import Stats
+    from applier.worktree.ahead import Ahead
 
 Edit = str | bytes | Step  # bytes are a snippet in a legacy encoding
 
@@ -32,7 +34,23 @@ class Editor:
         self.policy, self.instruction = policy, instruction
         self.base = base  # the revision that the snippets were written against
         self.stats = stats  # of all merges so far. Without them, a result does not name its engine
+        self.ahead: Ahead | None = None  # for one transaction, since a model may then have started threads
         self._kept: dict[Path, int] = {}  # uncommitted changes, by each file's first merge
+
+    @contextlib.contextmanager
+    def foreseeing(self, files: Iterable[tuple[str, bytes, Sequence[Edit]]]) -> Iterator[None]:
+        """These (name, data, edits) are about to be edited, in this order."""
+        if not self.ahead or self.base or self.policy.picks:
+            yield
+            return
+        jobs = []
+        for name, data, edits in files:
+            with contextlib.suppress(ApplyEditError):
+                if len(edits) == 1 and isinstance(edits[0], str):
+                    jobs.append((_decoded(data, name, edits).text, edits[0], name))
+        with self.ahead.merging(jobs, self.instruction, self.policy.engine):
+            yield
+        self.ahead = None
 
     def edit(
         self, path: Path, name: str, data: bytes | None, edits: Sequence[Edit], past: Past | None = None
@@ -91,7 +109,9 @@ class Editor:
             from applier.worktree.picked import FilePicks
 
             picks = FilePicks(self.policy.picks)
-        merged = merged_text(file.text, edit, name, self.instruction, self.policy._replace(picks=picks), self.stats)
+        ready = self.ahead.ready((file.text, edit, name)) if self.ahead and isinstance(edit, str) else None
+        policy = self.policy._replace(picks=picks)
+        merged = ready or merged_text(file.text, edit, name, self.instruction, policy, self.stats)
         if on_disk and merged.text != file.text:
             path, past = on_disk
             attempt = Attempt(path, name, file, steps_of(steps, file.text, name), self.instruction, merged, picks)

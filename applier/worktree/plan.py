@@ -140,13 +140,15 @@ class Plan:
 
     def results(self) -> list[FileResult]:
         found, renamed = [], set[Path]()
-        past = Past(file.origin for file in self._files.values() if file and file.origin and file.edits)
-        for path in {**self._files, **self._failed}:
-            with self._about(path):
-                if path not in self._failed:
-                    found.append(self._result(path, renamed, past))
-            if path in self._failed:
-                found.append(FileResult(diff_name(path), error=self._failed[path]))
+        edited = [(path, file.origin, file.edits) for path, file in self._files.items() if file and file.origin]
+        past = Past(origin for _, origin, edits in edited if edits)
+        with self._editor.foreseeing((diff_name(path), self._disk[own] or b"", edits) for path, own, edits in edited):
+            for path in {**self._files, **self._failed}:
+                with self._about(path):
+                    if path not in self._failed:
+                        found.append(self._result(path, renamed, past))
+                if path in self._failed:
+                    found.append(FileResult(diff_name(path), error=self._failed[path]))
         return all_or_none(with_renames(found))
 
     def _result(self, path: Path, renamed: set[Path], past: Past) -> FileResult:
