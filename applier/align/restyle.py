@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from unicodedata import normalize
 
 from applier.align.commas import comma_differs
 from applier.align.decide import Doubt
@@ -39,6 +40,8 @@ def _difference(plan: Plan, row: int, line: int) -> str | None:
     new, old = plan.snippet.lines[row].lstrip(), plan.source.lines[line].lstrip().rstrip("\r")
     if new.rstrip("\r") == old or is_retyped(plan, row, line):
         return None
+    if (plan.added or plan.gone) and normalize("NFC", new.rstrip("\r")) == normalize("NFC", old):
+        return None  # nobody sees this difference, so nobody means it beside another
     if new.rstrip() == old.rstrip():
         return "trailing_space"
     if plan.source.lexed[line].comment and not plan.snippet.lexed[row].comment:

@@ -1,6 +1,7 @@
 """What one line says by itself. A snippet is no parsable whole, so file and snippet are compared this way."""
 
 import re
+import unicodedata
 from functools import cache, lru_cache
 from itertools import repeat
 from typing import NamedTuple
@@ -80,6 +81,7 @@ def _lex(line: str, language: Language) -> Lexed:
         # Curly quotes stand for straight ones around a string, but are only characters inside one.
         plain = line.translate(_TYPOGRAPHY).strip()
         text = text.translate(_TYPOGRAPHY) if key or plain == line else _lex(plain, language).key
+        text = unicodedata.normalize("NFC", text)  # a writer cannot see whether an accent is a character of its own
     if language.dash_lists and re.match(r"(?:- |[\w-]+: )[\[{]", skeleton):
         text = "".join(
             _FLOW_SPACE.sub("", part) if index % 2 == 0 else part for index, part in enumerate(key)
