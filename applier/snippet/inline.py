@@ -123,7 +123,10 @@ def _split(line: Line, lines: list[Line], source: Source) -> list[Line]:
                 return [line._replace(text=margin + before), marker_at(line.number, margin + "    ")]
             if not (before.endswith(("(", "{")) and after.startswith((")", "}"))):
                 continue  # `...` is a value in Python
-        if parts := _resolve(line, before, after, source, sure=sure):
+        parts = _resolve(line, before, after, source, sure=sure)
+        if parts == [line]:
+            continue  # the file has the same dots there, so they are code
+        if parts:
             return [
                 whole
                 for part in parts
