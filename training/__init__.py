@@ -5,13 +5,13 @@ r"""The recipe for the adapter that ships in the package. It needs the `train` e
     done > commits.jsonl
     python -m bench.real > real.jsonl
     python -m training.examples commits.jsonl --folds 0 1 2 3 > examples.jsonl
-    python -m training.examples training/cases --takes 4 --times 1.2 >> examples.jsonl
-    python -m training.examples real.jsonl --folds 0 --takes 4 --times 2 >> examples.jsonl
-    python -m training.train examples.jsonl adapter --minutes 7
+    python -m training.examples training/cases --takes 6 >> examples.jsonl
+    python -m training.examples real.jsonl --folds 0 --takes 12 --times 1.5 >> examples.jsonl
+    python -m training.train examples.jsonl adapter --resume applier/model/weights --minutes 15 --learning-rate 1e-3
 
-The shipped adapter took three such runs, joined by `--resume`, on a part of these examples. Training stops by the
-clock, so a new run is not bit-identical. Then fit how much the model's opinion counts, on edits that it has not seen
-(the shipped weights had 1,400):
+The examples take about six processor hours. The shipped adapter had its own draw of them, and went on from one that had
+seen 165 million tokens of such examples. Training stops by the clock, so a new run is not bit-identical. Then fit how
+much the model's opinion counts, on edits that it has not seen (the shipped weights had 1,300):
 
     grep -v '"stray-quotes"' real.jsonl > plain.jsonl
     python -m training.fit.opinion --real plain.jsonl --generated commits.jsonl \
