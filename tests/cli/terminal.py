@@ -5,6 +5,7 @@ import os
 import select
 import subprocess
 import termios
+import time
 
 from tests.commands import BIN, Done
 
@@ -49,6 +50,7 @@ def converse(*arguments, stdin, answers, env=None):
                 assert left, screen.decode()
                 asked, answer = asked + 1, left.pop(0)
                 keys = answer() if callable(answer) else answer
+                time.sleep(0.2 * (keys == "\x03"))  # Python misses a signal that comes just before it starts to read
                 os.write(ours, (keys if keys in ("\x03", "\x04") else f"{keys}\n").encode())
         assert not left, screen.decode()
         return Done(process.wait(60), process.stdout.read(), screen.decode().replace("\r\n", "\n"))
