@@ -9,7 +9,7 @@ from bench.commits import __main__ as command
 from bench.commits.careless import careless
 from bench.commits.careless.kinds import HURRIED, KINDS
 from bench.commits.careless.script import Script
-from bench.commits.history import modified, read_edit
+from bench.commits.history import commits, modified, read_edit
 from bench.commits.repositories import Repository
 from bench.commits.traits import MARKER
 
@@ -213,3 +213,8 @@ def test_an_agents_instruction_says_only_what_is_true_of_the_edit(drawn):
     assert not any(
         re.search(r"(?i)(removes?|unused|drop|delete) (ping|store|save)|adds? (load|write)", own) for own in said
     )
+
+
+def test_a_carriage_return_in_a_subject_starts_no_other_commit(repo):
+    git(repo, "commit", "--quiet", "--allow-empty", "--cleanup=verbatim", "--message", "Read rows\r, and write them")
+    assert list(commits(repo / ".git", "HEAD")) == [(git(repo, "rev-parse", "HEAD"), "Read rows\r, and write them")]
