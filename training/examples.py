@@ -27,7 +27,6 @@ from applier.syntax.check import SyntaxCheck
 from applier.syntax.source import Source
 from applier.text import BOM, bare_lines
 from bench.casefiles import Case, is_lazy, read_cases
-from bench.commits.careless.script import Script
 from bench.commits.generate import retold
 from bench.commits.history import Change, Edit, lines_of
 from bench.judge import fits
@@ -91,17 +90,17 @@ def examples_of(case: Case) -> Iterator[dict[str, Any]]:
         yield {"id": case["id"], **task, "answer": answer, "weight": _MISREAD if is_misread else weight}
 
 
-def retellings(case: Case, takes: range) -> list[Case]:
+def retellings(case: Case, takes: int) -> list[Case]:
     """An agent's edit and instruction are worth more snippets than its own."""
     old, new = case["original"], case["expected"]
     found = [Change(slice(a, b), slice(c, d)) for a, b, c, d in changes(lines_of(old), lines_of(new))]
-    return retold(case | {"tags": []}, Script(Edit(case["path"], old, new, found)), takes)
+    return retold(case | {"tags": []}, Edit(case["path"], old, new, found), takes)
 
 
 def as_lines(case: Case, takes: int = 0, times: float = 1) -> str:
     if case["expected"] is None:
         return ""
-    cases = filter(is_lazy, [case, *(retellings(case, range(takes)) if takes else ())])
+    cases = filter(is_lazy, [case, *(retellings(case, takes) if takes else ())])
     examples = chain.from_iterable(map(examples_of, cases))
     return "".join(json.dumps(own | {"weight": own["weight"] * times}) + "\n" for own in examples)
 

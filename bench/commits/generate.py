@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import cycle, islice
 from pathlib import Path, PurePosixPath
 from random import Random
 from typing import Any
@@ -30,12 +30,13 @@ def careless_cases(
 ) -> list[Case]:
     """The same edits as `cases` gives, but for the few that no careless snippet can tell."""
     chosen = _chosen(repository, directory, count, per_path)
-    return [own for case, edit in chosen for own in retold(case, Script(edit), range(takes))]
+    return [own for case, edit in chosen for own in retold(case, edit, takes)]
 
 
-def retold(case: Case, script: Script, takes: range) -> list[Case]:
+def retold(case: Case, edit: Edit, takes: int) -> list[Case]:
     """In a different way for each take, if it can. A case's id decides how, and three takes in four are hurried."""
-    told = (careless(case | {"id": case["id"] + "'" * take}, script, HURRIED if take % 4 else KINDS) for take in takes)
+    script, kinds = Script(edit), cycle((KINDS, HURRIED, HURRIED, HURRIED))
+    told = (careless(case | {"id": case["id"] + "'" * take}, script, next(kinds)) for take in range(takes))
     return list({own["snippet"]: own for own in told if own}.values())
 
 

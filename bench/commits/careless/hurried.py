@@ -5,7 +5,6 @@ They are no fair test, but a model learns from them.
 
 from random import Random
 
-from applier.syntax.outline import NO_LINE
 from bench.commits.careless.draft import ABOVE, BELOW, Draft
 from bench.commits.careless.script import Script
 from bench.commits.careless.telling import instruction
@@ -45,9 +44,7 @@ def by_blocks(draft: Draft, chance: Random) -> bool:
 
 def _blocks_around(script: Script, change: range) -> list[range]:
     """In rows, innermost first."""
-    row = script.rows[next(iter(script.added(change) + script.removed(change)), change.start)]
-    source, row_of = (script.old, script.row_of_old) if row.new == NO_LINE else (script.new, script.row_of_new)
-    line = row.old if row.new == NO_LINE else row.new
+    source, row_of, line = script.first_line(change)
     headers = sorted({*source.ancestors(line), *[line] * (source.ends[line] > line)}, reverse=True)
     return [range(row_of[header], row_of[source.ends[header]] + 1) for header in headers]
 

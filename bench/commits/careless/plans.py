@@ -2,7 +2,6 @@
 
 from random import Random
 
-from applier.syntax.outline import NO_LINE
 from bench.commits.careless.draft import ABOVE, BELOW, Draft
 from bench.commits.careless.reader import doubts
 from bench.commits.careless.script import Block, Script, likeness
@@ -114,12 +113,8 @@ def header_path(draft: Draft, chance: Random) -> bool:
     script, old = draft.script, draft.script.old
     closes, headers = chance.random() < 0.6, set[int]()
     for change in script.changes:
-        row = next(iter(script.added(change) + script.removed(change)), change.start)
-        source, row_of = (
-            (old, script.row_of_old) if script.rows[row].new == NO_LINE else (script.new, script.row_of_new)
-        )
-        around = source.ancestors(max(script.rows[row].old, script.rows[row].new))
-        named = [line for line in around if source.head(line)]
+        source, row_of, first = script.first_line(change)
+        named = [line for line in source.ancestors(first) if source.head(line)]
         headers.update(script.rows[row_of[line]].old for line in named if script.rows[row_of[line]].is_kept)
         draft.widen(change, ABOVE, chance.randint(0, 2))
         draft.widen(change, BELOW, chance.randint(0, 2))

@@ -67,6 +67,11 @@ class Script:
     def kept(self, rows: range) -> list[int]:
         return [row for row in rows if self.rows[row].is_kept and self.is_filled(row)]
 
+    def first_line(self, change: range) -> tuple[Source, dict[int, int], int]:
+        """(The version that has it, that version's rows by line, the line): the first added, or else removed."""
+        row = self.rows[next(iter(self.added(change) + self.removed(change)), change.start)]
+        return (self.old, self.row_of_old, row.old) if row.new == NO_LINE else (self.new, self.row_of_new, row.new)
+
     def is_spacing(self, change: range) -> bool:
         old, new = ("".join(self.rows[row].text for row in own(change)).split() for own in (self.removed, self.added))
         return "".join(old) == "".join(new)

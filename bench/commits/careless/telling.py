@@ -51,6 +51,6 @@ def _details(script: Script, chance: Random) -> Iterator[tuple[tuple[str | None,
 
 
 def _is_telling(word: str, script: Script, direction: int) -> bool:
-    """Whether the edit at least doubles its uses (1) or halves them (-1), which no keyword's does."""
+    """Whether the edit at least doubles its uses (1) or halves them (-1), which is rare for a keyword."""
     fewer, more = (script.old.word_counts[word], script.new.word_counts[word])[::direction]
     return 2 * fewer <= more and not script.language.prose
