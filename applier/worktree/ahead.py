@@ -36,11 +36,15 @@ class Ahead:
     def __init__(self) -> None:
         self._places: dict[Job, Path] = {}
 
+    @staticmethod
+    def spare_cores(files: int) -> int:
+        return max(min(os.cpu_count() or 1, files // _FILES_FOR_A_CORE) - 1, 0)
+
     @contextlib.contextmanager
     def merging(self, jobs: list[Job], instruction: str | None, engine: Engine) -> Iterator[None]:
-        spare = min(os.cpu_count() or 1, len(jobs) // _FILES_FOR_A_CORE) - 1
+        spare = self.spare_cores(len(jobs))
         with contextlib.ExitStack() as stack:
-            if spare > 0 and engine != "model" and hasattr(os, "fork"):
+            if spare and engine != "model" and hasattr(os, "fork"):
                 with contextlib.suppress(OSError):  # a sandbox may allow no more processes or files
                     self._start(stack, spare, jobs, instruction, engine)
             yield

@@ -1,7 +1,7 @@
 """Works out what snippets make of a file on disk. It writes nothing."""
 
 import contextlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -38,17 +38,16 @@ class Editor:
         self._kept: dict[Path, int] = {}  # uncommitted changes, by each file's first merge
 
     @contextlib.contextmanager
-    def foreseeing(self, files: Iterable[tuple[str, bytes, Sequence[Edit]]]) -> Iterator[None]:
+    def foreseeing(self, files: Sequence[tuple[str, bytes, Sequence[Edit]]]) -> Iterator[None]:
         """These (name, data, edits) are about to be edited, in this order."""
-        if not self.ahead or self.base or self.policy.picks:
-            yield
-            return
-        jobs = []
-        for name, data, edits in files:
-            with contextlib.suppress(ApplyEditError):
-                if len(edits) == 1 and isinstance(edits[0], str):
-                    jobs.append((_decoded(data, name, edits).text, edits[0], name))
-        with self.ahead.merging(jobs, self.instruction, self.policy.engine):
+        with contextlib.ExitStack() as stack:
+            if self.ahead and self.ahead.spare_cores(len(files)) and not (self.base or self.policy.picks):
+                jobs = []
+                for name, data, edits in files:
+                    with contextlib.suppress(ApplyEditError):
+                        if len(edits) == 1 and isinstance(edits[0], str):
+                            jobs.append((_decoded(data, name, edits).text, edits[0], name))
+                stack.enter_context(self.ahead.merging(jobs, self.instruction, self.policy.engine))
             yield
         self.ahead = None
 

@@ -142,7 +142,7 @@ class Plan:
         found, renamed = [], set[Path]()
         edited = [(path, file.origin, file.edits) for path, file in self._files.items() if file and file.origin]
         past = Past(origin for _, origin, edits in edited if edits)
-        with self._editor.foreseeing((diff_name(path), self._disk[own] or b"", edits) for path, own, edits in edited):
+        with self._editor.foreseeing([(diff_name(path), self._disk[own] or b"", edits) for path, own, edits in edited]):
             for path in {**self._files, **self._failed}:
                 with self._about(path):
                     if path not in self._failed:
